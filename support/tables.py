@@ -1,0 +1,45 @@
+"""Tables, on the terminal and as CSV. A row maps column names to values."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from .text import display_width, emit, format_number
+
+Rows: TypeAlias = Sequence[Mapping[str, object]]
+
+HEADS = {"bias2": "bias²", "true_bias2": "true_bias²", "lambda": "λ", "theta_norm": "‖θ‖"}
+
+
+def print_table(rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
+    """Print rows in aligned columns. A column named `…_se` is a standard error, shown as ±."""
+    columns = []
+    for name in rows[0]:
+        if name in hide:
+            continue
+        values = [row[name] for row in rows]
+        head, shown = ("±", 2) if name.endswith("_se") else (HEADS.get(name, name), digits)
+        cells = [head, *(format_number(v, shown) if isinstance(v, float) else str(v) for v in values)]
+        width = max(map(display_width, cells))
+        gaps = [" " * (width - display_width(cell)) for cell in cells]
+        is_text = isinstance(values[0], str)
+        columns.append([c + g if is_text else g + c for c, g in zip(cells, gaps, strict=True)])
+    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    emit("\n".join(["", *lines, ""]))
+
+
+def write_csv(path: Path, rows: Rows) -> None:
+    """Write rows at full precision, with `inf` for infinite and `nan` for undefined."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(rows[0])
+        writer.writerows([_defuse(value) for value in row.values()] for row in rows)
+
+
+def _defuse(value: object) -> object:
+    """Keep text that a spreadsheet would run as a formula as text."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
