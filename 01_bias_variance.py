@@ -18,7 +18,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 from __future__ import annotations
 
 from itertools import pairwise
-from math import hypot, inf, isfinite, isnan
+from math import hypot, isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from quadrature import symmetry
 from support import checks
 from support.charts import BLACK, BLUE, GREEN, GREY, PALETTE, RED, SKY, Curve, Panel, around
 from support.lesson import Lesson, run
+from support.remarks import explain_missing_values
 from support.text import explain, heading, join, say, tr
 from sweeps import degree_sweep
 from true_error import Truth, true_by_degree, true_by_lambda
@@ -110,7 +111,7 @@ def demo_degree(lesson: Lesson) -> None:
     explain("The true values, over all possible training sets. ± is one standard error.")
     true_rows = [{"k": row.setting, **row.true._asdict()} for row in rows]
     lesson.table("degree_true", true_rows, hide=["approximation", "estimation"])
-    explain_gaps_in_table([Cell(int(row.setting), N_TRAIN, row.true) for row in rows])
+    explain_missing_values(N_TRAIN, dict(zip(degrees, true, strict=True)))
     observe_trends(finite(rows))
     observe_best_degree(rows)
     observe_wasted_degrees(finite(rows))
@@ -159,31 +160,6 @@ def observe_mean_and_median(rows: list[Row]) -> None:
             "nothing holds the curve down.",
             start=start, end=end,
         )
-
-
-def explain_gaps_in_table(cells: list[Cell]) -> None:
-    """Give the reason for each ∞ and n/a among the true values, and flag the rough ones."""
-    for n in sorted({cell.n for cell in cells}):
-        column = [cell for cell in cells if cell.n == n]
-        if infinite := [cell.k for cell in column if cell.true.total == inf]:
-            say(
-                "At n = {n} the expected error is ∞ for k = {degrees}, and bias² is undefined "
-                "(n/a). When inputs crowd together, noise or a jump in the target throws the fit "
-                "so far that no average exists. With noise, it takes n ≥ 2k + 2 to have one.",
-                n=n, degrees=join(infinite),
-            )
-        if unknown := [cell.k for cell in column if isnan(cell.true.total)]:
-            say(
-                "At n = {n} no true value is given (n/a) for k = {degrees}: with so little noise, "
-                "it hinges on rounding error or on how rough the target is.",
-                n=n, degrees=join(unknown),
-            )
-        if rough := [cell.k for cell in column if cell.true.is_rough]:
-            say(
-                "At n = {n} the true values for k = {degrees} rest on a few extreme sets. Read "
-                "them as orders of magnitude, more likely too low than too high.",
-                n=n, degrees=join(rough),
-            )
 
 
 def observe_trends(rows: list[Row]) -> None:
@@ -317,7 +293,7 @@ def observe_no_penalty(rows: list[Row]) -> None:
             "passes through every point. Its median test error is {median}.",
             p=RIDGE_DEGREE + 1, n=RIDGE_N, median=free.drawn.test_median,
         )
-    explain_gaps_in_table([Cell(RIDGE_DEGREE, RIDGE_N, free.true)])
+    explain_missing_values(RIDGE_N, {RIDGE_DEGREE: free.true})
     if len(rows) > 1 and rows[1].drawn.test_median < free.drawn.test_median / 2:
         say(
             "λ = {lam} already brings the median test error down to {median}, and ‖θ‖ goes "
@@ -377,8 +353,9 @@ def observe_more_data(rows: list[Row], rng: np.random.Generator) -> None:
 
 
 def demo_approximation(lesson: Lesson) -> None:
-    degrees, cells = sorted(set(map(int, APPROX_DEGREES))), []
-    for n in sorted(set(map(int, APPROX_SIZES))):
+    degrees, sizes = sorted(set(map(int, APPROX_DEGREES))), sorted(set(map(int, APPROX_SIZES)))
+    cells = []
+    for n in sizes:
         truths = true_by_degree(Problem(TARGET, NOISE_STD, n), degrees, lesson.rng(3, n))
         cells += [Cell(k, n, true) for k, true in zip(degrees, truths, strict=True)]
     cells.sort(key=lambda cell: (cell.k, cell.n))
@@ -401,7 +378,8 @@ def demo_approximation(lesson: Lesson) -> None:
         for cell in cells
     ]
     lesson.table("approximation", table)
-    explain_gaps_in_table(cells)
+    for n in sizes:
+        explain_missing_values(n, {cell.k: cell.true for cell in cells if cell.n == n})
     known = [cell for cell in cells if isfinite(cell.true.total)]
     if known:
         observe_sizes(known)

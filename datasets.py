@@ -62,3 +62,25 @@ def widest_gap(x: Array) -> tuple[float, float]:
     edges = np.concatenate([[0], np.sort(x), [1]])
     i = np.diff(edges).argmax()
     return float(edges[i]), float(edges[i + 1])
+
+
+def make_reservoir(rng: np.random.Generator) -> list[tuple[float, float, str]]:
+    """Draw rows of (change in water level, outflow, split) for an imaginary dam.
+
+    Outflow grows as the 2.5th power of the water's height, as through a V-shaped notch.
+    """
+    rows = []
+    for split, count in (("train", 12), ("validation", 21), ("test", 21)):
+        level = rng.uniform(-50, 45, count)
+        outflow = 5 + 45 * (np.maximum(level + 35, 0) / 80) ** 2.5 + rng.normal(0, 2, count)
+        rows += [(x, y, split) for x, y in np.column_stack([level, outflow]).round(2).tolist()]
+    return rows
+
+
+def make_gaussian(
+    beta: Array, n: int, noise_std: float, sets: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Draw X ~ N(0, I), shaped (sets, n, d), and y = Xβ + noise, shaped (sets, n)."""
+    draws = rng.standard_normal((sets, n, len(beta) + 1))
+    X, noise = draws[..., :-1], draws[..., -1]
+    return X, X @ beta + noise_std * noise

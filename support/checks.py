@@ -31,12 +31,14 @@ def size(name: str, value: object) -> None:
     whole(name, value, 2, MAX_POINTS)
 
 
-def amount(name: str, value: Any) -> None:
+def amount(name: str, value: Any, zero: bool = True, high: float = 1e15) -> None:
     """Check a noise level, a λ or the like."""
-    if not isinstance(value, Real) or not (value == 0 or 1e-15 <= value <= 1e15):
+    if not zero and isinstance(value, Real) and value == 0:
+        raise InputError("{name} must be above 0.", name=name)
+    if not isinstance(value, Real) or not (value == 0 or 1e-15 <= value <= high):
         raise InputError(
-            "{name} must be 0 or a number from 1e-15 to 1e15, not {value}.",
-            name=name, value=_show(value),
+            "{name} must be 0 or a number from 1e-15 to {high}, not {value}.",
+            name=name, high=float(high), value=_show(value),
         )
 
 

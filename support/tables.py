@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from .text import display_width, emit, format_number
+from .text import Term, display_width, emit, format_number, tr
 
 Rows: TypeAlias = Sequence[Mapping[str, object]]
 
-HEADS = {"bias2": "bias²", "true_bias2": "true_bias²", "lambda": "λ", "theta_norm": "‖θ‖"}
+HEADS = {"lambda": "λ", "theta_norm": "‖θ‖"}
 
 
 def print_table(rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
@@ -19,14 +19,21 @@ def print_table(rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
         if name in hide:
             continue
         values = [row[name] for row in rows]
-        head, shown = ("±", 2) if name.endswith("_se") else (HEADS.get(name, name), digits)
-        cells = [head, *(format_number(v, shown) if isinstance(v, float) else str(v) for v in values)]
+        title = HEADS.get(name, name).replace("bias2", "bias²")
+        head, shown = ("±", 2) if name.endswith("_se") else (title, digits)
+        cells = [head, *(_cell(value, shown) for value in values)]
         width = max(map(display_width, cells))
         gaps = [" " * (width - display_width(cell)) for cell in cells]
         is_text = isinstance(values[0], str)
         columns.append([c + g if is_text else g + c for c, g in zip(cells, gaps, strict=True)])
     lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     emit("\n".join(["", *lines, ""]))
+
+
+def _cell(value: object, digits: int) -> str:
+    if isinstance(value, float):
+        return format_number(value, digits)
+    return tr(value) if isinstance(value, Term) else str(value)
 
 
 def write_csv(path: Path, rows: Rows) -> None:

@@ -70,6 +70,10 @@ def tr(template: str, /, **values: object) -> str:
     return text.format_map({k: _Number(v) if isinstance(v, float) else v for k, v in values.items()})
 
 
+class Term(str):
+    """A table cell that is translated on the screen, and stays English in exported files."""
+
+
 def join(items: Sequence[object]) -> str:
     return ", ".join(format_number(i) if isinstance(i, float) else str(i) for i in items)
 
