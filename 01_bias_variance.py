@@ -411,7 +411,7 @@ def observe_sizes(cells: list[Cell]) -> None:
 
 def observe_rule(cells: list[Cell]) -> None:
     if NOISE_STD == 0:
-        say("With no noise the rule gives 0. Any estimation error comes from where the inputs fall.")
+        say("With no noise the rule gives 0. Estimation error then comes from the inputs alone.")
         return
     if close := [cell for cell in cells if abs(cell.true.estimation / cell.rule - 1) < 0.1]:
         say(
@@ -452,7 +452,7 @@ def observe_two_splits(cells: list[Cell]) -> None:
 def fit_panels(problem: Problem, rows: list[Row], rng: np.random.Generator) -> list[Panel]:
     """Show faint fits under their mean, for the best degree and one on each side of it."""
     best = best_of(rows) if finite(rows) else min(rows, key=lambda row: row.drawn.test_median)
-    titles = {best.setting: tr("Best listed: k = {k}", k=best.setting)}
+    titles = {best.setting: tr("Best: k = {k}", k=best.setting)}
     simpler = [row for row in rows if row.setting < best.setting]
     if under := [row for row in simpler if row.true.bias2 > best.true.bias2]:
         k = under[len(under) // 3].setting
@@ -462,16 +462,19 @@ def fit_panels(problem: Problem, rows: list[Row], rng: np.random.Generator) -> l
 
     grid = np.linspace(0, 1, 300)
     f = evaluate(TARGET, grid)
-    x, y = problem.draw(rng, max(2, min(REPEATS, 500, 200_000 // problem.n)))
-    fits = degree_sweep([int(k) for k in titles])(x, y, grid).predictions
+    x, y = problem.draw(rng, max(5, min(500, 200_000 // problem.n)))
+    sweep = degree_sweep([int(k) for k in titles])
+    fits = sweep(x[:30], y[:30], grid).predictions
+    # Noise averages out of a linear fit, so clean labels give the same mean with less wobble.
+    means = sweep(x, evaluate(TARGET, x), grid).predictions.mean(axis=1)
     limits = around(f.min() - NOISE_STD, f.max() + NOISE_STD, margin=0.25)
     return [
         Panel(title, "x", "y", y_limits=limits, curves=[
-            Curve(grid, preds[:30], tr("single fits"), SKY, "faint"),
-            Curve(grid, preds.mean(axis=0), tr("mean of {count} fits", count=len(x)), RED, "line"),
+            Curve(grid, preds, tr("single fits"), SKY, "faint"),
+            Curve(grid, mean, tr("mean fit"), RED, "line"),
             Curve(grid, f, tr("target"), BLACK, "dashed"),
         ])
-        for title, preds in zip(titles.values(), fits, strict=True)
+        for title, preds, mean in zip(titles.values(), fits, means, strict=True)
     ]
 
 

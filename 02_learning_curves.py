@@ -80,7 +80,7 @@ def ridge_lambda(lam: float, m: int) -> float:
 
 def as_cost(mse: ArrayLike) -> Array:
     """Convert the helpers' mean squared error to the course's J."""
-    return np.asarray(mse, dtype=float) / 2
+    return np.asarray(np.divide(mse, 2))
 
 
 # Models -------------------------------------------------------------------------------------------
@@ -97,8 +97,8 @@ class Model(NamedTuple):
         """Return powers of x, standardised with the training set's statistics only."""
         training = self.sets.train.x
         origin = origin_for(training, self.degree)
-        powers = (centred_powers(v, training, origin, self.degree) for v in (x, training))
-        return standardise(*powers, ddof=STD_DDOF)
+        powers, seen = (centred_powers(v, training, origin, self.degree) for v in (x, training))
+        return standardise(powers, seen, STD_DDOF)
 
     def predict(self, x: Array) -> Array:
         train = self.sets.train
@@ -333,7 +333,7 @@ def step_average(lesson: Lesson, models: list[Model], floor: float) -> None:
     heading("6. Learning curves over random subsets")
     explain(
         "The first m rows are one accident among many. Here is the median validation error over "
-        "random subsets of m rows, for each degree k and λ. A mean would be wrecked by one wild fit."
+        "random subsets of m rows, for each degree k and λ. One wild fit would wreck a mean."
     )
     sizes = curve_sizes(models[0].sets)
     curves = [model.subset_curves(sizes, lesson.rng(6)) for model in models]
@@ -408,8 +408,8 @@ def fit_panel(data: Data, model: Model) -> Panel:
 
 def error_curves(x: Sequence[float], errors: Errors) -> list[Curve]:
     """Draw both errors. If they are quartiles, draw the median inside a band."""
-    curves = []
-    for J, label, colour in zip(errors, (tr("training"), tr("validation")), (BLUE, RED), strict=True):
+    curves, labels = [], (tr("training"), tr("validation"))
+    for J, label, colour in zip(errors, labels, (BLUE, RED), strict=True):
         curves.append(Curve(x, J if J.ndim == 1 else J[1], label, colour))
         if J.ndim == 2:
             curves.append(Curve(x, J[[0, 2]], tr("{set}: middle half", set=label), colour, "band"))

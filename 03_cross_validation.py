@@ -213,7 +213,8 @@ def demo_flattery(lesson: Lesson) -> None:
     explain(
         "On {repeats} made-up data sets of {n} points, where the truth is known, choose the degree "
         "with the lowest k-fold error. Nested cross-validation makes that choice again inside each "
-        "fold, so the rows that score it had no say. too_low is the share of scores below the truth.",
+        "fold, so the rows that score it had no say. too_low is the share of data sets on which a "
+        "score is below the true error.",
         repeats=REPEATS, n=SYNTHETIC_N,
     )
     names = (Term("winner's own score"), Term("nested score"), Term("true error"))
@@ -257,7 +258,7 @@ def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> 
     if len(degrees) > 1 and folds**2 * len(x) <= 2_000_000:  # beyond that it is slow to run
         rule = CrossValidation.simplest_close
         nested = nested_cross_validate(polynomials(degrees), x, y, folds, rule)
-        say("Nested cross-validation, which allows for the choosing, gives {rmse:.3g}.", rmse=nested**0.5)
+        say("Nested cross-validation, which allows for choosing, gives {e:.3g}.", e=nested**0.5)
 
     constant, loo = leave_one_out(x, y, [0, k])
     if k > 0 and loo > 0.95 * constant:

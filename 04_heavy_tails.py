@@ -80,7 +80,7 @@ def demo_average(lesson: Lesson, problem: Problem, true: Truth) -> None:
 def observe_mean(drawn: Measured, true: Truth) -> None:
     values = {"repeats": REPEATS, "mean": drawn.test_mean, "true": true.total}
     if true.total == inf:
-        say("The mean of any sample is finite, so it cannot show that: here it is {mean}.", **values)
+        say("No sample can show that, as its mean is always finite: here, {mean}.", **values)
     elif abs(drawn.test_mean - true.total) <= 0.1 * true.total:
         say("After {repeats:,} sets the mean, {mean}, is within 10% of the true {true}.", **values)
     elif drawn.test_mean < true.total:
@@ -149,11 +149,12 @@ def demo_cures(lesson: Lesson, problem: Problem, true: Truth) -> None:
 
     [ridge] = measure_lambdas(problem, DEGREE, [CURE_LAMBDA], CURE_REPEATS, lesson.rng(3))
     [ridge_true] = true_by_lambda(problem, DEGREE, [CURE_LAMBDA], lesson.rng(3, 1))
+    resized = Term("more data") if CURE_N > N_TRAIN else Term("other n")
     cures = [
         plain(Term("no change"), problem, true),
         plain(Term("even spacing"), replace(problem, evenly_spaced=True)),
         Cure(Term("ridge"), ridge, ridge_true),
-        plain(Term("more data") if CURE_N > N_TRAIN else Term("other n"), replace(problem, n=CURE_N)),
+        plain(resized, replace(problem, n=CURE_N)),
     ]
     heading("3. Three cures to try")
     explain(
@@ -219,7 +220,7 @@ def worst_panel(drawn: Measured) -> Panel:
         Curve(grid, f, tr("target"), BLACK, "dashed"),
         Curve(widest_gap(x), [], tr("widest gap"), ORANGE, "span"),
     ]
-    title = tr("The worst of {count:,} sets: test error {e}", count=REPEATS, e=drawn.test_errors.max())
+    title = tr("The worst of {count:,} training sets", count=REPEATS)
     limits = around(min(f.min(), y.min()), max(f.max(), y.max()))
     return Panel(title, "x", "y", curves, y_limits=limits)
 

@@ -237,17 +237,21 @@ def size_panel(rows: list[SizeRow]) -> Panel:
         curves.append(Curve(sizes, points, label, colour, "points"))
     curves.append(Curve(D, [], "n = d", GREY, "mark"))
     title = tr("Exact (lines) and measured (points), d = {d}", d=D)
-    return Panel(title, tr("training points n"), tr("risk"), curves, False, True, (1e-3, 300))
+    return Panel(title, tr("training points n"), tr("risk"), curves, False, True, (1e-3, None))
 
 
 def feature_panels(rows: list[FeatureRow]) -> list[Panel]:
     p, risk, _, exact, norm, singular = np.array(rows).T
     x_label, threshold = tr("features used p"), Curve(N_TRAIN, [], "p = n", GREY, "mark")
-    risks = [Curve(p, exact, tr("exact"), BLACK, "line"), Curve(p, risk, tr("measured"), RED, "points")]
+    risks = [
+        Curve(p, exact, tr("exact"), BLACK, "line"),
+        Curve(p, risk, tr("measured"), RED, "points"),
+    ]
     causes = [Curve(p, norm, "‖θ‖", BLUE), Curve(p, singular, tr("smallest singular value"), GREEN)]
     title = tr("Risk with n = {n} rows", n=N_TRAIN)
+    top = 1.5 * exact[np.isfinite(exact)].max(initial=0) or None  # above it, no mean has settled
     return [
-        Panel(title, x_label, tr("risk"), [*risks, threshold], log_y=True, y_limits=(None, 100)),
+        Panel(title, x_label, tr("risk"), [*risks, threshold], log_y=True, y_limits=(None, top)),
         Panel(tr("What drives it"), x_label, tr("median"), [*causes, threshold], log_y=True),
     ]
 

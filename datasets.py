@@ -16,7 +16,8 @@ Target: TypeAlias = Callable[[Array], ArrayLike]
 
 def sine_target(x: ArrayLike) -> Array:
     """Return sin(2πx)."""
-    return np.sin(2 * np.pi * np.asarray(x, dtype=float))
+    f: Array = np.sin(2 * np.pi * np.asarray(x, dtype=float))
+    return f
 
 
 def evaluate(target: Target, x: Array) -> Array:

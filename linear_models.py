@@ -19,7 +19,8 @@ EPSILON = float(np.finfo(float).eps)
 
 def to_unit_interval(x: ArrayLike) -> Array:
     """Map [0, 1] to [−1, 1], where powers are easier to tell apart: u = 2x − 1."""
-    return 2 * np.asarray(x, dtype=float) - 1
+    u: Array = 2 * np.asarray(x, dtype=float) - 1
+    return u
 
 
 def poly_features(u: ArrayLike, k: int) -> Array:
@@ -107,7 +108,7 @@ def _solve(data: Array) -> Array:
         if _clearly_invertible(R).all():
             return predict(Q, np.linalg.solve(R.mT, data[..., p:])[..., 0])
         data = np.concatenate([data, np.zeros((*data.shape[:-2], p - n, p + 1))], axis=-2)
-    factor = np.linalg.qr(data, mode="r")
+    factor = triangular_factor(data)
     R, z = factor[..., :p, :p], factor[..., :p, p:]
     clear = _clearly_invertible(R)
     if clear.all():
@@ -116,6 +117,11 @@ def _solve(data: Array) -> Array:
     theta[clear] = np.linalg.solve(R[clear], z[clear])
     theta[~clear] = _solve_near_singular(R[~clear], z[~clear], n)
     return theta[..., 0]
+
+
+def triangular_factor(A: Array) -> Array:
+    """Return the R of A = QR. It has few rows, yet ‖Rv‖ = ‖Av‖ for every v."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
 
 
 def _clearly_invertible(R: Array) -> NDArray[np.bool]:

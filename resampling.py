@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linear_models import EPSILON, Array, fit_ridge, mean_squared_error, predict
+from linear_models import EPSILON, Array, fit_ridge, mean_squared_error, predict, triangular_factor
 from sweeps import Sweep, fit_degrees, fit_lambdas, orthonormal_polynomials
 
 POINTS_PER_BATCH = 50_000  # bounds memory, however large the data
@@ -40,8 +40,7 @@ def learning_curve(
 
     Shapes: Phi (..., n, p) and y (..., n) give errors (sizes, ...).
     """
-    # ‖[Φ, y] v‖ = ‖R v‖ for every v, so a few rows of R stand in for the whole validation set.
-    R = np.linalg.qr(np.column_stack([Phi_val, y_val]), mode="r")
+    R = triangular_factor(np.column_stack([Phi_val, y_val]))  # stands in for all validation rows
     train, thetas = [], []
     for m in sizes:
         thetas.append(fit_ridge(Phi[..., :m, :], y[..., :m], lam(m)))
@@ -161,7 +160,7 @@ def leave_one_out(x: Array, y: Array, degrees: Sequence[int]) -> Array:
         if k not in degrees:
             continue
         misses = residuals / np.maximum(1 - leverages, 1e-6)
-        for i in np.flatnonzero(leverages > 1 - 1e-6):
+        for i in np.flatnonzero(leverages > 1 - 1e-6).tolist():
             if i not in refitted:
                 fits = fit_degrees(np.delete(x, i), np.delete(y, i), x[[i]], degrees)
                 refitted[i] = fits.predictions[:, 0]

@@ -193,7 +193,7 @@ def _summarise(problem: Problem, k: int, miss: Array, squared: Array, weights: A
         varies = np.ptp(values) > 1e-12 * np.abs(values).max()
         return float(np.linalg.norm(weights * (values - weights @ values))) if varies else 0.0
 
-    def settle(error: float) -> float:
+    def settle(error: float | Array) -> float:
         return float(error) if error > projection.rounding else 0.0
 
     projection = project(problem.target)

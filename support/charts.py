@@ -18,7 +18,7 @@ class Curve:
 
     "joined" is points on a line. "faint" takes many curves, y shaped (curves, len(x)).
     "band" takes y = (low, high). "level" uses y alone, "mark" x alone, and "span" x = (from, to).
-    An infinite y is shown as ∞ along the top edge.
+    An infinite y is shown in a strip marked ∞, above the axes.
     """
 
     x: ArrayLike
@@ -32,7 +32,10 @@ class Curve:
 
 @dataclass
 class Panel:
-    """One pair of axes. A log x axis keeps a place for 0, as λ needs."""
+    """One pair of axes.
+
+    A log x axis keeps a place for 0, as λ needs. Two y limits are exact; one alone only crops.
+    """
 
     title: str
     x_label: str

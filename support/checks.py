@@ -35,7 +35,7 @@ def amount(name: str, value: Any, zero: bool = True, high: float = 1e15) -> None
     """Check a noise level, a λ or the like."""
     if not zero and isinstance(value, Real) and value == 0:
         raise InputError("{name} must be above 0.", name=name)
-    if not isinstance(value, Real) or not (value == 0 or 1e-15 <= value <= high):
+    if not isinstance(value, Real) or not (value == 0 or 1e-15 <= float(value) <= high):
         raise InputError(
             "{name} must be 0 or a number from 1e-15 to {high}, not {value}.",
             name=name, high=float(high), value=_show(value),

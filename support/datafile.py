@@ -56,12 +56,12 @@ def read_data(
 ) -> Data:
     """Return the chosen columns, without the rows that lack a value. Errors name the file."""
     try:
-        data = _read(path, x, y, encoding)
+        return _read(path, x, y, encoding)
     except OSError as error:
-        raise InputError("Cannot read {path}: {reason}.", path=path, reason=error.strerror) from None
+        reason = tr(error.strerror or "")
+        raise InputError("Cannot read {path}: {reason}.", path=path, reason=reason) from None
     except InputError as error:
         raise InputError("{file}: {problem}", file=path.name, problem=error) from None
-    return data
 
 
 def _read(path: Path, x: str | None, y: str | None, encoding: str) -> Data:
@@ -93,13 +93,12 @@ def _read_mat(path: Path, x: str | None, y: str | None) -> Data:
 
     if x or y:
         raise InputError("a .mat file is read from its arrays X and y. Leave out --x and --y.")
-    with path.open("rb") as file:
-        try:
-            arrays = {name.lower(): value for name, value in loadmat(file).items()}
-        except NotImplementedError:
-            raise InputError("this is a MATLAB v7.3 file. Save it again with -v7.") from None
-        except Exception:  # scipy reports a damaged file in many ways
-            raise InputError("this is not a readable MATLAB file. Save it again with -v7.") from None
+    try:
+        arrays = {name.lower(): value for name, value in loadmat(path).items()}
+    except NotImplementedError:
+        raise InputError("this is a MATLAB v7.3 file. Save it again with -v7.") from None
+    except Exception:  # scipy reports a damaged file in many ways
+        raise InputError("this is not a readable MATLAB file. Save it again with -v7.") from None
 
     def vector(name: str) -> NDArray[np.float64]:
         if name.lower() not in arrays:

@@ -10,7 +10,7 @@ from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .charts import PALETTE, Curve, Panel
+from .charts import PALETTE, PURPLE, Curve, Panel
 from .text import current_language, emit, explain, tr, use_language
 
 BASE_FONT = "DejaVu Sans"
@@ -53,7 +53,7 @@ def save_figures(
     emit("\n" + tr("Figures saved in {path}", path=folder.resolve()))
     with matplotlib.rc_context({**STYLE, "font.family": fonts}):
         for name, panels in described.items():
-            size = (max(9, 4.6 * len(panels) + 0.6), 5.2)
+            size = (6.6 + 2.6 * len(panels), 5.2)
             figure = new_figure(figsize=size, layout="constrained")
             draw(figure, panels)
             figure.savefig(folder / f"{name}.{file_type}")
@@ -92,7 +92,7 @@ def _describe(
 
 def draw(figure: Figure, panels: list[Panel]) -> None:
     """Draw panels side by side, over one legend, which can then never cover a curve."""
-    legend = {}
+    legend: dict[str, Any] = {}
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         _draw_panel(axes, panel)
         handles, labels = axes.get_legend_handles_labels()
@@ -101,7 +101,8 @@ def draw(figure: Figure, panels: list[Panel]) -> None:
         fit_in_a_row = int(figure.get_figwidth() * 9.5 / (max(map(len, legend)) + 7))
         rows = -(-len(legend) // max(fit_in_a_row, 1))
         columns = -(-len(legend) // rows)
-        figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=columns)
+        place: Any = "outside lower center"
+        figure.legend(list(legend.values()), list(legend), loc=place, ncols=columns)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
@@ -113,17 +114,36 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     _scale_x(axes, panel)
     for curve in panel.curves:
         _draw_curve(axes, curve, log_y)
+    _mark_infinities(axes, panel.curves)
 
-    low, high = axes.get_ylim()
-    wanted_low, wanted_high = panel.y_limits
-    if wanted_low is not None and (wanted_low > 0 or not log_y):
-        low = max(low, wanted_low) if log_y else wanted_low
-    if wanted_high is not None:
-        high = min(high, wanted_high) if log_y else wanted_high
-    if low < high:
+    (low, high), (wanted_low, wanted_high) = axes.get_ylim(), panel.y_limits
+    if wanted_low is not None and wanted_high is not None:
+        low, high = wanted_low, wanted_high
+    elif wanted_low is not None:
+        low = max(low, wanted_low)
+    elif wanted_high is not None:
+        high = min(high, wanted_high)
+    if low < high and (low > 0 or not log_y):
         axes.set_ylim(low, high)
     if log_y:
         _label_log_axis(axes.yaxis, *axes.get_ylim())
+
+
+def _mark_infinities(axes: Axes, curves: list[Curve]) -> None:
+    """Put infinite values in a strip above the axes, a row for each curve."""
+    infinite = [c for c in curves if np.ndim(c.y) == 1 and np.equal(c.y, np.inf).any()]
+    for row, curve in enumerate(infinite):
+        x = np.asarray(curve.x, dtype=float)[np.equal(curve.y, np.inf)]
+        axes.plot(
+            x, np.full(len(x), 1.03 + 0.03 * row), MARKERS.get(curve.colour, "o"),
+            color=curve.colour, transform=axes.get_xaxis_transform(), clip_on=False, scaley=False,
+        )
+        axes.update_datalim(np.column_stack([x, x]), updatey=False)
+    if infinite:
+        axes.autoscale_view()
+        middle = 1.015 + 0.015 * len(infinite)
+        axes.text(-0.01, middle, "∞", size=18, ha="right", va="center", transform=axes.transAxes)
+        axes.set_title(axes.get_title(), y=1.03 + 0.03 * len(infinite))
 
 
 def _scale_x(axes: Axes, panel: Panel) -> None:
@@ -141,7 +161,9 @@ def _scale_x(axes: Axes, panel: Panel) -> None:
         axes.set_xlim(-0.3 * first_decade, 2 * xs.max())
         axes.xaxis.set_major_formatter(_log_label)
     elif np.all(xs == np.round(xs)):
-        axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1))
+        bins = 12 if np.abs(xs).max() < 1000 else 5
+        locator = ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        axes.xaxis.set_major_locator(locator)
 
 
 def _label_log_axis(axis: Any, low: float, high: float) -> None:
@@ -151,7 +173,7 @@ def _label_log_axis(axis: Any, low: float, high: float) -> None:
     axis.set_minor_locator(ticker.NullLocator())
 
 
-def _log_label(value: float, _position: int) -> str:
+def _log_label(value: float, _position: float) -> str:
     """Write 0.01 or 10⁻⁶ in plain Unicode, which needs no slow maths typesetting."""
     if value == 0 or 1e-3 <= value <= 1e4:
         return f"{value:g}"
@@ -165,10 +187,6 @@ def _draw_curve(axes: Axes, curve: Curve, log_y: bool) -> None:
     look: dict[str, Any] = {"color": curve.colour, "label": curve.label}
     marker = MARKERS.get(curve.colour, "o")
     if curve.style in ("line", "dashed", "joined", "points"):
-        for place in x[np.isposinf(y)]:
-            along_top = axes.get_xaxis_transform()
-            axes.plot(place, 0.95, "^", color=curve.colour, transform=along_top, markersize=5)
-            axes.text(place, 0.955, "∞", ha="center", size=11, transform=along_top)
         y = np.where(np.isfinite(y) & ((y > 0) | (not log_y)), y, np.nan)
     match curve.style:
         case "line":
@@ -179,7 +197,7 @@ def _draw_curve(axes: Axes, curve: Curve, log_y: bool) -> None:
             axes.plot(x, y, marker=marker, markersize=6, **look)
         case "points":
             step = -(-len(x) // MOST_POINTS)  # more would be a blot, and a huge SVG or PDF
-            size = 6 if len(x) < 100 else 3
+            size = 11 if len(x) < 5 else 6 if len(x) < 100 else 3
             axes.plot(x[::step], y[::step], marker, markersize=size, alpha=0.8, zorder=1.9, **look)
         case "faint":
             axes.plot(x, y.T, color=curve.colour, linewidth=0.9, alpha=0.3)
@@ -191,6 +209,7 @@ def _draw_curve(axes: Axes, curve: Curve, log_y: bool) -> None:
         case "level" if np.isfinite(y) and (y > 0 or not log_y):
             axes.axhline(float(y), linestyle=":", linewidth=1.8, **look)
         case "mark":
-            axes.axvline(float(x), linestyle="-.", linewidth=1.4, zorder=1, **look)
+            dashes = "-" if curve.colour == PURPLE else "-."
+            axes.axvline(float(x), linestyle=dashes, linewidth=1.4, zorder=1, **look)
         case "span":
             axes.axvspan(x[0], x[1], alpha=0.15, linewidth=0, **look)

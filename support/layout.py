@@ -139,7 +139,8 @@ def _headers(
     """Return the rows just above the data that could name its columns, the likeliest first."""
     plain = [i for i in above if i not in comments]
     # Of two rows in a row, the upper holds names and the lower units. A comment comes last.
-    nearest = [i for i in plain[-2:] if i >= plain[-1] - 1] + [i for i in above[-1:] if i in comments]
+    nearest = [i for i in plain[-2:] if i >= plain[-1] - 1]
+    nearest += [i for i in above[-1:] if i in comments]
     labels = [row[0] for row in body if row]
     first_is_index = len(set(labels)) == len(labels) and all(
         label.isdecimal() or not _NUMBER.fullmatch(label) for label in labels
@@ -187,7 +188,7 @@ def _is_text(row: list[str], column: int) -> bool:
 
 
 def _is_numeric(column: int, rows: Iterable[list[str]]) -> bool:
-    cells = [row[column] for row in rows if column < len(row) and row[column].lower() not in MISSING]
+    cells = [c for row in rows for c in row[column : column + 1] if c.lower() not in MISSING]
     return 0 < len(cells) <= 2 * _count_numbers(cells)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from . import checks
 from .charts import Panel
 from .options import parse_options
 from .tables import Rows, print_table, write_csv
-from .text import InputError, emit, heading, tr, use_utf8
+from .text import InputError, emit, heading, report, tr, use_utf8
 
 if TYPE_CHECKING:
     from .datafile import Data
@@ -24,8 +23,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 class Lesson:
     def __init__(self, options: argparse.Namespace, question: str, seed: int) -> None:
-        name, self.seed = ("SEED", seed) if options.seed is None else ("--seed", options.seed)
-        checks.whole(name, self.seed, 0, 2**64)
+        self.seed: int = seed if options.seed is None else options.seed
+        checks.whole("SEED" if options.seed is None else "--seed", self.seed, 0, 2**64)
         self.options = options
         self.question = question
         self._figures: dict[str, Callable[[], list[Panel]]] = {}
@@ -87,15 +86,5 @@ def run(
         lesson = Lesson(parse_options(question, reads_data), question, seed)
         main(lesson)
         lesson.finish()
-    except InputError as error:
-        _stop(str(error), 2)
-    except OSError as error:
-        path = error.filename or tr("the output")
-        _stop(tr("Cannot write to {path}: {reason}.", path=path, reason=error.strerror), 2)
-    except KeyboardInterrupt:
-        _stop(tr("Interrupted."), 130)
-
-
-def _stop(message: str, status: int) -> None:
-    print(message, file=sys.stderr)
-    raise SystemExit(status) from None
+    except (InputError, OSError, KeyboardInterrupt) as error:
+        raise SystemExit(report(error)) from None

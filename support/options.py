@@ -9,14 +9,18 @@ from .text import LANGUAGES, InputError, join, tr, use_language
 FORMATS = ("png", "svg", "pdf")
 
 
-def parse_options(question: str, reads_data: bool) -> argparse.Namespace:
-    """Read the options and switch to the chosen language."""
-    use_language(None)
-    # The language comes first, since the help and the error messages are written in it.
-    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    early.add_argument("--lang", nargs="?")
-    use_language(early.parse_known_args()[0].lang)
+def use_language_option() -> list[str]:
+    """Switch to the language of --lang or of the locale, and return the other arguments."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", nargs="?", const="")
+    options, rest = parser.parse_known_args(sys.argv[1:])
+    use_language(options.lang)
+    _check_choice("--lang", options.lang, LANGUAGES)
+    return rest
 
+
+def parse_options(question: str, reads_data: bool) -> argparse.Namespace:
+    use_language_option()  # first, since the help and the error messages are written in it
     try:
         options, unknown = _parser(question, reads_data).parse_known_args(sys.argv[1:])
     except argparse.ArgumentError as error:
@@ -25,12 +29,15 @@ def parse_options(question: str, reads_data: bool) -> argparse.Namespace:
         ) from None
     if unknown:
         raise InputError("Unknown option {option}. See --help.", option=unknown[0])
-    for name, allowed in (("format", FORMATS), ("lang", LANGUAGES)):
-        if getattr(options, name) not in (None, *allowed):
-            raise InputError("--{name} must be one of {allowed}.", name=name, allowed=join(allowed))
+    _check_choice("--format", options.format, FORMATS)
     if options.show and options.no_figures:
         raise InputError("--show and --no-figures contradict each other. Choose one.")
     return options
+
+
+def _check_choice(option: str, value: str | None, allowed: tuple[str, ...]) -> None:
+    if value not in (None, *allowed):
+        raise InputError("{option} must be one of {allowed}.", option=option, allowed=join(allowed))
 
 
 def _parser(question: str, reads_data: bool) -> argparse.ArgumentParser:

@@ -64,10 +64,11 @@ class _Number(float):
 
 def tr(template: str, /, **values: object) -> str:
     """Translate a template and fill it in. One that is not in the catalogue stays as written."""
-    text = _catalogue.gettext(template)
+    text = _catalogue.gettext(template) if template else ""
     if not values:
         return text
-    return text.format_map({k: _Number(v) if isinstance(v, float) else v for k, v in values.items()})
+    shown = {name: _Number(v) if isinstance(v, float) else v for name, v in values.items()}
+    return text.format_map(shown)
 
 
 class Term(str):
@@ -83,6 +84,18 @@ class InputError(ValueError):
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(" ".join(tr(template, **values).splitlines()))
+
+
+def report(error: InputError | OSError | KeyboardInterrupt) -> int:
+    """Print one line on what ended the run, and return the exit status."""
+    if isinstance(error, KeyboardInterrupt):
+        print(tr("Interrupted."), file=sys.stderr)
+        return 130
+    if isinstance(error, OSError):
+        path, reason = error.filename or tr("the output"), tr(error.strerror or "")
+        error = InputError("Cannot write to {path}: {reason}.", path=path, reason=reason)
+    print(error, file=sys.stderr)
+    return 2
 
 
 def display_width(text: str) -> int:
