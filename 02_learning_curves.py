@@ -199,6 +199,12 @@ def load_sets(data: Data, rng: np.random.Generator) -> Sets:
                 "{column} is constant in the training rows, so there is nothing to learn.",
                 column=name,
             )
+    reach = np.ptp(data.x) / np.ptp(sets.train.x)
+    if (DEGREE + 2) * np.log10(reach) > 60:
+        raise InputError(
+            "Some x lie so far outside the training rows that their powers would overflow. "
+            "Remove those rows, or lower DEGREE."
+        )
     return sets
 
 
@@ -285,6 +291,8 @@ def step_scaling(lesson: Lesson, free: Model) -> None:
             "Scaling matters: TNC gets down to J = {scaled} with it, and only to {raw} without.",
             scaled=reached["standardised"], raw=reached["raw"],
         )
+    if np.inf in conditions.values():
+        say("A condition number of ∞ means that some features cannot be told apart at all.")
     if origin := origin_for(x, DEGREE):
         say("Powers of this x are nearly alike, so x is first measured from {mean}.", mean=origin)
     if (distinct := len(np.unique(x))) <= DEGREE:

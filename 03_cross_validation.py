@@ -21,6 +21,7 @@ from datasets import Problem, evaluate, sine_target
 from linear_models import Array
 from quadrature import scoring_rule
 from resampling import (
+    ERROR_CAP,
     CrossValidation,
     cross_validate,
     holdout_errors,
@@ -146,6 +147,8 @@ def demo_degrees(lesson: Lesson, study: Study) -> CrossValidation:
     names = ("degree", "train", "kfold", "kfold_se", "loo", "choice")
     lesson.table("degrees", [dict(zip(names, row, strict=True)) for row in columns], digits=7)
 
+    if cv.mean.max() >= ERROR_CAP / len(x):
+        say("Errors are capped at {cap}. Those near it are in truth larger still.", cap=ERROR_CAP)
     best, simple = degrees[cv.best()], degrees[cv.simplest_close()]
     if len(degrees) > 1:
         say("Training error never rises with the degree, so it cannot choose one.")

@@ -177,7 +177,8 @@ def observe_peak(rows: list[FeatureRow]) -> None:
         say("At p = {counts}, within 1 of n, the exact risk is ∞.", counts=join(infinite))
     peak = min(rows, key=lambda row: abs(row.p - N_TRAIN))
     calm = min(rows, key=lambda row: row.exact_risk)
-    if peak.theta_norm > 1.5 * calm.theta_norm and peak.smallest_singular < calm.smallest_singular:
+    swollen = peak.theta_norm > 1.2 * max(calm.theta_norm, 1)
+    if swollen and peak.smallest_singular < calm.smallest_singular:
         say(
             "At p = {p} the smallest singular value is {s}, against {calm_s} at p = {calm}. "
             "Dividing by it swells ‖θ‖ to {norm}, though ‖β‖ is 1.",

@@ -112,10 +112,13 @@ def _solve(data: Array) -> Array:
     R, z = factor[..., :p, :p], factor[..., :p, p:]
     clear = _clearly_invertible(R)
     if clear.all():
-        return np.linalg.solve(R, z)[..., 0]
-    theta = np.empty(z.shape)
-    theta[clear] = np.linalg.solve(R[clear], z[clear])
-    theta[~clear] = _solve_near_singular(R[~clear], z[~clear], n)
+        return np.asarray(np.linalg.solve(R, z)[..., 0])
+
+    rank = np.full(clear.shape, p)
+    rank[~clear] = _rank(R[~clear], n)
+    theta, unique = np.empty(z.shape), rank == p
+    theta[unique] = np.linalg.solve(R[unique], z[unique])
+    theta[~unique] = _shortest(R[~unique], z[~unique], rank[~unique])
     return theta[..., 0]
 
 
@@ -130,24 +133,32 @@ def _clearly_invertible(R: Array) -> NDArray[np.bool]:
     return np.asarray((squares.diagonal(0, -2, -1) > EPSILON * squares.sum(axis=-2)).all(axis=-1))
 
 
-def _solve_near_singular(R: Array, z: Array, n: int) -> Array:
-    """Return the shortest θ with Rθ ≈ z, for R (sets, p, p) and z (sets, p, 1).
-
-    Rank is judged with the columns scaled to length 1. Otherwise a small column, such as 1
-    beside year⁶, would pass for rounding error and a solvable fit would be cut short.
-    """
+def _unit_columns(R: Array) -> tuple[Array, Array]:
+    """Return R with its columns scaled to length 1, and the lengths that they had."""
     lengths = np.linalg.norm(R, axis=-2, keepdims=True)
-    U, s, Vt = np.linalg.svd(R / np.where(lengths > 0, lengths, 1))
-    kept = (s > 2 * EPSILON * np.sqrt(n) * s[:, :1])[..., None]
+    return R / np.where(lengths > 0, lengths, 1), lengths
+
+
+def _rank(R: Array, n: int) -> NDArray[np.int64]:
+    """Count the directions that stand out from rounding error, for R shaped (sets, p, p).
+
+    Columns are scaled first. Otherwise a small one, such as 1 beside year⁶, would pass for
+    rounding error, and a solvable fit would be cut short.
+    """
+    s = np.linalg.svdvals(_unit_columns(R)[0])
+    return np.asarray((s > 2 * EPSILON * np.sqrt(n) * s[:, :1]).sum(axis=1))
+
+
+def _shortest(R: Array, z: Array, rank: NDArray[np.int64]) -> Array:
+    """Return the shortest θ with Rθ ≈ z, for R (sets, p, p) and z (sets, p, 1)."""
+    scaled, lengths = _unit_columns(R)
+    U, s, Vt = np.linalg.svd(scaled)
+    kept = (np.arange(R.shape[-1]) < rank[:, None])[..., None]
 
     # What the data fix is Aθ = b. The shortest such θ lies in the span of A's rows.
     A = kept * Vt * lengths
     b = kept * (U.mT @ z) / np.where(kept, s[..., None], 1)
     longest_first = np.argsort(-lengths.mT, axis=-2)  # keeps QR accurate on uneven scales
     Q, T = np.linalg.qr(np.take_along_axis(A.mT, longest_first, axis=-2))
-    shortest = Q @ np.linalg.solve(T.mT + ~kept * np.eye(R.shape[-1]), b)
-    theta = np.take_along_axis(shortest, np.argsort(longest_first, axis=-2), axis=-2)
-
-    unique = kept.all(axis=(1, 2))
-    theta[unique] = np.linalg.solve(R[unique], z[unique])
-    return theta
+    theta = Q @ np.linalg.solve(T.mT + ~kept * np.eye(R.shape[-1]), b)
+    return np.take_along_axis(theta, np.argsort(longest_first, axis=-2), axis=-2)

@@ -15,6 +15,7 @@ from linear_models import EPSILON, Array, fit_ridge, mean_squared_error, predict
 from sweeps import Sweep, fit_degrees, fit_lambdas, orthonormal_polynomials
 
 POINTS_PER_BATCH = 50_000  # bounds memory, however large the data
+ERROR_CAP = 1e150  # predicting far outside the training rows can overflow; this can be squared
 
 
 class Errors(NamedTuple):
@@ -73,9 +74,10 @@ def holdout_errors(
     errors, step = [], max(1, POINTS_PER_BATCH // x.size)
     for start in range(0, len(orders), step):
         test, train = np.hsplit(orders[start : start + step], [held_out])
-        fits = sweep(x[..., train], y[..., train], x[..., test])
-        errors.append(mean_squared_error(fits.predictions, y[..., test]))
-    return without_rounding(np.concatenate(errors, axis=-1), y)
+        with np.errstate(over="ignore", invalid="ignore"):
+            fits = sweep(x[..., train], y[..., train], x[..., test])
+            errors.append(mean_squared_error(fits.predictions, y[..., test]))
+    return without_rounding(np.fmin(np.concatenate(errors, axis=-1), ERROR_CAP), y)
 
 
 class CrossValidation(NamedTuple):
@@ -146,6 +148,7 @@ def nested_cross_validate(
     return total
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def leave_one_out(x: Array, y: Array, degrees: Sequence[int]) -> Array:
     """Return each degree's exact leave-one-out error (M,), from a single fit.
 
@@ -166,4 +169,4 @@ def leave_one_out(x: Array, y: Array, degrees: Sequence[int]) -> Array:
                 refitted[i] = fits.predictions[:, 0]
             misses[i] = y[i] - refitted[i][degrees.index(k)]
         errors[k] = misses @ misses / len(x)
-    return without_rounding(np.array([errors[k] for k in degrees]), y)
+    return without_rounding(np.fmin([errors[k] for k in degrees], ERROR_CAP), y)

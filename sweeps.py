@@ -66,6 +66,8 @@ def fit_degrees(x: Array, y: Array, x_new: Array, degrees: Sequence[int]) -> Fit
     n, top = x.shape[-1], max(degrees)
     basis = orthonormal_polynomials(x, x_new, top)
     old, new = basis[..., :n], basis[..., n:]
+    if not np.isfinite(new[..., -1, :]).all():  # one degree's overflow must not spoil the others
+        new = np.nan_to_num(new, nan=np.finfo(float).max)
     mean = y.mean(axis=-1, keepdims=True)  # taken out first, so that a large offset loses nothing
     coefficients = predict(old, y - mean)
     included = (np.arange(top + 1) <= np.array(degrees)[:, None]).astype(float)  # (M, top + 1)
@@ -130,9 +132,9 @@ def ridge_sweep(degree: int, lambdas: Sequence[float]) -> Sweep:
 
     def sweep(x: Array, y: Array, x_new: Array) -> Fits:
         fits = fit_lambdas(_powers(x, degree), y, _powers(x_new, degree), lambdas)
-        if 0 in lambdas and degree < x.shape[-1]:
+        if 0 in lambdas:
             # Unpenalised powers can be too alike for 16 digits; orthonormal ones never are.
-            exact, row = fit_degrees(x, y, x_new, [degree]), list(lambdas).index(0)
+            exact, row = degree_sweep([degree])(x, y, x_new), list(lambdas).index(0)
             fits.predictions[row], fits.train[row] = exact.predictions[0], exact.train[0]
         return fits
 

@@ -73,7 +73,7 @@ def true_by_lambda(
     if positive:
         # A penalty caps the error, and the stronger it is, the less the widest gaps matter.
         stretch = min(_widest_stretch(problem.n, degree), 2 * min(positive) ** -0.15)
-        draws = int(np.clip(30_000 / problem.n, 300, 1500))
+        draws = int(np.clip(1500 * (15 / problem.n) ** 1.5, 200, 1500))
         x, weights = draw_gappy_inputs(problem, draws, stretch, rng)
         sweep = ridge_sweep(degree, positive)
         truths = _expect(problem, sweep, [degree] * len(positive), x, weights, unpenalised=False)

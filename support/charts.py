@@ -34,7 +34,8 @@ class Curve:
 class Panel:
     """One pair of axes.
 
-    A log x axis keeps a place for 0, as λ needs. Two y limits are exact; one alone only crops.
+    A log x axis keeps a place for 0, as λ needs. Two y limits are exact; one alone
+    crops a log axis.
     """
 
     title: str

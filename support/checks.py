@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Collection
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
@@ -45,7 +46,7 @@ def amount(name: str, value: Any, zero: bool = True, high: float = 1e15) -> None
 def each(name: str, values: Any, check: Callable[[str, object], None]) -> None:
     """Check a list, tuple, range or array, entry by entry."""
     is_list = isinstance(values, Collection) and getattr(values, "ndim", 1) == 1
-    if not is_list or not 1 <= len(values) <= MAX_ENTRIES:
+    if not is_list or not 1 <= len(list(islice(values, MAX_ENTRIES + 1))) <= MAX_ENTRIES:
         raise InputError(
             "{name} must be a list of 1 to {most} numbers, not {value}.",
             name=name, most=MAX_ENTRIES, value=_show(values),

@@ -9,13 +9,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .layout import MISSING, Layout, find_layout, split_cells
+from .layout import MISSING, Layout, find_layout, is_comment, split_cells
 from .text import InputError, explain, say, tr
 
 MAX_BYTES = 100_000_000
 MAX_LINES = 5_000_000
 LARGEST, SMALLEST = 1e50, 1e-50  # leaves room to square and sum values without overflow
 SPLITS = ("train", "validation", "test")
+TOTAL = re.compile(
+    r'(?i)[\s",;]*((grand )?totals?|sum|mean|average|合计|总计|平均):?"?([,;\t]| +[-\d])'
+)
 MAT_ARRAYS = (("X", "y"), ("Xval", "yval"), ("Xtest", "ytest"))
 
 
@@ -124,10 +127,13 @@ def _read_table(path: Path, x: str | None, y: str | None, encoding: str) -> Data
     layout = find_layout(lines)
     columns = layout.choose_columns(x, y)
     split_column = layout.find("split")
+    comments = _blank_comments(lines, layout.start)
     line_numbers, cells = _collect_cells(lines, layout, [*columns, split_column])
+    if line_numbers and TOTAL.match(lines[line_numbers[-1] - 1]):
+        raise InputError("line {line} is a total, not data. Remove it.", line=line_numbers[-1])
     del lines
 
-    notes = []
+    notes = [tr("Lines skipped as # comments: {count}.", count=comments)] if comments else []
     if layout.start > 1:
         notes.append(tr("The numbers start on line {line}.", line=layout.start + 1))
     names = [layout.name(column) for column in columns]
@@ -152,7 +158,15 @@ def _read_lines(path: Path, encoding: str) -> list[str]:
         ) from None
     if text.count("\n") > MAX_LINES:
         raise InputError("the file is over the limit of {most:,} lines.", most=MAX_LINES)
-    return text.removeprefix("\ufeff").split("\n")
+    return text.removeprefix("\ufeff").replace("−", "-").split("\n")
+
+
+def _blank_comments(lines: list[str], start: int) -> int:
+    """Empty the comment lines among the data, and return how many there were."""
+    found = [i for i, line in enumerate(lines) if "#" in line and i >= start and is_comment(line)]
+    for i in found:
+        lines[i] = ""
+    return len(found)
 
 
 def _collect_cells(
@@ -161,8 +175,7 @@ def _collect_cells(
     """Return each data row's line number, and the cells of the x, y and split columns."""
     x_column, y_column, split_column = (column or 0 for column in columns)
     numbers, xs, ys, splits = [], [], [], []
-    body = ("" if "#" in line and line.lstrip()[0] == "#" else line
-            for line in islice(lines, layout.start, None))
+    body = islice(lines, layout.start, None)
     reader, number = split_cells(body, layout.delimiter), layout.start
     try:
         for row in reader:
@@ -191,7 +204,8 @@ def _has_decimal_commas(columns: list[list[str]], lines: list[int], delimiter: s
     unlike_thousands = re.search(r"(?m),(?!\d{3}(?:\s*$|,))|(?:\d{4}|\b0),", text)
     if "." in text or not (unlike_thousands or delimiter == ";"):
         rows = zip(lines, *columns, strict=True)
-        line, cell = next((line, cell) for line, *row in rows for cell in row if "," in cell)
+        suspects = ((line, cell) for line, *row in rows for cell in row if "," in cell)
+        line, cell = max(suspects, key=lambda suspect: "." in suspect[1])
         raise InputError(
             "line {line}: the comma in {cell!r} could mark decimals or thousands. Save numbers "
             "with decimal points and no thousands separators.",

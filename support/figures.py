@@ -107,26 +107,30 @@ def draw(figure: Figure, panels: list[Panel]) -> None:
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
-    ys = np.concatenate([np.ravel(curve.y) for curve in panel.curves])
-    log_y = panel.log_y and bool(np.any(np.isfinite(ys) & (ys > 0)))
-    if log_y:
-        axes.set_yscale("log", nonpositive="clip")
+    log_y = _scale_y(axes, panel)
     _scale_x(axes, panel)
     for curve in panel.curves:
         _draw_curve(axes, curve, log_y)
     _mark_infinities(axes, panel.curves)
 
-    (low, high), (wanted_low, wanted_high) = axes.get_ylim(), panel.y_limits
-    if wanted_low is not None and wanted_high is not None:
-        low, high = wanted_low, wanted_high
-    elif wanted_low is not None:
-        low = max(low, wanted_low)
-    elif wanted_high is not None:
-        high = min(high, wanted_high)
-    if low < high and (low > 0 or not log_y):
-        axes.set_ylim(low, high)
-    if log_y:
-        _label_log_axis(axes.yaxis, *axes.get_ylim())
+
+def _scale_y(axes: Axes, panel: Panel) -> bool:
+    """Set the y axis, and say whether it is a log axis, which needs a positive value to show."""
+    ys = np.concatenate([np.ravel(curve.y) for curve in panel.curves])
+    ys = ys[np.isfinite(ys) & (ys > 0)]
+    low, high = panel.y_limits
+    if not (panel.log_y and ys.size):
+        if low is not None and high is not None:
+            axes.set_ylim(low, high)
+        return False
+    if not (low and high):
+        low, high = max(ys.min(), low or 0), min(ys.max(), high or np.inf)
+        room = max(abs(np.log(high / low)) / 25, 0.05)
+        low, high = min(low, high) / np.exp(room), max(low, high) * np.exp(room)
+    axes.set_yscale("log", nonpositive="clip")
+    axes.set_ylim(low, high)
+    _label_log_axis(axes.yaxis, low, high)
+    return True
 
 
 def _mark_infinities(axes: Axes, curves: list[Curve]) -> None:
@@ -167,7 +171,9 @@ def _scale_x(axes: Axes, panel: Panel) -> None:
 
 
 def _label_log_axis(axis: Any, low: float, high: float) -> None:
-    if high < 100 * low:
+    if high < 4 * low:
+        axis.set_major_locator(ticker.MaxNLocator(5))
+    elif high < 100 * low:
         axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(_log_label)
     axis.set_minor_locator(ticker.NullLocator())

@@ -19,8 +19,12 @@ MISSING = {"", "?", "na", "n/a", "#n/a", "nan"}
 SAMPLE_LINES = 1000
 # Commas and spaces also turn up inside cells, so they need better evidence.
 DELIMITER_WEIGHTS = {"\t": 3, ";": 3, ",": 1, " ": 1}
-# Generous on purpose: a column of 1,234.5 or −8 should be refused, not passed over as text.
-_NUMBER = re.compile(r"(?i)[+−-]?(?:[.,]?\d+(?:[.,\xa0\u202f]\d+)*\.?(?:e[+-]?\d+)?|inf(?:inity)?)")
+# Generous on purpose: a column of 1,234.5 should be refused, not passed over as text.
+_NUMBER = re.compile(
+    r"(?i)[+-]?(?:(?:\d+(?:[.,\xa0\u202f]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+)
+# A spreadsheet's #N/A or #DIV/0! is a cell, not a comment.
+is_comment = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])").match
 
 
 @dataclass
@@ -96,7 +100,7 @@ def split_cells(lines: Iterable[str], delimiter: str, strict: bool = True) -> Re
 def find_layout(lines: list[str]) -> Layout:
     """Judge from the first lines. The table's rows are the commonest kind that hold numbers."""
     sample = dict(islice(((i, line) for i, line in enumerate(lines) if line.strip()), SAMPLE_LINES))
-    comments = {i for i, line in sample.items() if line.lstrip().startswith("#")}
+    comments = {i for i, line in sample.items() if is_comment(line)}
     delimiter = max(DELIMITER_WEIGHTS, key=lambda d: _evidence(sample, comments, d))
     rows = {i: _cells(line, delimiter) for i, line in sample.items()}
     full = {i: row for i, row in rows.items() if i not in comments and _count_numbers(row) >= 2}
@@ -162,7 +166,8 @@ def _headers(
 
 def _evidence(sample: dict[int, str], comments: set[int], delimiter: str) -> float:
     """Score a delimiter by how cleanly it cuts lines into two or more numbers."""
-    rows = (_cells(line, delimiter) for i, line in sample.items() if i not in comments)
+    lines = (line for i, line in sample.items() if i not in comments)
+    rows = (_cells(line, delimiter) for line in lines if delimiter in line.replace("\t", "\t "))
     shares = (count / sum(map(bool, row)) for row in rows if (count := _count_numbers(row)) >= 2)
     return DELIMITER_WEIGHTS[delimiter] * sum(shares)
 

@@ -18,7 +18,7 @@ def explain_missing_values(n: int, truths: Mapping[int, Expected]) -> None:
     """Give the reason for each ∞ and n/a among true values by degree, and flag the rough ones."""
     if infinite := [k for k, true in truths.items() if true.total == inf]:
         say(
-            "At n = {n} the expected error is ∞ for k = {degrees}; bias² and ± are then undefined "
+            "At n = {n} the expected error is ∞ for k = {degrees}, and bias² is undefined "
             "(n/a). When inputs crowd together, noise or a jump in the target throws the fit so "
             "far that no average exists. With noise, it takes n ≥ 2k + 2 to have one.",
             n=n, degrees=join(infinite),

@@ -22,6 +22,8 @@ def print_table(rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
         title = HEADS.get(name, name).replace("bias2", "bias²")
         head, shown = ("±", 2) if name.endswith("_se") else (title, digits)
         cells = [head, *(_cell(value, shown) for value in values)]
+        if head == "±":  # a value that does not exist has no standard error either
+            cells = [cell.replace("n/a", "-") for cell in cells]
         width = max(map(display_width, cells))
         gaps = [" " * (width - display_width(cell)) for cell in cells]
         is_text = isinstance(values[0], str)
