@@ -1,0 +1,153 @@
+"""The fits, against hand-solved cases and a 200-digit oracle."""
+
+import mpmath as mp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from gen_tools import fit_least_squares, fit_ridge, make_sine, poly_features, to_unit_interval
+from linear_models import standardise
+from sweeps import degree_sweep, fit_degrees, fit_lambdas, scaled_ridge_sweep
+
+mp.mp.dps = 200
+
+
+def oracle(Phi, y, lam=0):
+    """Solve the normal equations exactly. A vanishing penalty picks the shortest solution."""
+    A = mp.matrix(np.asarray(Phi).tolist())
+    penalty = mp.diag([mp.mpf("1e-100")] + [mp.mpf("1e-100") + len(y) * mp.mpf(lam)] * (A.cols - 1))
+    return mp.lu_solve(A.T * A + penalty, A.T * mp.matrix(list(y)))
+
+
+def floats(vector):
+    return np.array([float(value) for value in vector])
+
+
+def exact_powers(x, k):
+    return [[mp.mpf(float(value)) ** j for j in range(k + 1)] for value in x]
+
+
+def assert_close_in_norm(found, exact, tolerance):
+    assert np.linalg.norm(found - exact) <= tolerance * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_fits_match_the_oracle_on_tall_wide_and_repeated_inputs(seed):
+    rng = np.random.default_rng(seed)
+    n, k = rng.integers(1, 14), rng.integers(0, 8)
+    u = rng.integers(-4, 5, n) / 4 if seed % 2 else rng.uniform(-1, 1, n)
+    Phi, y, lam = poly_features(u, k), rng.normal(size=n), 10 ** rng.uniform(-9, 9)
+    assert_close_in_norm(fit_least_squares(Phi, y), floats(oracle(Phi, y)), 1e-8)
+    assert_close_in_norm(fit_ridge(Phi, y, 0), floats(oracle(Phi, y)), 1e-8)
+    assert_close_in_norm(fit_ridge(Phi, y, lam), floats(oracle(Phi, y, lam)), 1e-8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_ill_conditioned_interpolation_is_not_truncated(seed):
+    x, y = make_sine(15, np.random.default_rng(seed))
+    Phi = poly_features(to_unit_interval(x), 14)
+    allowed = 10 * np.finfo(float).eps * np.linalg.cond(Phi)
+    assert_close_in_norm(fit_least_squares(Phi, y), floats(oracle(Phi, y)), allowed)
+
+
+@pytest.mark.parametrize("n", [6, 600, 200_000])
+def test_many_rows_on_few_distinct_x_give_the_shortest_fit(n):
+    values, means = np.array([0.1, 0.7, 0.9]), np.array([1.0, -2, 3])
+    theta = fit_least_squares(poly_features(np.tile(values, n // 3), 5), np.tile(means, n // 3))
+    assert_allclose(theta, floats(oracle(poly_features(values, 5), means)), rtol=1e-7)
+
+
+def test_a_stack_gives_what_each_set_gives_alone():
+    x, y = make_sine((2, 3, 8), np.random.default_rng(0))
+    x[1, 1] = x[1, 1, 0]  # one degenerate set among the others
+    for k in (3, 11):
+        Phi = poly_features(x, k)
+        for fit in (fit_least_squares, lambda Phi, y: fit_ridge(Phi, y, 0.1)):
+            for index in np.ndindex(2, 3):
+                assert_close_in_norm(fit(Phi, y)[index], fit(Phi[index], y[index]), 1e-7)
+    shared = poly_features(x[0, 0], 2)
+    assert_allclose(fit_least_squares(shared, y)[1, 2], fit_least_squares(shared, y[1, 2]))
+
+
+def test_years_and_timestamps():
+    x = np.arange(2000, 2006)
+    theta = fit_least_squares(poly_features(x, 2), (x - 2000) ** 2)
+    assert poly_features([2006], 2) @ theta == pytest.approx(36, rel=1e-7)
+    stamps = 4155915305 + np.array([0, 200, 400, 600])
+    assert fit_least_squares(poly_features(stamps, 1), range(4))[1] == pytest.approx(0.005)
+    assert poly_features(np.array([2000]), 6)[0, 6] == 6.4e19
+
+
+def test_cases_solved_by_hand():
+    assert_allclose(fit_ridge(poly_features([-1, 0, 1], 1), [9, 10, 11], 2), [10, 0.25])
+    theta = fit_least_squares(poly_features([1, 1, 2, 2], 3), [0, 2, 2, 4])
+    assert_allclose(poly_features([1, 2], 3) @ theta, [1, 3])
+    assert_allclose(fit_least_squares([[1, 2]], [5]), [1, 2])
+    assert_allclose(fit_least_squares(np.zeros((3, 2)), [1, 2, 3]), [0, 0])
+
+
+def test_a_column_of_labels_is_not_broadcast():
+    Phi, y = poly_features([0, 1, 2], 1), np.array([1.0, 2, 4])
+    assert_allclose(fit_ridge(Phi, y[:, None], 0.5), fit_ridge(Phi, y, 0.5), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("y", "lam", "words"),
+    [([1, 2], 0, "one label per row"), ([1, np.nan, 2], 0, "finite"), ([1, 2, 3], -1, "lam")],
+)
+def test_bad_arguments_are_named(y, lam, words):
+    with pytest.raises(ValueError, match=words):
+        fit_ridge(poly_features([0, 1, 2], 1), y, lam)
+
+
+def test_constant_columns_are_not_divided_by_zero():
+    Phi = poly_features([0.1, 0.1, 0.1], 2)
+    assert_allclose(standardise(Phi, Phi), [[1, 0, 0]] * 3, atol=1e-15)
+    assert_allclose(standardise(Phi[:1], Phi[:1], ddof=1), [[1, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("make_x", "k"),
+    [
+        (lambda rng: rng.random(15), 14),
+        (lambda rng: rng.random(70), 30),
+        (lambda rng: 1.7e9 + 1000 * rng.random(20), 5),
+        (lambda rng: np.append(rng.random(30), 1000), 8),
+    ],
+)
+def test_degree_fits_stay_exact_where_powers_fail(make_x, k):
+    rng = np.random.default_rng(k)
+    x = make_x(rng)
+    y, new = rng.normal(size=len(x)), x[:5] + 0.01
+    theta = oracle(exact_powers(x, k), y)
+    fits = fit_degrees(x, y, new, [0, k])
+    assert_allclose(fits.predictions[1], floats(mp.matrix(exact_powers(new, k)) * theta), 1e-7)
+    misses = floats(mp.matrix(exact_powers(x, k)) * theta - mp.matrix(list(y)))
+    assert_allclose(fits.train, [y.var(), np.mean(misses**2)], 1e-9, 1e-25)
+
+
+def test_degree_sweep_is_least_squares_on_powers_even_with_too_few_points():
+    x, y = make_sine((4, 6), np.random.default_rng(1))
+    new, degrees = np.linspace(0, 1, 5), [9, 0, 5, 6]
+    for k, found in zip(degrees, degree_sweep(degrees)(x, y, new).predictions, strict=True):
+        theta = fit_least_squares(poly_features(2 * x - 1, k), y)
+        assert_allclose(found, theta @ poly_features(2 * new - 1, k).T, 1e-7)
+
+
+@pytest.mark.parametrize("n", [5, 20])
+def test_lambda_sweep_is_fit_ridge_and_its_noise_gain_is_right(n):
+    x, y = make_sine(n, np.random.default_rng(n))
+    Phi, new, lambdas = poly_features(x, 6), poly_features([0.0, 0.4], 6), [1e-6, 0.1, 10]
+    fits = fit_lambdas(Phi, y, new, lambdas)
+    for i, lam in enumerate(lambdas):
+        responses = fit_ridge(Phi, np.eye(n), lam)  # to each label alone
+        assert_allclose(fits.predictions[i], new @ fit_ridge(Phi, y, lam), 1e-8)
+        assert_allclose(fits.noise_gain[i], ((responses @ new.T) ** 2).sum(axis=0), 1e-8)
+        assert_allclose(fits.parameters[i], np.trace(responses @ Phi.T), 1e-8)
+
+
+def test_held_out_inputs_take_no_part_in_scaling():
+    x, y = make_sine(20, np.random.default_rng(2))
+    sweep = scaled_ridge_sweep(5, [0.1])
+    near, far = (sweep(x, y, np.array([0.5, other])).predictions[0, 0] for other in (0.6, 100))
+    assert near == pytest.approx(far, rel=1e-12)
