@@ -97,7 +97,7 @@ def demo_degree(lesson: Lesson) -> None:
     heading("1. Polynomials of degree k, fitted to n = {n} points", n=N_TRAIN)
     explain(
         "Measured on the {repeats:,} training sets drawn. total is bias² + variance + noise. The "
-        "test columns score each fit on fresh noisy labels; 90% of the fits are below test_p90.",
+        "test columns score each fit on fresh noisy labels; test_p90 is the 90th percentile.",
         repeats=REPEATS,
     )
     lesson.table("degree", [{"k": row.setting, **row.drawn.columns()} for row in rows])
@@ -170,7 +170,7 @@ def observe_trends(rows: list[Row]) -> None:
     if clearly_below(last.true, first.true, "bias2"):
         say(
             "Bias² falls from {a} at k = {low} to {b} at k = {high}: a more flexible model "
-            "can follow the target.",
+            "follows the target better.",
             a=first.true.bias2, b=last.true.bias2, **ends,
         )
     if clearly_below(first.true, last.true, "variance"):
@@ -230,9 +230,9 @@ def observe_sampling(rows: list[Row]) -> None:
     k, drawn, true = max(rows, key=lambda row: row.true.variance)
     if true.variance > 2 * drawn.variance:
         say(
-            "At k = {k} the sets drawn show a variance of {drawn}, where the truth is {true}: "
-            "the sets that matter most are too rare to be drawn. Lesson 04 looks at them.",
-            k=k, drawn=drawn.variance, true=true.variance,
+            "At k = {k} the sets drawn show a variance of {drawn}, where the truth is {true} ± "
+            "{se:.2g}: the sets that matter most are too rare to be drawn. See lesson 04.",
+            k=k, drawn=drawn.variance, true=true.variance, se=true.variance_se,
         )
     if drawn.bias2 > 2 * true.bias2 and drawn.variance / REPEATS > true.bias2:
         say(
@@ -440,7 +440,7 @@ def observe_two_splits(cells: list[Cell]) -> None:
     k, n, true = min(cells, key=lambda cell: cell.true.excess)
     say(
         "The two splits share one sum. Bias² is approximation error plus the average fit's "
-        "distance from the best polynomial; variance is the rest of estimation error. At "
+        "squared distance from the best polynomial; variance is the rest of estimation error. At "
         "k = {k}, n = {n}, bias² is {bias2} and variance {variance}.",
         k=k, n=n, bias2=true.bias2, variance=true.variance,
     )

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diagnosis import FACTOR, Diagnosis, noise_floor
+from diagnosis import FACTOR, NOISE_DEGREES, Diagnosis, noise_floor
 from linear_models import Array, fit_ridge, mean_squared_error, poly_features, standardise
 from resampling import Errors, learning_curve, random_subsets, validation_curve, without_rounding
 from support import checks
@@ -256,10 +256,11 @@ def step_line(lesson: Lesson, line: Model, floor: float) -> None:
     heading("3. The line's learning curve")
     explain(
         "Train on the first m rows, and measure J on those rows and on the validation set. To "
-        "diagnose, compare with the noise floor: the lowest error that any polynomial reaches on "
-        "training and validation rows left out one at a time. High bias: training error is over "
-        "{f} times the floor. High variance: validation error is over {f} times both.",
-        f=FACTOR,
+        "diagnose, compare with the noise floor: the lowest error that a polynomial of degree up "
+        "to {top} reaches on training and validation rows left out one at a time. High bias: "
+        "training error is over {f} times the floor. High variance: validation error is over {f} "
+        "times both.",
+        f=FACTOR, top=max(NOISE_DEGREES),
     )
     show_curve(lesson, "learning_linear", line)
     diagnose(line, floor)

@@ -123,7 +123,7 @@ def demo_lottery(lesson: Lesson, study: Study) -> None:
             "degree {k}, wins only {share:.0%} of the time.",
             count=np.count_nonzero(wins), **favourite,
         )
-    elif len(degrees) > 1:
+    elif len(degrees) > 1 and count >= 10:
         say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **favourite)
     lesson.figure("03_splits", lambda: [
         Panel(tr("The winner of a single split"), tr("degree k"), tr("share of splits won"),

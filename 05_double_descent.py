@@ -125,7 +125,11 @@ def measure_features(beta: Array, p: int, rng: np.random.Generator) -> FeatureRo
 
 def demo_sizes(lesson: Lesson, rows: list[SizeRow]) -> None:
     heading("1. Changing the number of rows n, with d = {d} features", d=D)
-    explain("Measured on {repeats:,} training sets, beside the exact formulas.", repeats=REPEATS)
+    explain(
+        "Measured on R = {repeats:,} training sets, beside the exact formulas. As in lesson 01, "
+        "measured bias² includes about variance/R of sampling noise.",
+        repeats=REPEATS,
+    )
     lesson.table("descent_sizes", [
         {"n": n, **measured._asdict(), **{f"exact_{k}": v for k, v in exact._asdict().items()}}
         for n, measured, exact, _ in rows

@@ -34,7 +34,9 @@ def lesson_01(folder):
     python(lesson, "--no-figures", "--csv", folder)
     ours = np.loadtxt(folder / "degree.csv", delimiter=",", skiprows=1)
     # Training error and median test error are the steady columns; the two draw different sets.
-    np.testing.assert_allclose(ours[:, [1, 6]], np.loadtxt(theirs.splitlines()[:10])[:, [1, 5]], 0.15)
+    np.testing.assert_allclose(
+        ours[:, [1, 6]], np.loadtxt(theirs.splitlines()[:10])[:, [1, 5]], 0.15
+    )
     for name, options, target in (("no", ["--no-figures"], 5), ("all", ["--figures", folder], 1)):
         _, seconds = timed(partial(python, lesson, *options), budget=3)
         report(f"Lesson 01, {name} figures", "the usual script", seconds, baseline, target)
@@ -42,7 +44,10 @@ def lesson_01(folder):
 
 def sweep(_folder):
     def ours(repeats):
-        return [[r.train, r.test_median] for r in tools.measure_degrees(PROBLEM, range(10), repeats, rng)]
+        return [
+            [r.train, r.test_median]
+            for r in tools.measure_degrees(PROBLEM, range(10), repeats, rng)
+        ]
 
     def loop(repeats):
         rows = [usual_script.experiment(rng, k, 30, repeats=repeats) for k in range(10)]
@@ -126,8 +131,11 @@ def curves_at(n, target):
     ours = partial(resampling.validation_curve, *sets, alphas / m)
     compare(f"Validation curve, {n:,} rows", "`validation_curve`", ours, validation, target)
     compare(
-        f"10-fold, degrees 1–10, {n:,} rows", "`cross_val_score`",
-        lambda: resampling.cross_validate(polynomials, x, y, 10).mean, kfold, target,
+        f"10-fold, degrees 1–10, {n:,} rows",
+        "`cross_val_score`",
+        lambda: resampling.cross_validate(polynomials, x, y, 10).mean,
+        kfold,
+        target,
     )
     ours = partial(resampling.leave_one_out, x, y, degrees)
     compare(f"Leave-one-out, degrees 1–10, {n:,} rows", "`RidgeCV`", ours, loo, 2, 1e-4)
@@ -144,10 +152,12 @@ def reading(folder):
     for rows, digits in ((10_000, 6), (100_000, 6), (1_000_000, 6), (1_000_000, 17)):
         path = write_table(folder, rows, digits)
         compare(
-            f"Reading {rows:,} rows of {digits} digits", "`np.genfromtxt`",
+            f"Reading {rows:,} rows of {digits} digits",
+            "`np.genfromtxt`",
             lambda path=path: read_data(path).y,
             lambda path=path: np.genfromtxt(path, delimiter=",", skip_header=1)[:, 1],
-            1 if rows == 1_000_000 else None, rtol=0,
+            1 if rows == 1_000_000 else None,
+            rtol=0,
         )
 
 

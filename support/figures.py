@@ -1,6 +1,7 @@
 """Draw, save and show figures. This is the only module that imports matplotlib."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,7 @@ def save_figures(
     figures: Mapping[str, Callable[[], list[Panel]]], folder: Path, file_type: str, show: bool
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    fonts = [BASE_FONT, *[name for name in CJK_FONTS if name in installed][:1]]
+    fonts = [BASE_FONT, *installed_cjk_fonts()[:1]]
     described = _describe(figures, fonts)
 
     new_figure: Callable[..., Figure] = Figure
@@ -62,6 +62,17 @@ def save_figures(
             explain("No window can open here, so the figures were only saved.")
         elif show:
             pyplot.show()
+
+
+def installed_cjk_fonts() -> list[str]:
+    manager = font_manager.fontManager
+    if not any(font.name in CJK_FONTS for font in manager.ttflist):
+        # matplotlib caches its list, and would overlook a font installed since.
+        for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+            with suppress(OSError, RuntimeError):
+                manager.addfont(path)
+    installed = {font.name for font in manager.ttflist}
+    return [name for name in CJK_FONTS if name in installed]
 
 
 def _describe(
@@ -84,8 +95,7 @@ def _describe(
     if lacks_font:
         explain(
             "No installed font can draw some labels, so the figures use English ones. For "
-            "Chinese, install a font such as Noto Sans CJK SC, then delete {cache}.",
-            cache=Path(matplotlib.get_cachedir()) / "fontlist-*.json",
+            "Chinese, install a font such as Noto Sans CJK SC."
         )
     return described
 

@@ -26,7 +26,7 @@ def explain_missing_values(n: int, truths: Mapping[int, Expected]) -> None:
     if unknown := [k for k, true in truths.items() if isnan(true.total)]:
         say(
             "At n = {n} no true value is given (n/a) for k = {degrees}: with so little noise, it "
-            "hinges on rounding error or on how rough the target is.",
+            "hinges on rounding error or on how rough the target is. Comparisons leave it out.",
             n=n, degrees=join(unknown),
         )
     if rough := [k for k, true in truths.items() if true.is_rough]:

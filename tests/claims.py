@@ -35,7 +35,9 @@ def parse(text):
 
 
 def numbers(listing):
-    return [listing] if isinstance(listing, float) else list(map(float, re.findall(r"\d+", listing)))
+    return (
+        [listing] if isinstance(listing, float) else list(map(float, re.findall(r"\d+", listing)))
+    )
 
 
 def near(printed, value, rel=6e-4, absolute=0):
@@ -49,7 +51,8 @@ def closest(table, column, printed):
 def check_claims(run):
     """Return the checks that were used."""
     used = set()
-    for run.place, bullet in enumerate(run.bullets):
+    for place, bullet in enumerate(run.bullets):
+        run.place = place
         found = [(m, check) for regex, check in CHECKS[run.number] if (m := regex.match(bullet))]
         assert found, f"no check for: {bullet}"
         for match, check in found:
@@ -146,7 +149,9 @@ def _(run, k, total):
 @claim("1", "Best by median error…: k = #, at #")
 def _(run, k, median):
     t = run["degree"]
-    return t.at(k=k)["test_median"] == t["test_median"].min() and near(median, t["test_median"].min())
+    return t.at(k=k)["test_median"] == t["test_median"].min() and near(
+        median, t["test_median"].min()
+    )
 
 
 @claim("1", "The target is @ about x = ½, so @ powers … up to k = @ adds variance and no accuracy")
@@ -156,7 +161,9 @@ def _(run, kind, parity, ks):
     mirrored = np.ptp(left + right) < 1e-9 if kind == "antisymmetric" else np.allclose(left, right)
     steps = [(k, t.at(k=k - 1), t.at(k=k)) for k in numbers(ks)]
     return mirrored and all(
-        k % 2 == (parity == "odd") and b["variance"] > a["variance"] and b["total"] > a["total"]
+        k % 2 == (parity == "odd")
+        and b["variance"] > a["variance"]
+        and b["total"] > a["total"]
         and near(a["approximation"], b["approximation"], 1e-6, 1e-20)
         for k, a, b in steps
     )
@@ -200,7 +207,9 @@ def _(run, lam, total):
     return closest(run["ridge"], "lambda", lam)["total"] == lowest and near(total, lowest)
 
 
-@claim("1", "It pays with bias…From λ = #, bias² rises from # to # while variance falls from # to #")
+@claim(
+    "1", "It pays with bias…From λ = #, bias² rises from # to # while variance falls from # to #"
+)
 def _(run, lam, a, b, c, d):
     t = run["ridge"]
     weak, best = closest(t, "lambda", lam), np.nanargmin(t["total"])
@@ -324,7 +333,9 @@ def _(run, k, lam, train, validation, floor):
         exported = t["train"][-1], t["validation"][-1]
     else:
         exported = train, run["remedies"].at(k=k, remedy="more λ")["before"]
-    return all(near(a, b, 2e-3, 1e-6 * floor) for a, b in zip((train, validation), exported, strict=True))
+    return all(
+        near(a, b, 2e-3, 1e-6 * floor) for a, b in zip((train, validation), exported, strict=True)
+    )
 
 
 @claim("2", "Diagnosis: @.")
@@ -433,7 +444,11 @@ def _(run, count, k, share):
 
 @claim("3", "Here one split would mostly do: degree # wins #")
 def _(run, k, share):
-    return near(share, run["splits"].at(degree=k)["wins"], 0, 0.0051) and share > 0.5
+    return (
+        near(share, run["splits"].at(degree=k)["wins"], 0, 0.0051)
+        and share > 0.5
+        and run.module.SPLITS > 5
+    )
 
 
 @claim("3", "Errors are capped at #")
@@ -449,7 +464,9 @@ def _(run):
 @claim("3", "k-fold error is lowest at degree #, and leave-one-out error at degree #")
 def _(run, best, loo):
     t = run["degrees"]
-    return t.at(degree=best)["kfold"] == t["kfold"].min() and t.at(degree=loo)["loo"] == t["loo"].min()
+    return (
+        t.at(degree=best)["kfold"] == t["kfold"].min() and t.at(degree=loo)["loo"] == t["loo"].min()
+    )
 
 
 @claim("3", "Degree # is within one standard error of degree #")
@@ -532,13 +549,19 @@ def _(run, mean):
 @claim("4", "After # sets the mean, #, @ the true #")
 def _(run, sets, mean, relation, true):
     row = run["running_mean"].at(sets=sets)
-    holds = {"is within 10% of": near(mean, true, 0.101), "is still below": mean < true, "overshoots": mean > true}
+    holds = {
+        "is within 10% of": near(mean, true, 0.101),
+        "is still below": mean < true,
+        "overshoots": mean > true,
+    }
     return near(mean, row["mean"]) and near(true, row["true"]) and holds[relation]
 
 
 @claim("4", "The median is only #")
 def _(run, median):
-    return near(median, run["running_mean"]["median"][-1]) and median < run["running_mean"]["mean"][-1]
+    return (
+        near(median, run["running_mean"]["median"][-1]) and median < run["running_mean"]["mean"][-1]
+    )
 
 
 @claim("4", "The worst # of the # sets account for #")
@@ -612,7 +635,11 @@ def _(run):
 @claim("5", "At n = @ the exact risk is ∞")
 def _(run, sizes):
     t = run["descent_sizes"]
-    return numbers(sizes) == list(t["n"][np.isinf(t["exact_risk"])]) == [n for n in t["n"] if abs(n - run.module.D) < 2]
+    return (
+        numbers(sizes)
+        == list(t["n"][np.isinf(t["exact_risk"])])
+        == [n for n in t["n"] if abs(n - run.module.D) < 2]
+    )
 
 
 @claim("5", "At n = d even the average fit does not exist")
@@ -633,7 +660,10 @@ def _(run, d):
 @claim("5", "At p = @, within 1 of n, the exact risk is ∞")
 def _(run, counts):
     t = run["descent_features"]
-    return all(abs(p - run.module.N_TRAIN) < 2 and t.at(p=p)["exact_risk"] == np.inf for p in numbers(counts))
+    return all(
+        abs(p - run.module.N_TRAIN) < 2 and t.at(p=p)["exact_risk"] == np.inf
+        for p in numbers(counts)
+    )
 
 
 @claim("5", "At p = # the smallest singular value is #, against # at p = #…swells ‖θ‖ to #")
@@ -658,18 +688,26 @@ def _(run, risk, p):
 
 @claim("5", "The lowest exact risk of all is at p = #")
 def _(run, p):
-    return run["descent_features"].at(p=p)["exact_risk"] == run["descent_features"]["exact_risk"].min()
+    return (
+        run["descent_features"].at(p=p)["exact_risk"] == run["descent_features"]["exact_risk"].min()
+    )
 
 
 @claim("5", "With no noise the best λ is 0, and there is no peak")
 def _(run):
-    return not run["descent_ridge"]["lambda"].any() and run["descent_sizes"]["exact_risk"].max() <= 1
+    return (
+        not run["descent_ridge"]["lambda"].any() and run["descent_sizes"]["exact_risk"].max() <= 1
+    )
 
 
 @claim("5", "Ridge removes the peak: at n = # the risk is # in place of #")
 def _(run, n, ridge, free):
     row = run["descent_ridge"].at(n=n)
-    return near(ridge, row["ridge_risk"]) and near(free, run["descent_ridge"]["risk"].max()) and ridge < free
+    return (
+        near(ridge, row["ridge_risk"])
+        and near(free, run["descent_ridge"]["risk"].max())
+        and ridge < free
+    )
 
 
 @claim("5", "With this λ, every step up in n lowers the measured risk")

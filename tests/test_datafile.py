@@ -140,7 +140,7 @@ def generated_table(r):
 
     lines = r.choice([[], ["Results"], ["# made in 2020, run 7", ""], ["Lab notes", ""]])
     if r.random() < 0.7:
-        lines += [line(["t", "v"], "name")] + r.choice([[], [line(["(s)", "(m)"], "-")]])
+        lines += [line(["t", "v"], "name"), *r.choice([[], [line(["(s)", "(m)"], "-")]])]
     rows, dropped, sound = [], 0, True
     for i in range(r.randint(3, 12)):
         cells = [format(r.uniform(-1, 1) * 10 ** r.randint(0, 5), style) for _ in range(2)]
@@ -153,7 +153,12 @@ def generated_table(r):
             rows.append(tuple(map(float, cells)))
         lines.append(line([c.replace(".", ",") if comma else c for c in cells], r.choice("abc")))
         lines += [""] * (r.random() < 0.1)
-    return r.choice(["", "\ufeff"]) + r.choice(["\n", "\r\n", "\r"]).join(lines), rows, dropped, sound
+    return (
+        r.choice(["", "\ufeff"]) + r.choice(["\n", "\r\n", "\r"]).join(lines),
+        rows,
+        dropped,
+        sound,
+    )
 
 
 def test_generated_tables(read):

@@ -29,7 +29,9 @@ def test_bias_variance_by_hand():
 
 def test_make_sine_has_the_stated_distribution():
     x, y = tools.make_sine(100_000, rng(), noise_std=0.5)
-    assert_allclose([x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02)
+    assert_allclose(
+        [x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02
+    )
 
 
 def test_true_values_meet_their_tolerances_for_19_seeds_in_20():
@@ -83,8 +85,11 @@ def test_even_spacing():
 @pytest.mark.parametrize(
     ("target", "noise", "n", "expected"),
     [
-        (sine_target, 0.3, 7, "inf"), (sine_target, 0.3, 8, "finite"), (sine_target, 0, 4, "finite"),
-        (lambda x: x > 0.3, 0, 6, "inf"), (lambda x: x > 0.3, 0, 7, "finite"),
+        (sine_target, 0.3, 7, "inf"),
+        (sine_target, 0.3, 8, "finite"),
+        (sine_target, 0, 4, "finite"),
+        (lambda x: x > 0.3, 0, 6, "inf"),
+        (lambda x: x > 0.3, 0, 7, "finite"),
         (lambda x: abs(x - 0.3), 0, 5, "nan"),
     ],
 )
@@ -102,7 +107,10 @@ def test_rounding_error_is_never_reported_as_a_true_value():
 @pytest.mark.parametrize("target", [lambda x: np.cos(5 * x), lambda x: x > 0.3])
 def test_true_and_sampled_values_agree_where_tails_are_light(target):
     problem = Problem(target, 0.5, 40)
-    true, drawn = true_by_degree(problem, [2], rng())[0], tools.measure_degrees(problem, [2], 20_000, rng())[0]
+    true, drawn = (
+        true_by_degree(problem, [2], rng())[0],
+        tools.measure_degrees(problem, [2], 20_000, rng())[0],
+    )
     assert_allclose([drawn.bias2, drawn.variance], [true.bias2, true.variance], 0.04)
     assert drawn.test_mean == pytest.approx(true.total, rel=0.02)
 

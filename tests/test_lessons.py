@@ -20,7 +20,9 @@ def test_01_exports_the_fixed_columns_and_right_values():
     assert run["degree"]["test_median"][9] == pytest.approx(0.18, rel=0.1)
     assert run["approximation"].at(k=7, n=30)["estimation"] == pytest.approx(1.97, rel=0.1)
     ridge = run["ridge"]
-    assert_allclose(ridge["test_median"][2:], [0.28, 0.178, 0.173, 0.177, 0.215, 0.298, 0.479, 0.586], 0.06)
+    assert_allclose(
+        ridge["test_median"][2:], [0.28, 0.178, 0.173, 0.177, 0.215, 0.298, 0.479, 0.586], 0.06
+    )
     assert 1e9 < ridge["test_median"][0] < 1e10 and 3e6 < ridge["theta_norm"][0] < 3e7
     assert np.isnan(ridge["bias2"][0]) and ridge["variance"][0] == np.inf
 
@@ -43,8 +45,12 @@ def test_02_matches_a_plain_solution_on_the_bundled_data():
     Phi = np.column_stack([np.ones(54), (powers - powers[:12].mean(0)) / powers[:12].std(0)])
     run = Run(2)
     for lam in run["lambda"]["lambda"]:
-        theta = np.linalg.solve(Phi[:12].T @ Phi[:12] + lam * np.diag([0] + [1] * 6), Phi[:12].T @ y[:12])
-        train, validation, test = (part.mean() / 2 for part in np.split((Phi @ theta - y) ** 2, [12, 33]))
+        theta = np.linalg.solve(
+            Phi[:12].T @ Phi[:12] + lam * np.diag([0] + [1] * 6), Phi[:12].T @ y[:12]
+        )
+        train, validation, test = (
+            part.mean() / 2 for part in np.split((Phi @ theta - y) ** 2, [12, 33])
+        )
         row = run["lambda"].at(**{"lambda": lam})
         assert_allclose([row["train"], row["validation"]], [train, validation], 1e-7)
         if lam == run["final"]["lambda"][0]:
@@ -57,16 +63,24 @@ def test_02_gives_the_courses_numbers():
     assert "303.993192" in run.text
     assert_allclose(run["line"]["gradient"], [-15.303016, 598.250744], atol=1e-6)
     assert_allclose(run["line"]["fit_exact"], [13.087904, 0.367779], atol=1e-6)
-    assert_allclose(run["learning_linear"]["train"][[0, 3, 10]], [0, 13.154049, 22.373906], atol=1e-6)
-    assert_allclose(run["learning_linear"]["validation"][[0, 10]], [110.300366, 29.433818], atol=1e-6)
-    assert_allclose(run["lambda"]["validation"][[0, 5, 9]], [22.119420, 7.012447, 10.596068], atol=1e-6)
+    assert_allclose(
+        run["learning_linear"]["train"][[0, 3, 10]], [0, 13.154049, 22.373906], atol=1e-6
+    )
+    assert_allclose(
+        run["learning_linear"]["validation"][[0, 10]], [110.300366, 29.433818], atol=1e-6
+    )
+    assert_allclose(
+        run["lambda"]["validation"][[0, 5, 9]], [22.119420, 7.012447, 10.596068], atol=1e-6
+    )
     assert_allclose(np.ravel(list(run["final"].values())), [6, 3, 4.397619], atol=1e-6)
     run = Run(2, "--data", COURSE, DEGREE=8, STD_DDOF=1)
     assert_allclose(np.ravel(list(run["final"].values())), [8, 3, 3.859888], atol=1e-6)
     assert run["lambda"]["validation"][0] == pytest.approx(53.881426)
 
 
-@pytest.mark.parametrize(("number", "table", "column"), [(2, "lambda", "validation"), (3, "degrees", "loo")])
+@pytest.mark.parametrize(
+    ("number", "table", "column"), [(2, "lambda", "validation"), (3, "degrees", "loo")]
+)
 def test_years_and_timestamps_fit_as_well_as_small_numbers(number, table, column, tmp_path):
     rng = np.random.default_rng(0)
     t = np.arange(60.0)
@@ -81,13 +95,17 @@ def test_years_and_timestamps_fit_as_well_as_small_numbers(number, table, column
 
 def test_02_spaces_the_sizes_of_a_long_curve(tmp_path):
     x = np.linspace(0, 1, 5000)
-    sizes = Run(2, "--data", write_xy(tmp_path, x, np.sin(9 * x)), SUBSETS=5)["learning_linear"]["m"]
+    sizes = Run(2, "--data", write_xy(tmp_path, x, np.sin(9 * x)), SUBSETS=5)["learning_linear"][
+        "m"
+    ]
     assert len(sizes) <= 20 and sizes[-1] == 3000
 
 
 def test_03_reproduces_the_textbooks_leave_one_out_errors():
     run = Run(3)
-    printed = "24.23151 19.24821 19.33498 19.42443 19.03321 18.97864 18.83305 18.96115 19.06863 19.49093"
+    printed = (
+        "24.23151 19.24821 19.33498 19.42443 19.03321 18.97864 18.83305 18.96115 19.06863 19.49093"
+    )
     assert [f"{value:.5f}" for value in run["degrees"]["loo"]] == printed.split()
     assert all(value in run.text for value in printed.split())
     assert "bias" not in run.text
@@ -125,7 +143,11 @@ def test_03_leaves_out_degrees_that_the_data_cannot_support(tmp_path):
 @pytest.mark.parametrize("number", [2, 3])
 @pytest.mark.parametrize(
     ("x", "y", "words"),
-    [([1], [2], "too few rows"), ([3] * 9, range(9), "x is constant"), (range(9), [0.1] * 9, "y is constant")],
+    [
+        ([1], [2], "too few rows"),
+        ([3] * 9, range(9), "x is constant"),
+        (range(9), [0.1] * 9, "y is constant"),
+    ],
 )
 def test_data_with_nothing_to_learn_is_refused(number, x, y, words, tmp_path):
     Run(number, "--data", write_xy(tmp_path, x, y)).assert_refused(words)
@@ -142,8 +164,15 @@ def test_04_true_values_and_cures():
 
 def test_05_measurements_follow_the_formulas():
     d, noise, repeats = 20, 0.25, 4000
-    run = Run(5, D=d, NOISE_STD=0.5, REPEATS=repeats, SIZES=[5, 12, 19, 20, 21, 30, 60], N_TRAIN=10,
-              FEATURE_COUNTS=[1, 3, 10, 18, 20])
+    run = Run(
+        5,
+        D=d,
+        NOISE_STD=0.5,
+        REPEATS=repeats,
+        SIZES=[5, 12, 19, 20, 21, 30, 60],
+        N_TRAIN=10,
+        FEATURE_COUNTS=[1, 3, 10, 18, 20],
+    )
     sizes = run["descent_sizes"]
     assert np.isinf(sizes["exact_risk"][2:5]).all()
     for n in (5, 12, 30, 60):

@@ -54,7 +54,9 @@ def test_leave_one_out_matches_a_loop_even_with_an_outlier(last):
 
 
 def test_leave_one_out_by_hand_and_with_leverage_one():
-    assert leave_one_out(np.arange(4.0), np.array([0.0, 1, 1, 3]), [1]) == pytest.approx(0.742630, abs=1e-6)
+    assert leave_one_out(np.arange(4.0), np.array([0.0, 1, 1, 3]), [1]) == pytest.approx(
+        0.742630, abs=1e-6
+    )
     # Without its only x = 1, the line falls back on the constant 1, and misses by 4.
     assert leave_one_out(np.array([0.0, 0, 1]), np.array([0.0, 2, 5]), [1]) == pytest.approx(8)
 
