@@ -356,6 +356,13 @@ def step_average(lesson: Lesson, models: list[Model], floor: float) -> None:
             "Lowest with {few} rows: {first}. Lowest with {many} rows: {last}.",
             few=sizes[0], first=names[first], many=sizes[-1], last=names[last],
         )
+    for model, name in zip(models, names, strict=True):
+        if model.lam == 0 and sizes[medians[name].argmax()] == model.degree + 1 > sizes[0]:
+            say(
+                "{model} is worst at m = {m}, where it has just enough coefficients to pass "
+                "through every row. Lesson 05 explains that peak.",
+                model=model.title(), m=model.degree + 1,
+            )
     lesson.figure("02_learning_subsets", lambda: learning_panels(models, sizes, curves, floor))
 
 

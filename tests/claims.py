@@ -396,6 +396,12 @@ def _(run, few, first, many, k, lam):
     )
 
 
+@claim("2", "Degree #, λ = 0 is worst at m = #")
+def _(run, k, m):
+    t = run["learning_subsets"]
+    return m == k + 1 and t.at(m=m)[f"k={k:g},λ=0"] == t[f"k={k:g},λ=0"].max()
+
+
 def helpful_changes(run):
     t, k = run["remedies"], int(re.match(r"Degree (\d+)", run.bullets[run.place - 2])[1])
     return list(t["change"][(t["k"] == k) & (5 * t["after"] < 4 * t["before"])])
