@@ -96,8 +96,9 @@ def demo_degree(lesson: Lesson) -> None:
 
     heading("1. Polynomials of degree k, fitted to n = {n} points", n=N_TRAIN)
     explain(
-        "Measured on the {repeats:,} training sets drawn. total is bias² + variance + noise. The "
-        "test columns score each fit on fresh noisy labels; test_p90 is the 90th percentile.",
+        "Measured on the R = {repeats:,} training sets drawn. train is a fit's error on its own "
+        "points, and total is bias² + variance + noise. The test columns score each fit on fresh "
+        "noisy labels; test_p90 is the 90th percentile.",
         repeats=REPEATS,
     )
     lesson.table("degree", [{"k": row.setting, **row.drawn.columns()} for row in rows])
@@ -108,12 +109,15 @@ def demo_degree(lesson: Lesson) -> None:
         explain("Your own models, measured on the same training sets.")
         lesson.table("my_models", measure_models(problem, MY_MODELS, REPEATS, lesson.rng(1)))
 
-    explain("The true values, over all possible training sets. ± is one standard error.")
+    explain(
+        "The true values, over all possible training sets, estimated by a method that reaches the "
+        "rare ones too. ± is a standard error: the likely size of that estimate's own error."
+    )
     true_rows = [{"k": row.setting, **row.true._asdict()} for row in rows]
     lesson.table("degree_true", true_rows, hide=["approximation", "estimation"])
     explain_missing_values(N_TRAIN, dict(zip(degrees, true, strict=True)))
-    observe_trends(finite(rows))
     observe_best_degree(rows)
+    observe_trends(finite(rows))
     observe_wasted_degrees(finite(rows))
     observe_sampling(finite(rows))
 
@@ -169,14 +173,14 @@ def observe_trends(rows: list[Row]) -> None:
     ends = {"low": first.setting, "high": last.setting}
     if clearly_below(last.true, first.true, "bias2"):
         say(
-            "Bias² falls from {a} at k = {low} to {b} at k = {high}: a more flexible model "
-            "follows the target better.",
+            "Bias² falls from {a} at k = {low} to {b} at k = {high}. A model too stiff to follow "
+            "the target underfits.",
             a=first.true.bias2, b=last.true.bias2, **ends,
         )
     if clearly_below(first.true, last.true, "variance"):
         say(
-            "Variance rises from {a} at k = {low} to {b} at k = {high}: a more flexible model "
-            "also follows the accidents of its training set.",
+            "Variance rises from {a} at k = {low} to {b} at k = {high}. A model that follows the "
+            "accidents of its training set overfits.",
             a=first.true.variance, b=last.true.variance, **ends,
         )
     steps = {f"{a.setting}→{b.setting}": (a.true, b.true) for a, b in pairwise(rows)}
@@ -212,13 +216,13 @@ def observe_wasted_degrees(rows: list[Row]) -> None:
     ]
     if wasted and kind == "odd":
         say(
-            "The target is antisymmetric about x = ½, so even powers of x − ½ cannot help: "
+            "The target is antisymmetric about its midpoint, so even powers of x − ½ cannot help: "
             "each step up to k = {degrees} adds variance and no accuracy.",
             degrees=join(wasted),
         )
     elif wasted:
         say(
-            "The target is symmetric about x = ½, so odd powers of x − ½ cannot help: "
+            "The target is symmetric about its midpoint, so odd powers of x − ½ cannot help: "
             "each step up to k = {degrees} adds variance and no accuracy.",
             degrees=join(wasted),
         )
@@ -325,7 +329,7 @@ def observe_dial(rows: list[Row]) -> None:
     if weak.drawn.parameters > strong.drawn.parameters + 1:
         say(
             "λ and degree are the same dial. Degree k leaves k + 1 coefficients free; raising λ "
-            "from {low} to {high} cuts the effective number from {a:.1f} to {b:.1f}.",
+            "from {low} to {high} in effect cuts the free coefficients from {a:.1f} to {b:.1f}.",
             low=weak.setting, high=strong.setting,
             a=weak.drawn.parameters, b=strong.drawn.parameters,
         )
@@ -362,8 +366,8 @@ def demo_approximation(lesson: Lesson) -> None:
 
     heading("3. Approximation error and estimation error")
     explain(
-        "Test error = noise + approximation + estimation. Approximation error is that of the "
-        "best polynomial of degree k. Estimation error is the expected cost of having only n "
+        "Test error = noise + approximation + estimation. Approximation error is what even the "
+        "best polynomial of degree k adds. Estimation error is the expected cost of having only n "
         "points to find it, and rule is the rule of thumb for that, (k + 1)σ²/n."
     )
     table = [
@@ -416,7 +420,7 @@ def observe_rule(cells: list[Cell]) -> None:
     if close := [cell for cell in cells if abs(cell.true.estimation / cell.rule - 1) < 0.1]:
         say(
             "The rule is within 10% at (k, n) = {cells}. It assumes that n is far above k and "
-            "that the model can fit the target.",
+            "that approximation error is small beside σ².",
             cells=join([f"({cell.k},{cell.n})" for cell in close]),
         )
     failures = [cell for cell in cells if cell.true.estimation > 1.5 * cell.rule]
@@ -424,7 +428,7 @@ def observe_rule(cells: list[Cell]) -> None:
         cell = max(stiff, key=lambda cell: cell.n)
         say(
             "At k = {k}, n = {n} the truth is {times:.3g} times the rule. The model is "
-            "misspecified: what it cannot fit shakes it as extra noise would.",
+            "misspecified: it cannot fit the target, and what it misses acts as extra noise.",
             k=cell.k, n=cell.n, times=cell.true.estimation / cell.rule,
         )
     if starved := [cell for cell in failures if cell.true.approximation < NOISE_STD**2 / 100]:
@@ -439,8 +443,8 @@ def observe_rule(cells: list[Cell]) -> None:
 def observe_two_splits(cells: list[Cell]) -> None:
     k, n, true = min(cells, key=lambda cell: cell.true.excess)
     say(
-        "The two splits share one sum. Bias² is approximation error plus the average fit's "
-        "squared distance from the best polynomial; variance is the rest of estimation error. At "
+        "Approximation + estimation = bias² + variance. Bias² is approximation error plus the "
+        "average fit's squared distance from the best polynomial; variance is the rest. At "
         "k = {k}, n = {n}, bias² is {bias2} and variance {variance}.",
         k=k, n=n, bias2=true.bias2, variance=true.variance,
     )
@@ -457,8 +461,10 @@ def fit_panels(problem: Problem, rows: list[Row], rng: np.random.Generator) -> l
     if under := [row for row in simpler if row.true.bias2 > best.true.bias2]:
         k = under[len(under) // 3].setting
         titles = {k: tr("Underfit: k = {k}", k=k), **titles}
-    if rows[-1].setting > best.setting and rows[-1].true.variance > best.true.variance:
-        titles[rows[-1].setting] = tr("Overfit: k = {k}", k=rows[-1].setting)
+    k, _, top = rows[-1]
+    if k > best.setting:
+        overfits = top.variance > top.approximation and top.total > 1.25 * best.true.total
+        titles[k] = tr("Overfit: k = {k}", k=k) if overfits else tr("More flexible: k = {k}", k=k)
 
     grid = np.linspace(0, 1, 300)
     f = evaluate(TARGET, grid)
@@ -524,9 +530,10 @@ def main(lesson: Lesson) -> None:
     check_constants()
     lesson.begin()
     explain(
-        "Inputs x are uniform on [0, 1], and y is a target plus noise with σ = {sigma}. Errors are "
-        "mean squared errors. Bias² is how far the average fit is from the target, variance is "
+        "Inputs x are uniform on [0, 1], and y is {target} plus noise with σ = {sigma}. Errors are "
+        "mean squared errors. Bias² is how far the average fit is from that target, variance is "
         "how far single fits stray from that average, and the noise adds σ² = {noise}.",
+        target="sin(2πx)" if TARGET is sine_target else "TARGET(x)",
         sigma=float(NOISE_STD), noise=float(NOISE_STD**2),
     )
     demo_degree(lesson)

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from diagnosis import FACTOR, NOISE_DEGREES, Diagnosis, noise_floor
-from linear_models import Array, fit_ridge, mean_squared_error, poly_features, standardise
+from linear_models import Array, fit_ridge, mean_squared_error, poly_features, predict, standardise
 from resampling import Errors, learning_curve, random_subsets, validation_curve, without_rounding
 from support import checks
 from support.charts import BLACK, BLUE, GREEN, GREY, RED, Curve, Panel, around
@@ -103,7 +103,7 @@ class Model(NamedTuple):
     def predict(self, x: Array) -> Array:
         train = self.sets.train
         lam = ridge_lambda(self.lam, len(train.y))
-        return self.features(x) @ fit_ridge(self.features(train.x), train.y, lam)
+        return predict(self.features(x), fit_ridge(self.features(train.x), train.y, lam))
 
     def error(self, rows: Rows) -> float:
         """Return J, which never includes the penalty."""
@@ -190,7 +190,7 @@ def load_sets(data: Data, rng: np.random.Generator) -> Sets:
     sets = Sets(*(Rows(data.x[part], data.y[part]) for part in parts))
     if len(sets.train.x) < 2 or not len(sets.validation.x) or not len(sets.test.x):
         raise InputError(
-            "{file} has too few rows: it needs 2 to train, 1 to validate and 1 to test.",
+            "{file} has too few rows in a split: mark at least 2 train, 1 validation and 1 test.",
             file=data.file,
         )
     for name, values in ((data.x_name, sets.train.x), (data.y_name, sets.train.y)):
@@ -214,18 +214,24 @@ def step_data(data: Data, sets: Sets) -> None:
     if data.split is None:
         say("The rows were shuffled by the seed and split 60/20/20.")
     say(
-        "{train} training rows fit the models, {validation} validation rows compare them, and "
-        "{test} test rows score the final choice.",
+        "Rows: {train} for training, to fit the models; {validation} for validation, to compare "
+        "them; and {test} for a test of the final choice.",
         **{name: len(rows.x) for name, rows in sets._asdict().items()},
     )
+    if len(sets.validation.x) < 10:
+        say("With so few validation rows, chance will sway the diagnoses and the choice of λ.")
 
 
 def step_cost(lesson: Lesson, sets: Sets) -> None:
     heading("2. The cost, its gradient and a straight line")
     explain(
         "With m training rows, the error J is the sum of squared misses over 2m: half of lesson "
-        "01's mean squared error. Training minimises J + (λ/2m)‖θ₁:‖², where θ₁: is every "
-        "coefficient but the intercept. So this λ is m times lesson 01's."
+        "01's mean squared error. Training minimises the cost J + (λ/2m)(θ₁² + θ₂² + …), which "
+        "spares the intercept θ₀. So this λ is m times lesson 01's."
+    )
+    explain(
+        "For the line θ₀ + θ₁x: the cost's gradient by formula and by differences, then the best θ "
+        "as found by TNC, an optimiser that walks downhill, and by exact algebra."
     )
     x, y = sets.train
     Phi, theta, lam = poly_features(x, 1), np.ones(2), 1.0
@@ -259,7 +265,7 @@ def step_line(lesson: Lesson, line: Model, floor: float) -> None:
         "diagnose, compare with the noise floor: the lowest error that a polynomial of degree up "
         "to {top} reaches on training and validation rows left out one at a time. High bias: "
         "training error is over {f} times the floor. High variance: validation error is over {f} "
-        "times both.",
+        "times the floor and the training error.",
         f=FACTOR, top=max(NOISE_DEGREES),
     )
     show_curve(lesson, "learning_linear", line)
@@ -270,8 +276,8 @@ def step_scaling(lesson: Lesson, free: Model) -> None:
     heading("4. A polynomial of degree {k}", k=DEGREE)
     explain(
         "Each power of x is standardised to mean 0 and standard deviation 1 on the training set. "
-        "The condition number says how unevenly the features stretch θ: the higher, the harder "
-        "to optimise. Both versions have the same lowest J, train_exact."
+        "The condition number is high if features differ in size or look alike, which hampers an "
+        "optimiser. Both versions have the same lowest J, train_exact."
     )
     x, y = free.sets.train
     exact = free.error(free.sets.train)
@@ -332,6 +338,8 @@ def step_choose(lesson: Lesson, free: Model, floor: float) -> Model:
         "estimate is fair.",
         error=test_error,
     )
+    if test_error < floor:
+        say("It is below the noise floor, which can happen because both are only estimates.")
     lesson.export("final", [{"degree": DEGREE, "lambda": chosen.lam, "test": test_error}])
 
     lesson.figure("02_lambda", lambda: [lambda_panel(lambdas, errors, chosen.lam, floor)])
@@ -341,8 +349,8 @@ def step_choose(lesson: Lesson, free: Model, floor: float) -> Model:
 def step_average(lesson: Lesson, models: list[Model], floor: float) -> None:
     heading("6. Learning curves over random subsets")
     explain(
-        "The first m rows are one accident among many. Here is the median validation error over "
-        "random subsets of m rows, for each degree k and λ. One wild fit would wreck a mean."
+        "Other rows than the first m would give another curve. Here is the median validation error "
+        "over random subsets of m rows, for each degree k and λ. One wild fit would wreck a mean."
     )
     sizes = curve_sizes(models[0].sets)
     curves = [model.subset_curves(sizes, lesson.rng(6)) for model in models]
@@ -444,9 +452,10 @@ def learning_panels(
     """Draw learning curves on one scale, which leaves out perfect and wild fits."""
     highest = max(float(np.max(errors.validation[..., -1])) for errors in curves)
     limits = (floor / 30, 30 * max(highest, floor))
+    y_label = tr("error J") if curves[0].train.ndim == 1 else tr("median error J over subsets")
     level = Curve([], floor, tr("noise floor"), GREY, "level")
     return [
-        Panel(model.title(), tr("training rows m"), tr("error J"),
+        Panel(model.title(), tr("training rows m"), y_label,
               [*error_curves(sizes, errors), level], sizes[-1] > 100, True, limits)
         for model, errors in zip(models, curves, strict=True)
     ]

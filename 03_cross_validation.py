@@ -83,8 +83,6 @@ def prepare(data: Data, rng: np.random.Generator) -> Study:
 def introduce(data: Data, study: Study) -> None:
     data.describe()
     say("The rows are shuffled by the seed before any split. Errors are mean squared errors.")
-    if data.split is not None:
-        say("The file's own split is not used: cross-validation takes all the rows.")
     distinct = len(np.unique(study.x))
     if left_out := sorted(set(DEGREES) - set(study.degrees)):
         say(
@@ -126,7 +124,7 @@ def demo_lottery(lesson: Lesson, study: Study) -> None:
     elif len(degrees) > 1 and count >= 10:
         say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **favourite)
     lesson.figure("03_splits", lambda: [
-        Panel(tr("The winner of a single split"), tr("degree k"), tr("share of splits won"),
+        Panel(tr("The winner of a single split"), tr("degree"), tr("share of splits won"),
               [Curve(degrees, wins, style="bars")])
     ])
 
@@ -163,7 +161,7 @@ def demo_degrees(lesson: Lesson, study: Study) -> CrossValidation:
             simple=simple, best=best,
         )
     lesson.figure("03_degrees", lambda: [
-        cv_panel(tr("Choosing the degree"), tr("degree k"), np.array(degrees), cv,
+        cv_panel(tr("Choosing the degree"), tr("degree"), np.array(degrees, float), cv,
                  Curve(degrees, train, tr("training"), BLUE),
                  Curve(degrees, loo, tr("leave one out"), BLACK, "dashed"))
     ])
@@ -246,6 +244,8 @@ def demo_flattery(lesson: Lesson) -> None:
             "Here choosing adds little flattery: the winner scores {own}, and the truth is {true}.",
             own=own, true=true,
         )
+        if nested > 1.05 * true:
+            say("Each fold trains on fewer rows than the final model, which raises the scores.")
 
 
 def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> None:
@@ -261,17 +261,25 @@ def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> 
     if len(degrees) > 1 and folds**2 * len(x) <= 2_000_000:  # beyond that it is slow to run
         rule = CrossValidation.simplest_close
         nested = nested_cross_validate(polynomials(degrees), x, y, folds, rule)
-        say("Nested cross-validation, which allows for choosing, gives {e:.3g}.", e=nested**0.5)
+        say("Nested cross-validation, free of flattery, puts that miss at {e:.3g}.", e=nested**0.5)
 
+    observe_more_data(x, y, k)
+    lesson.figure("03_fit", lambda: [fit_panel(data, study, k)])
+
+
+def observe_more_data(x: Array, y: Array, k: int) -> None:
     constant, loo = leave_one_out(x, y, [0, k])
-    if k > 0 and loo > 0.95 * constant:
-        say("That is hardly better than always predicting the mean, if at all.")
     # With endless data, this model's error would settle between its training and held-out errors.
     gap = 1 - fit_degrees(x, y, x[:0], [k]).train[0] / loo if loo else 0.0
-    if gap > 0.1:
+    if k > 0 and loo > 0.95 * constant:
+        say(
+            "That is hardly better than always predicting the mean, if at all. More data would "
+            "help only if there is a pattern too faint to see in these rows."
+        )
+    elif gap > 0.1:
         say(
             "More data is likely to help: training error is {gap:.0%} below leave-one-out error, "
-            "and more rows would close that gap.",
+            "and that gap is about the most that this model could gain.",
             gap=gap,
         )
     else:
@@ -280,7 +288,6 @@ def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> 
             "of leave-one-out error.",
             gap=abs(gap),
         )
-    lesson.figure("03_fit", lambda: [fit_panel(data, study, k)])
 
 
 def cv_panel(
@@ -295,7 +302,7 @@ def cv_panel(
         Curve(x[cv.best()], [], tr("best"), PURPLE, "mark"),
         Curve(x[cv.simplest_close()], [], tr("1-SE choice"), GREEN, "mark"),
     ]
-    log_y = cv.mean.max() > 5 * cv.mean.min()
+    log_y = bool(cv.mean.max() > 5 * cv.mean.min())
     limits = (None, 1e4 * cv.mean.min() if log_y and cv.mean.min() else None)
     return Panel(title, x_label, tr("mean squared error"), curves, log_x, log_y, limits)
 
@@ -327,7 +334,7 @@ def check_constants() -> None:
 
 def main(lesson: Lesson) -> None:
     check_constants()
-    data = lesson.read_data(DATA, fewest_rows=3)
+    data = lesson.read_data(DATA, fewest_rows=3, use_split=False)
     study = prepare(data, lesson.rng(0))
     lesson.begin()
     introduce(data, study)

@@ -55,8 +55,8 @@ def demo_average(lesson: Lesson, problem: Problem, true: Truth) -> None:
     errors = drawn.test_errors
     heading("1. The average test error of degree {k} on n = {n} points", k=DEGREE, n=N_TRAIN)
     explain(
-        "The mean and the median over the first so many training sets, beside the true mean over "
-        "all possible sets. worst_share is how much of the sum the single worst set supplies."
+        "The mean and the median as more training sets are drawn, beside the true mean over all "
+        "possible sets. worst_share is how much of the sum the single worst set supplies."
     )
     counts = [2 * 10**power for power in range(1, 6) if 2 * 10**power < REPEATS] + [REPEATS]
     lesson.table("running_mean", [
@@ -89,7 +89,7 @@ def observe_mean(drawn: Measured, true: Truth) -> None:
         say("After {repeats:,} sets the mean, {mean}, overshoots the true {true}.", **values)
     if drawn.test_mean > 2 * drawn.test_median > 0:
         say(
-            "The median is only {median}. It describes a typical training set and ignores how "
+            "The median is far lower, {median}. It describes a typical training set and ignores how "
             "bad the worst are, so it answers a different question.",
             median=drawn.test_median,
         )
@@ -126,7 +126,7 @@ def demo_existence(lesson: Lesson, problem: Problem) -> None:
     every = [true for column in truths.values() for true in column]
     if NOISE_STD > 0:
         say(
-            "All n inputs land in a span of width w with probability about w^(n−1). A fit of "
+            "The chance that all n inputs land in a span of width w is about w^(n−1). A fit of "
             "degree k then magnifies the noise by about 1/w^k outside the span, which costs "
             "1/w^(2k) in squared error. As w shrinks, rarity beats cost only if n − 1 > 2k: "
             "the expected error is ∞ below n = 2k + 2."
@@ -193,6 +193,8 @@ def observe_cures(none: Cure, even: Cure, ridge: Cure, more: Cure) -> None:
         )
     if helps(more) and CURE_N > N_TRAIN:
         say("More data makes wide gaps rare, and the true error falls to {e}.", e=more.true.total)
+    if (lowest := min(c.true.total for c in (ridge, even, more, none))) > 10 * NOISE_STD**2 > 0:
+        say("Even the best here, {e}, is over ten times the noise σ².", e=lowest)
     if isfinite(none.true.total) and not any(map(helps, (even, ridge, more))):
         say("None of the three halves the true error.")
     if not all(isfinite(cure.true.total) for cure in (none, even, ridge, more)):

@@ -202,16 +202,19 @@ def observe_descents(rows: list[FeatureRow]) -> None:
     if large and (low := min(large, key=lambda row: row.exact_risk)) is not large[0]:
         say(
             "Past p = n every fit is perfect on its training set, yet the exact risk descends to "
-            "{risk} at p = {p}. With more perfect fits to choose from, the shortest is tamer.",
+            "{risk} at p = {p}: with more perfect fits to choose from, the shortest is tamer. "
+            "This second fall gives double descent its name.",
             risk=low.exact_risk, p=low.p,
         )
+        if large[-1].exact_risk > 1.05 * low.exact_risk:
+            say("Beyond that it rises again, as θ spreads over features that add little signal.")
     best = min(rows, key=lambda row: row.exact_risk)
     if len(rows) > 1 and isfinite(best.exact_risk):
-        say("The lowest exact risk of all is at p = {p}.", p=best.p)
+        say("The lowest exact risk in the table is at p = {p}.", p=best.p)
 
 
 def demo_ridge(lesson: Lesson, rows: list[SizeRow]) -> None:
-    heading("3. Demo 1 again, with ridge")
+    heading("3. Changing n again, with ridge")
     explain("Mean risk on the same training sets, without and with ridge at λ = dσ²/(n‖β‖²).")
     lesson.table("descent_ridge", [
         {"n": n, "lambda": best_lambda(n), "risk": measured.risk, "ridge_risk": ridge}

@@ -43,7 +43,7 @@ def standardise(Phi: Array, training: Array, ddof: int = 0) -> Array:
 
 def predict(Phi: Array, theta: Array) -> Array:
     """Return Φθ, shaped (..., n)."""
-    return (Phi @ theta[..., None])[..., 0]
+    return np.asarray(Phi @ theta[..., None])[..., 0]
 
 
 def mean_squared_error(predictions: Array, y: Array) -> Array:

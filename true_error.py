@@ -175,7 +175,7 @@ def _first_order_miss(x: Array, f: Array, best: Array) -> Array:
     """Return Φᵀ(f − best)/n, which is how far the fit would miss if ΦᵀΦ/n were exactly I."""
     features = legendre_features(x, best.shape[1] - 1)
     residuals = f[:, None] - best @ features.mT
-    return np.moveaxis(residuals @ features, 1, 0) / int(x.shape[1])
+    return np.asarray(np.moveaxis(residuals @ features, 1, 0) / x.shape[1])
 
 
 def _first_order_variance(problem: Problem, best: Array) -> Array:
@@ -183,7 +183,7 @@ def _first_order_variance(problem: Problem, best: Array) -> Array:
     x, weights = fine_rule()
     features = legendre_features(x, best.shape[1] - 1)
     residuals = evaluate(problem.target, x) - best @ features.T
-    return (residuals**2 * weights) @ features**2 / problem.n
+    return np.asarray((residuals**2 * weights) @ features**2 / problem.n)
 
 
 def _summarise(problem: Problem, k: int, miss: Array, squared: Array, weights: Array) -> Truth:

@@ -10,15 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .layout import MISSING, Layout, find_layout, is_comment, split_cells
-from .text import InputError, explain, say, tr
+from .text import InputError, Term, explain, say, tr
 
 MAX_BYTES = 100_000_000
 MAX_LINES = 5_000_000
 LARGEST, SMALLEST = 1e50, 1e-50  # leaves room to square and sum values without overflow
+SPLIT_UNUSED = Term("The file's own split is not used: this lesson takes all the rows.")
 SPLITS = ("train", "validation", "test")
 TOTAL = re.compile(
-    r'(?i)[\s",;]*((grand )?totals?|sum|mean|average|合计|总计|平均):?"?([,;\t]| +[-\d])'
+    r'(?i)[\s",;]*((grand |sub)?totals?|sum|mean|average|[合总小]计|平均[值分数]?)'
+    r':?"?([,;\t]| +[-\d])'
 )
+UP_TO_THOUSANDS = re.compile(r"\D*(0|[1-9]\d{0,2}([.,]\d{3})*)?\s*")
 MAT_ARRAYS = (("X", "y"), ("Xval", "yval"), ("Xtest", "ytest"))
 
 
@@ -55,11 +58,15 @@ class Data:
 
 
 def read_data(
-    path: Path, x: str | None = None, y: str | None = None, encoding: str = "utf-8-sig"
+    path: Path,
+    x: str | None = None,
+    y: str | None = None,
+    encoding: str = "utf-8-sig",
+    use_split: bool = True,
 ) -> Data:
     """Return the chosen columns, without the rows that lack a value. Errors name the file."""
     try:
-        return _read(path, x, y, encoding)
+        return _read(path, x, y, encoding, use_split)
     except OSError as error:
         reason = tr(error.strerror or "")
         raise InputError("Cannot read {path}: {reason}.", path=path, reason=reason) from None
@@ -67,15 +74,17 @@ def read_data(
         raise InputError("{file}: {problem}", file=path.name, problem=error) from None
 
 
-def _read(path: Path, x: str | None, y: str | None, encoding: str) -> Data:
+def _read(path: Path, x: str | None, y: str | None, encoding: str, use_split: bool) -> Data:
     if path.stat().st_size > MAX_BYTES:
         raise InputError("the file is over the limit of 100 MB. Save fewer rows or columns.")
     if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"):
         raise InputError("this is a spreadsheet workbook. Save the sheet as CSV.")
     if path.suffix.lower() == ".mat":
         data = _read_mat(path, x, y)
+        if data.split is not None and not use_split:
+            data.notes.append(tr(SPLIT_UNUSED))
     else:
-        data = _read_table(path, x, y, encoding)
+        data = _read_table(path, x, y, encoding, use_split)
 
     complete = ~np.isnan(data.x) & ~np.isnan(data.y)
     if data.split is not None:
@@ -122,28 +131,39 @@ def _read_mat(path: Path, x: str | None, y: str | None) -> Data:
     return Data(path.name, "X", "y", xs, ys, split if is_split else None)
 
 
-def _read_table(path: Path, x: str | None, y: str | None, encoding: str) -> Data:
+def _read_table(path: Path, x: str | None, y: str | None, encoding: str, use_split: bool) -> Data:
     lines = _read_lines(path, encoding)
     layout = find_layout(lines)
     columns = layout.choose_columns(x, y)
     split_column = layout.find("split")
-    comments = _blank_comments(lines, layout.start)
-    line_numbers, cells = _collect_cells(lines, layout, [*columns, split_column])
-    if line_numbers and TOTAL.match(lines[line_numbers[-1] - 1]):
-        raise InputError("line {line} is a total, not data. Remove it.", line=line_numbers[-1])
-    del lines
+    notes = layout.notes(columns, by_default=not (x and y))
+    if split_column is not None and not use_split:
+        notes.append(tr(SPLIT_UNUSED))
+        split_column = None
+    if comments := _blank_comments(lines, layout.start):
+        notes.append(tr("Lines skipped as # comments: {count}.", count=comments))
 
-    notes = [tr("Lines skipped as # comments: {count}.", count=comments)] if comments else []
-    if layout.start > 1:
-        notes.append(tr("The numbers start on line {line}.", line=layout.start + 1))
-    names = [layout.name(column) for column in columns]
-    if [name.lower() for name in names] == ["y", "x"] and not (x or y):
-        notes.append(tr("Columns are taken in order. To go by their names, add --x x --y y."))
+    line_numbers, cells = _collect_cells(lines, layout, [*columns, split_column])
     if _has_decimal_commas(cells[:2], line_numbers, layout.delimiter):
         notes.append(tr("Commas in numbers are read as decimal commas."))
+    names = [layout.name(column) for column in columns]
     xs, ys = (_to_numbers(cells[i], line_numbers, names[i]) for i in (0, 1))
+    _refuse_totals(lines, line_numbers, xs, ys)
     split = None if split_column is None else _to_splits(cells[2], line_numbers)
     return Data(path.name, names[0], names[1], xs, ys, split, notes)
+
+
+def _refuse_totals(
+    lines: list[str], numbers: list[int], x: NDArray[np.float64], y: NDArray[np.float64]
+) -> None:
+    """Refuse a closing row that is labelled as a total, or holds the sums of those above."""
+    closing = range(max(len(x) - 5, 1), len(x))
+    is_category = any(TOTAL.match(lines[n - 1]) for n in numbers[: min(closing.start, 1000)])
+    for i in closing:
+        sums = np.nansum(x[:i]), np.nansum(y[:i])
+        adds_up = i >= 6 and all(sums) and np.allclose((x[i], y[i]), sums, rtol=1e-6, atol=0)
+        if adds_up or (TOTAL.match(lines[numbers[i] - 1]) and not is_category):
+            raise InputError("line {line} is a total, not data. Remove it.", line=numbers[i])
 
 
 def _read_lines(path: Path, encoding: str) -> list[str]:
@@ -197,23 +217,31 @@ def _collect_cells(
 
 
 def _has_decimal_commas(columns: list[list[str]], lines: list[int], delimiter: str) -> bool:
-    """Say whether numbers have decimal commas, and refuse commas that could mark thousands."""
-    text = "\n".join(columns[0] + columns[1])
-    if "," not in text:
-        return False
-    unlike_thousands = re.search(r"(?m),(?!\d{3}(?:\s*$|,))|(?:\d{4}|\b0),", text)
-    if "." in text or not (unlike_thousands or delimiter == ";"):
+    """Say whether numbers have decimal commas, and refuse marks that could group thousands."""
+    texts = ["\n".join(column) for column in columns]
+    text = "\n".join(texts)
+    unlike_thousands = "," in text and re.search(r"(?m),(?!\d{3}(?:\s*$|,))|(?:\d{4}|\b0),", text)
+    if "," in text and ("." in text or not (unlike_thousands or delimiter == ";")):
         rows = zip(lines, *columns, strict=True)
         suspects = ((line, cell) for line, *row in rows for cell in row if "," in cell)
-        line, cell = max(suspects, key=lambda suspect: "." in suspect[1])
-        raise InputError(
-            "line {line}: the comma in {cell!r} could mark decimals or thousands. Save numbers "
-            "with decimal points and no thousands separators.",
-            line=line, cell=cell[:40],
-        )
-    for column in columns:
-        column[:] = [cell.replace(",", ".") for cell in column]
-    return True
+        raise _ambiguous(*max(suspects, key=lambda suspect: "." in suspect[1]))
+    for column, cells in zip(columns, texts, strict=True):
+        # 950 beside 1.050, with no other kind of number in the column.
+        fits = delimiter in ";\t" and all(map(UP_TO_THOUSANDS.fullmatch, column))
+        if fits and re.search(r"(?m)^ *-?\d{3} *$", cells) and re.search("[.,]", cells):
+            row = next(i for i, cell in enumerate(column) if re.search("[.,]", cell))
+            raise _ambiguous(lines[row], column[row])
+        if "," in cells:
+            column[:] = [cell.replace(",", ".") for cell in column]
+    return "," in text
+
+
+def _ambiguous(line: int, cell: str) -> InputError:
+    return InputError(
+        "line {line}: the mark in {cell!r} could be for decimals or thousands. Save numbers "
+        "with decimal points and no thousands separators.",
+        line=line, cell=cell[:40],
+    )
 
 
 def _to_numbers(cells: list[str], lines: list[int], name: str) -> NDArray[np.float64]:

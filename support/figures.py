@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib
 import numpy as np
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
-from .charts import PALETTE, PURPLE, Curve, Panel
-from .text import current_language, emit, explain, tr, use_language
+from .charts import GREY, PALETTE, PURPLE, Curve, Panel
+from .text import Term, current_language, emit, explain, tr, use_language
+
+Array: TypeAlias = NDArray[np.float64]
 
 BASE_FONT = "DejaVu Sans"
 # Matched by name: asking which font has a glyph finds matplotlib's Last Resort, all boxes.
@@ -25,6 +28,7 @@ CJK_FONTS = (
 STYLE: dict[Any, Any] = {
     "font.size": 13,
     "axes.titlesize": 14,
+    "axes.titlepad": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -35,6 +39,7 @@ STYLE: dict[Any, Any] = {
 }
 MARKERS = dict(zip(PALETTE, "os^DvPX", strict=True))  # so that colour is never the only cue
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+OFF_SCALE = Term("off the scale")
 MOST_POINTS = 3000
 
 
@@ -55,7 +60,7 @@ def save_figures(
         for name, panels in described.items():
             size = (6.6 + 2.6 * len(panels), 5.2)
             figure = new_figure(figsize=size, layout="constrained")
-            draw(figure, panels)
+            draw(figure, panels, OFF_SCALE if fonts == [BASE_FONT] else tr(OFF_SCALE))
             figure.savefig(folder / f"{name}.{file_type}")
             emit(f"  {name}.{file_type}")
         if show and matplotlib.get_backend().lower() == "agg":
@@ -100,13 +105,15 @@ def _describe(
     return described
 
 
-def draw(figure: Figure, panels: list[Panel]) -> None:
+def draw(figure: Figure, panels: list[Panel], off_scale: str) -> None:
     """Draw panels side by side, over one legend, which can then never cover a curve."""
     legend: dict[str, Any] = {}
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         _draw_panel(axes, panel)
         handles, labels = axes.get_legend_handles_labels()
         legend.update(zip(labels, handles, strict=True))
+    if OFF_SCALE in legend:  # goes last
+        legend[off_scale] = legend.pop(OFF_SCALE)
     if legend:
         fit_in_a_row = int(figure.get_figwidth() * 9.5 / (max(map(len, legend)) + 7))
         rows = -(-len(legend) // max(fit_in_a_row, 1))
@@ -145,11 +152,12 @@ def _scale_y(axes: Axes, panel: Panel) -> bool:
 
 def _mark_infinities(axes: Axes, curves: list[Curve]) -> None:
     """Put infinite values in a strip above the axes, a row for each curve."""
-    infinite = [c for c in curves if np.ndim(c.y) == 1 and np.equal(c.y, np.inf).any()]
+    infinite = [c for c in curves if np.ndim(c.y) == 1 and np.inf in np.asarray(c.y)]
     for row, curve in enumerate(infinite):
-        x = np.asarray(curve.x, dtype=float)[np.equal(curve.y, np.inf)]
+        x = np.asarray(curve.x, dtype=float)[np.asarray(curve.y) == np.inf]
+        marker = "_" if curve.style == "line" else MARKERS.get(curve.colour, "o")
         axes.plot(
-            x, np.full(len(x), 1.03 + 0.03 * row), MARKERS.get(curve.colour, "o"),
+            x, np.full(len(x), 1.03 + 0.03 * row), marker, markeredgewidth=2,
             color=curve.colour, transform=axes.get_xaxis_transform(), clip_on=False, scaley=False,
         )
         axes.update_datalim(np.column_stack([x, x]), updatey=False)
@@ -158,6 +166,16 @@ def _mark_infinities(axes: Axes, curves: list[Curve]) -> None:
         middle = 1.015 + 0.015 * len(infinite)
         axes.text(-0.01, middle, "∞", size=18, ha="right", va="center", transform=axes.transAxes)
         axes.set_title(axes.get_title(), y=1.03 + 0.03 * len(infinite))
+
+
+def _mark_off_scale(axes: Axes, x: Array, y: Array, colour: str) -> None:
+    """Show points that a log axis crops, or cannot hold, as hollow arrowheads at its edge."""
+    low, high = axes.get_ylim()
+    for outside, edge, marker in ((y < low, low, "v"), ((high < y) & (y < np.inf), high, "^")):
+        if outside.any():
+            heights = np.full(outside.sum(), edge)
+            axes.plot(x[outside], heights, marker, color=colour, mfc="white", clip_on=False)
+            axes.plot([], [], "^", color=GREY, mfc="white", label=OFF_SCALE)
 
 
 def _scale_x(axes: Axes, panel: Panel) -> None:
@@ -202,6 +220,8 @@ def _draw_curve(axes: Axes, curve: Curve, log_y: bool) -> None:
     x, y = np.asarray(curve.x, dtype=float), np.asarray(curve.y, dtype=float)
     look: dict[str, Any] = {"color": curve.colour, "label": curve.label}
     marker = MARKERS.get(curve.colour, "o")
+    if log_y and curve.style in ("joined", "points"):
+        _mark_off_scale(axes, x, y, curve.colour)
     if curve.style in ("line", "dashed", "joined", "points"):
         y = np.where(np.isfinite(y) & ((y > 0) | (not log_y)), y, np.nan)
     match curve.style:

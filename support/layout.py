@@ -66,6 +66,19 @@ class Layout:
             )
         return [spare.pop(0) if column is None else column for column in chosen]
 
+    def notes(self, columns: list[int], by_default: bool) -> list[str]:
+        """Return what a user should know of how the table was understood."""
+        notes = []
+        if not self.headers:
+            notes.append(tr("No header was found, so line {line} is data.", line=self.start + 1))
+        elif self.start > 1:
+            notes.append(tr("The numbers start on line {line}.", line=self.start + 1))
+        swapped = [self.name(column).lower() for column in columns] == ["y", "x"]
+        unused = self.width - len(columns) - (self.find("split") is not None)
+        if by_default and (unused or swapped):
+            notes.append(tr("Numeric columns are taken in order; choose others with --x and --y."))
+        return notes
+
     def fit_to_width(self, row: list[str], line: int) -> list[str]:
         """Pad a short row, unless there is no telling which column a cell belongs to."""
         filled = len(_trim(row))
@@ -105,7 +118,10 @@ def find_layout(lines: list[str]) -> Layout:
     rows = {i: _cells(line, delimiter) for i, line in sample.items()}
     full = {i: row for i, row in rows.items() if i not in comments and _count_numbers(row) >= 2}
     if not full:
-        raise InputError("no row holds two numbers. Save x and y as two numeric columns.")
+        raise InputError(
+            "no row holds two numbers. Save x and y as two columns of plain numbers, without "
+            "dates, units or currency signs."
+        )
 
     width = Counter(map(len, full.values())).most_common(1)[0][0]
     if delimiter == " ":
@@ -113,7 +129,7 @@ def find_layout(lines: list[str]) -> Layout:
     numeric = [column for column in range(width) if _is_numeric(column, full.values())]
     clean = (i for i, row in full.items() if not any(_is_text(row, c) for c in numeric))
     start = next(clean, min(full))
-    if rows[start] == ["", *map(str, range(width - 1))]:  # pandas names columns 0, 1, …
+    if _are_numeric_names(rows, start, numeric):
         return Layout(delimiter, start + 1, width, numeric, [rows[start]])
 
     # A flawed first row is data all the same: it must be counted or refused, never skipped.
@@ -130,6 +146,21 @@ def find_layout(lines: list[str]) -> Layout:
         width = max(map(len, body)) if not any(row[-1] for row in full.values()) else width
     numeric = [column for column in range(width) if _is_numeric(column, body)]
     return Layout(delimiter, start, width, numeric, headers)
+
+
+def _are_numeric_names(rows: dict[int, list[str]], start: int, numeric: list[int]) -> bool:
+    """Recognise the two common headers made of numbers: pandas' 0, 1, … and a run of years."""
+
+    def holds_years(row: list[str]) -> bool:
+        cells = [cell for column in numeric for cell in row[column : column + 1]]
+        return len(cells) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
+
+    if rows[start] == ["", *map(str, range(len(rows[start]) - 1))]:
+        return True
+    has_header = sum(map(bool, rows.get(start - 1, []))) > 1
+    below = (row for i, row in rows.items() if i > start)
+    years_below = any(re.fullmatch(r"(19|20)\d\d", c) for row in islice(below, 1) for c in row)
+    return holds_years(rows[start]) and not has_header and not years_below
 
 
 def _headers(

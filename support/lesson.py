@@ -13,7 +13,7 @@ from . import checks
 from .charts import Panel
 from .options import parse_options
 from .tables import Rows, print_table, write_csv
-from .text import InputError, emit, heading, report, tr, use_utf8
+from .text import InputError, emit, explain, heading, report, tr, use_utf8
 
 if TYPE_CHECKING:
     from .datafile import Data
@@ -38,7 +38,7 @@ class Lesson:
         """Print the lesson's question."""
         heading(self.question)
 
-    def read_data(self, default: object, fewest_rows: int) -> Data:
+    def read_data(self, default: object, fewest_rows: int, use_split: bool = True) -> Data:
         """Read the file of --data, or else `default`, a path from the lesson's folder."""
         from .datafile import read_data
 
@@ -46,7 +46,7 @@ class Lesson:
             raise InputError("DATA must be a file's path, in quotes.")
         options = self.options
         self._data_path = options.data or ROOT / Path(default).expanduser()
-        data = read_data(self._data_path, options.x, options.y, options.encoding)
+        data = read_data(self._data_path, options.x, options.y, options.encoding, use_split)
         data.require_rows(fewest_rows)
         return data
 
@@ -74,6 +74,7 @@ class Lesson:
 
             options = self.options
             save_figures(self._figures, options.figures, options.format, options.show)
+        explain("Now edit a constant at the top of the script, where you will also find exercises.")
 
 
 def run(

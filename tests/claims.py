@@ -120,13 +120,13 @@ def _(run, start, end):
     return 0 <= start < end <= 1
 
 
-@claim("1", "Bias² falls from # at k = # to # at k = #:")
+@claim("1", "Bias² falls from # at k = # to # at k = #.")
 def _(run, a, low, b, high):
     t = run["degree_true"]
     return near(a, t.at(k=low)["bias2"]) and near(b, t.at(k=high)["bias2"]) and a > b and low < high
 
 
-@claim("1", "Variance rises from # at k = # to # at k = #:")
+@claim("1", "Variance rises from # at k = # to # at k = #.")
 def _(run, a, low, b, high):
     t = run["degree_true"]
     right = near(a, t.at(k=low)["variance"]) and near(b, t.at(k=high)["variance"])
@@ -154,7 +154,10 @@ def _(run, k, median):
     )
 
 
-@claim("1", "The target is @ about x = ½, so @ powers … up to k = @ adds variance and no accuracy")
+@claim(
+    "1",
+    "The target is @ about its midpoint, so @ powers … up to k = @ adds variance and no accuracy",
+)
 def _(run, kind, parity, ks):
     x, t = np.array([0.013, 0.21, 0.37]), run["degree_true"]
     left, right = evaluate(run.module.TARGET, x), evaluate(run.module.TARGET, 1 - x)
@@ -217,7 +220,10 @@ def _(run, lam, a, b, c, d):
     return all(map(near, (a, b, c, d), exported)) and a < b and c > d
 
 
-@claim("1", "λ and degree are the same dial…from # to # cuts the effective number from # to #")
+@claim(
+    "1",
+    "λ and degree are the same dial…from # to # in effect cuts the free coefficients from # to #",
+)
 def _(run, low, high, a, b):
     return low < high and 1 <= b < a <= min(run.module.RIDGE_N, run.module.RIDGE_DEGREE + 1)
 
@@ -282,7 +288,9 @@ def _(run):
     return not run["approximation"]["rule"].any()
 
 
-@claim("1", "The two splits share one sum…At k = #, n = #, bias² is # and variance #")
+@claim(
+    "1", "Approximation + estimation = bias² + variance…At k = #, n = #, bias² is # and variance #"
+)
 def _(run, k, n, bias2, variance):
     row = run["approximation"].at(k=k, n=n)
     return near(bias2 + variance, row["approximation"] + row["estimation"], absolute=1e-20)
@@ -291,10 +299,20 @@ def _(run, k, n, bias2, variance):
 # Lesson 02
 
 
-@claim("2", "# training rows fit the models, # validation rows compare them, and # test rows")
+@claim("2", "Rows: # for training…; # for validation…; and # for a test")
 def _(run, train, validation, test):
     used = int(re.search(r"(\d+) used", run.text)[1])
     return train == run["learning_linear"]["m"][-1] and train + validation + test == used
+
+
+@claim("2", "With so few validation rows")
+def _(run):
+    return int(re.search(r"(\d+) for validation", run.text)[1]) < 10
+
+
+@claim("2", "It is below the noise floor")
+def _(run):
+    return run["final"]["test"][0] < run.diagnosed[2] * 1.001
 
 
 @claim("2", "The rows were shuffled by the seed and split 60/20/20")
@@ -510,6 +528,11 @@ def _(run, own, true):
     return all(map(near, (own, true), scores[::2])) and 1.05 * scores[0] >= scores[1:].min()
 
 
+@claim("3", "Each fold trains on fewer rows")
+def _(run):
+    return run["selection"]["median"][1] > run["selection"]["median"][2]
+
+
 def recommended(run):
     t = run["degrees"]
     limit = (t["kfold"] + t["kfold_se"])[t["kfold"].argmin()]
@@ -526,7 +549,7 @@ def _(run, rmse):
     return near(rmse, recommended(run)["kfold"] ** 0.5, 6e-3)
 
 
-@claim("3", "Nested cross-validation, which allows for choosing, gives #")
+@claim("3", "Nested cross-validation, free of flattery, puts that miss at #")
 def _(run, rmse):
     return 0 <= rmse < np.inf and len(run["degrees"]["degree"]) > 1
 
@@ -563,7 +586,7 @@ def _(run, sets, mean, relation, true):
     return near(mean, row["mean"]) and near(true, row["true"]) and holds[relation]
 
 
-@claim("4", "The median is only #")
+@claim("4", "The median is far lower, #")
 def _(run, median):
     return (
         near(median, run["running_mean"]["median"][-1]) and median < run["running_mean"]["mean"][-1]
@@ -581,7 +604,7 @@ def size_cells(run):
     return [(n, k, t[f"k={k}"][i]) for i, n in enumerate(t["n"]) for k in run.module.TAIL_DEGREES]
 
 
-@claim("4", "All n inputs land in a span")
+@claim("4", "The chance that all n inputs land in a span")
 def _(run):
     return all((total == np.inf) == (n < 2 * k + 2) for n, k, total in size_cells(run))
 
@@ -611,6 +634,11 @@ def _(run, word, error):
     t = run["cures"]
     cured = t.at(cure={"Even": "even spacing", "Ridge": "ridge", "More": "more data"}[word])
     return near(error, cured["true"]) and error < t["true"][0]
+
+
+@claim("4", "Even the best here, #, is over ten times")
+def _(run, error):
+    return near(error, np.nanmin(run["cures"]["true"])) and error > 9.99 * run.module.NOISE_STD**2
 
 
 @claim("4", "None of the three halves")
@@ -692,7 +720,13 @@ def _(run, risk, p):
     return near(risk, t.at(p=p)["exact_risk"]) and before.min() > t.at(p=p)["exact_risk"]
 
 
-@claim("5", "The lowest exact risk of all is at p = #")
+@claim("5", "Beyond that it rises again")
+def _(run):
+    risks = run["descent_features"]["exact_risk"]
+    return risks[-1] > risks[run["descent_features"]["p"] > run.module.N_TRAIN].min()
+
+
+@claim("5", "The lowest exact risk in the table is at p = #")
 def _(run, p):
     return (
         run["descent_features"].at(p=p)["exact_risk"] == run["descent_features"]["exact_risk"].min()

@@ -38,6 +38,7 @@ def read(tmp_path):
         '"x" "y"\n"1" 1 2.5\n"2" 2 -4\n"3" 3 7\n',
         'name,x,y\n"Lee, A",1,2.5\n"two\nlines",2,-4\nRoom 12 3,3,7\n',
         "day;x;y\n01.02.2020;1;2,5\n02.02.2020;2;-4\n03.02.2020;3;7\n",
+        "country,2019,2020\na,1,2.5\nb,2,-4\nc,3,7\n",
         "sep=;\nx;y\n1;2.5\n2;-4\n3;7\n",
     ],
 )
@@ -84,6 +85,10 @@ def test_columns_by_name_or_number_and_the_split(read):
         ("x;y\n1,5;2\n2;1.234,5\n", {}, "line 3.*decimals or thousands"),
         ('x,y,n\n1,2,"a\n2,3,b\n3,4,c\n', {}, "line 2.*quote"),
         ("n,x,y\na,1,2\nb,2,3\nTotal,3,5\n", {}, "line 4 is a total"),
+        ("n,x,y\na,1,2\nb,2,3\n平均值,1.5,2.5\nSource: a survey\n", {}, "line 4 is a total"),
+        ("x,y\n" + "1,2\n" * 7 + "\n7,14\n", {}, "line 10 is a total"),
+        ("x;y\n1;950\n2;1.000\n3;1.050\n", {}, "line 3.*decimals or thousands"),
+        ("x;y\n1;950\n2;1,000\n3;1,050\n", {}, "line 3.*decimals or thousands"),
         ("x,y,split\n1,2,train\n2,3,dev\n", {}, "line 3.*'dev'"),
         ("", {}, "no row holds two numbers"),
         ("年,值\n1,2\n".encode("gbk"), {}, "--encoding"),

@@ -22,7 +22,7 @@ EXAMPLES = [
     for i, (kind, code) in enumerate(
         re.findall(r"(?s)```(python|sh)\n(.*?)```", page.read_text("utf-8"))
     )
-    if kind == "python" or code.startswith("python3 0")
+    if kind == "python" or code.startswith(".venv/bin/python 0")
 ]
 
 
