@@ -89,8 +89,8 @@ def observe_mean(drawn: Measured, true: Truth) -> None:
         say("After {repeats:,} sets the mean, {mean}, overshoots the true {true}.", **values)
     if drawn.test_mean > 2 * drawn.test_median > 0:
         say(
-            "The median is far lower, {median}. It describes a typical training set and ignores how "
-            "bad the worst are, so it answers a different question.",
+            "The median is far lower, {median}. It describes a typical training set and ignores "
+            "how bad the worst are, so it answers a different question.",
             median=drawn.test_median,
         )
 
