@@ -118,8 +118,8 @@ class Model(NamedTuple):
         """Return J's quartiles (3, sizes) over random subsets of the training rows."""
         Phi, y = self.features(self.sets.train.x), self.sets.train.y
         count = min(SUBSETS, max(5, 1_000_000 // len(y)))  # large subsets hardly differ
-        subsets = random_subsets(len(y), max(sizes), count, rng)
-        errors = self._learn(Phi[subsets], y[subsets], sizes)
+        batches = random_subsets(len(y), max(sizes), count, rng)
+        errors = np.concatenate([self._learn(Phi[b], y[b], sizes) for b in batches], axis=-1)
         return Errors(*np.percentile(errors, [25, 50, 75], axis=-1).swapaxes(0, 1))
 
     def _learn(self, Phi: Array, y: Array, sizes: Sequence[int]) -> Errors:

@@ -5,7 +5,7 @@ Errors are mean squared errors, and λ is that of `fit_ridge`. M is the number o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,9 +59,13 @@ def validation_curve(
     return Errors(*without_rounding(errors, y))
 
 
-def random_subsets(n: int, size: int, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
-    """Return `count` rows, each of `size` different indices below n, in random order."""
-    return np.array([rng.choice(n, size, replace=False) for _ in range(count)])
+def random_subsets(
+    n: int, size: int, count: int, rng: np.random.Generator
+) -> Iterator[NDArray[np.int64]]:
+    """Yield `count` rows, a batch at a time, each of `size` different indices below n."""
+    step = max(1, POINTS_PER_BATCH // size)
+    for done in range(0, count, step):
+        yield np.array([rng.choice(n, size, replace=False) for _ in range(min(step, count - done))])
 
 
 def holdout_errors(
