@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[np.float64]
 
 EPSILON = float(np.finfo(float).eps)
+ROWS_PER_BLOCK = 10_000
 
 
 def to_unit_interval(x: ArrayLike) -> Array:
@@ -124,6 +125,9 @@ def _solve(data: Array) -> Array:
 
 def triangular_factor(A: Array) -> Array:
     """Return the R of A = QR. It has few rows, yet ‖Rv‖ = ‖Av‖ for every v."""
+    if A.shape[-2] > ROWS_PER_BLOCK:  # blocks fit the processor's cache, and each R stands in
+        blocks = np.array_split(A, 1 + A.shape[-2] // ROWS_PER_BLOCK, axis=-2)
+        A = np.concatenate([np.linalg.qr(block, mode="r") for block in blocks], axis=-2)
     return np.asarray(np.linalg.qr(A, mode="r"))
 
 

@@ -57,6 +57,16 @@ def test_many_rows_on_few_distinct_x_give_the_shortest_fit(n):
     assert_allclose(theta, floats(oracle(poly_features(values, 5), means)), rtol=1e-7)
 
 
+@pytest.mark.parametrize("lam", [0, 1e-3, 1e12])
+def test_fits_in_blocks_of_rows_match_the_oracle(lam):
+    x, y = make_sine((2, 9), np.random.default_rng(0))
+    Phi = poly_features(x, 4)
+    # Repeating every row changes no mean, and gives each block different rows.
+    found = fit_ridge(Phi.repeat(3001, axis=1), y.repeat(3001, axis=1), lam)
+    for i in range(2):
+        assert_allclose(found[i], floats(oracle(Phi[i], y[i], lam)), rtol=1e-8)
+
+
 def test_a_stack_gives_what_each_set_gives_alone():
     x, y = make_sine((2, 3, 8), np.random.default_rng(0))
     x[1, 1] = x[1, 1, 0]  # one degenerate set among the others

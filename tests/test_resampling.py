@@ -9,7 +9,14 @@ from numpy.testing import assert_allclose
 
 from diagnosis import Diagnosis, noise_floor
 from gen_tools import make_sine
-from resampling import CrossValidation, cross_validate, leave_one_out, nested_cross_validate
+from resampling import (
+    POINTS_PER_BATCH,
+    CrossValidation,
+    cross_validate,
+    leave_one_out,
+    nested_cross_validate,
+    random_subsets,
+)
 from sweeps import fit_degrees
 
 DEGREES = [1, 3, 5]
@@ -67,6 +74,12 @@ def test_one_degrees_overflow_leaves_the_others_alone():
     errors = leave_one_out(x, y, [1, 50])
     assert errors[0] == pytest.approx(np.mean(loop(x, y, 100, 1)), rel=1e-5)
     assert errors[1] == 1e150
+
+
+def test_random_subsets_come_in_small_batches():
+    batches = list(random_subsets(7000, 6000, 21, np.random.default_rng(0)))
+    assert max(batch.size for batch in batches) <= POINTS_PER_BATCH
+    assert [len(set(subset)) for subset in np.vstack(batches)] == [6000] * 21
 
 
 def test_one_standard_error_rule():
