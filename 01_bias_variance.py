@@ -152,8 +152,8 @@ def observe_mean_and_median(rows: list[Row]) -> None:
         return
     few = max(1, REPEATS // 100)
     say(
-        "At k = {k} the mean test error is {mean} but the median is {median}: the worst {few:,} "
-        "of the {repeats:,} sets account for {share:.0%} of the sum.",
+        "At k = {k} the mean test error is {mean} but the median is {median}: {share:.0%} of the "
+        "sum comes from the worst {few:,} of the {repeats:,} sets.",
         k=k, mean=drawn.test_mean, median=drawn.test_median,
         few=few, repeats=REPEATS, share=drawn.worst_share(few),
     )

@@ -293,7 +293,7 @@ def step_scaling(lesson: Lesson, free: Model) -> None:
 
     if "raw" not in versions:
         say("The raw powers of this x are too large or too small to work with.")
-    elif reached["raw"] > 1.1 * reached["standardised"] + 1e-9 * y.var():
+    elif reached["raw"] > 1.1 * reached["standardised"] + 1e-6 * y.var():
         say(
             "Scaling matters: TNC gets down to J = {scaled} with it, and only to {raw} without.",
             scaled=reached["standardised"], raw=reached["raw"],
@@ -358,7 +358,7 @@ def step_average(lesson: Lesson, models: list[Model], floor: float) -> None:
     medians = {name: curve.validation[1] for name, curve in zip(names, curves, strict=True)}
     rows = [{"m": m, **{name: J[i] for name, J in medians.items()}} for i, m in enumerate(sizes)]
     lesson.table("learning_subsets", rows)
-    if len(models) > 1:
+    if len(models) > 1 and len(sizes) > 1:
         first, last = np.argmin([J[[0, -1]] for J in medians.values()], axis=0)
         say(
             "Lowest with {few} rows: {first}. Lowest with {many} rows: {last}.",

@@ -105,8 +105,8 @@ def demo_lottery(lesson: Lesson, study: Study) -> None:
 
     heading("1. Choosing from one random split")
     explain(
-        "Train on a random half of the rows, and test on the other half. Over {count} such "
-        "splits: the share that each degree wins, and its lowest, median and highest error.",
+        "Train on a random half of the rows, and test on the other half. The table gives the "
+        "share of splits that each degree wins, out of {count}, and the range of its error.",
         count=count,
     )
     spreads = np.percentile(errors, [0, 50, 100], axis=1).T
@@ -175,7 +175,7 @@ def marks(cv: CrossValidation) -> list[str]:
     ]
 
 
-def demo_ridge(lesson: Lesson, study: Study, by_degree: CrossValidation) -> None:
+def demo_ridge(lesson: Lesson, study: Study, by_degree: CrossValidation) -> CrossValidation:
     lambdas = sorted(set(map(float, LAMBDAS)), reverse=True)  # the simplest model first
     cv = cross_validate(scaled_ridge_sweep(RIDGE_DEGREE, lambdas), study.x, study.y, study.folds)
     explain(
@@ -194,6 +194,7 @@ def demo_ridge(lesson: Lesson, study: Study, by_degree: CrossValidation) -> None
         cv_panel(tr("Choosing λ at degree {k}", k=RIDGE_DEGREE), tr("penalty λ"),
                  np.array(lambdas), cv, log_x=True)
     ])
+    return cv
 
 
 def demo_flattery(lesson: Lesson) -> None:
@@ -248,7 +249,9 @@ def demo_flattery(lesson: Lesson) -> None:
             say("Each fold trains on fewer rows than the final model, which raises the scores.")
 
 
-def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> None:
+def recommend(
+    lesson: Lesson, data: Data, study: Study, cv: CrossValidation, ridge: CrossValidation
+) -> None:
     x, y, degrees, folds = study
     k, error = degrees[cv.simplest_close()], float(cv.mean[cv.simplest_close()])
     heading("Recommendation for {file}", file=data.file)
@@ -264,7 +267,26 @@ def recommend(lesson: Lesson, data: Data, study: Study, cv: CrossValidation) -> 
         say("Nested cross-validation, free of flattery, puts that miss at {e:.3g}.", e=nested**0.5)
 
     observe_more_data(x, y, k)
+    observe_better_models(study, cv, ridge)
     lesson.figure("03_fit", lambda: [fit_panel(data, study, k)])
+
+
+def observe_better_models(study: Study, cv: CrossValidation, ridge: CrossValidation) -> None:
+    highest_possible = min(len(np.unique(study.x)) - 1, checks.MAX_DEGREE)
+    # An even or odd target gains only at every second degree, so look at the top two.
+    near_top = cv.simplest_close() >= max(len(study.degrees) - 2, 2)
+    if near_top and cv.mean.min() > 0 and study.degrees[-1] < highest_possible:
+        say(
+            "The choice is among the highest degrees tried, so one above {top} may do better. "
+            "Add some to DEGREES.",
+            top=study.degrees[-1],
+        )
+    if pick(ridge.mean + ridge.se, ridge.best()) < cv.mean.min():
+        say(
+            "Ridge at degree {k} beat every plain polynomial tried by more than one standard "
+            "error. With its best λ it misses by about {rmse:.3g}.",
+            k=RIDGE_DEGREE, rmse=ridge.mean.min() ** 0.5,
+        )
 
 
 def observe_more_data(x: Array, y: Array, k: int) -> None:
@@ -340,9 +362,9 @@ def main(lesson: Lesson) -> None:
     introduce(data, study)
     demo_lottery(lesson, study)
     cv = demo_degrees(lesson, study)
-    demo_ridge(lesson, study, cv)
+    ridge = demo_ridge(lesson, study, cv)
     demo_flattery(lesson)
-    recommend(lesson, data, study, cv)
+    recommend(lesson, data, study, cv, ridge)
 
 
 if __name__ == "__main__":

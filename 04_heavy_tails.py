@@ -99,7 +99,7 @@ def observe_worst(drawn: Measured) -> None:
     few = max(1, REPEATS // 1000)
     if drawn.test_mean > 0:
         say(
-            "The worst {few:,} of the {repeats:,} sets account for {share:.1%} of the sum.",
+            "{share:.1%} of the sum comes from the worst {few:,} of the {repeats:,} sets.",
             few=few, repeats=REPEATS, share=drawn.worst_share(few),
         )
     start, end = widest_gap(drawn.worst_set[0])

@@ -107,11 +107,11 @@ def _(run, k, train, noise):
     return right and train < noise
 
 
-@claim("1", "At k = # the mean test error is # but the median is #: the worst # of the # sets")
-def _(run, k, mean, median, few, repeats):
+@claim("1", "At k = # the mean test error is # but the median is #: # of the sum … # of the # sets")
+def _(run, k, mean, median, share, few, repeats):
     row = run["degree"].at(k=k)
     right = near(mean, row["test_mean"]) and near(median, row["test_median"])
-    return right and mean > median and few < repeats == run.module.REPEATS
+    return right and mean > median and few / repeats < share <= 1 and repeats == run.module.REPEATS
 
 
 @claim("1", "The very worst has no input from x = # to #")
@@ -554,6 +554,20 @@ def _(run, rmse):
     return 0 <= rmse < np.inf and len(run["degrees"]["degree"]) > 1
 
 
+@claim("3", "The choice is among the highest degrees tried, so one above # may")
+def _(run, top):
+    degrees = run["degrees"]["degree"]
+    return top == degrees.max() < 50 and recommended(run)["degree"] in degrees[-2:]
+
+
+@claim("3", "Ridge at degree # beat every plain polynomial … by about #")
+def _(run, k, rmse):
+    t = run["lambdas"]
+    error, se = t["kfold"].min(), t["kfold_se"][t["kfold"].argmin()]
+    right = k == run.module.RIDGE_DEGREE and near(rmse, error**0.5, 6e-3)
+    return right and all(run["degrees"]["kfold"] - error > se)
+
+
 @claim("3", "That is hardly better than always predicting the mean")
 def _(run):
     return recommended(run)["loo"] > 0.9 * run["degrees"]["train"].max()
@@ -593,8 +607,8 @@ def _(run, median):
     )
 
 
-@claim("4", "The worst # of the # sets account for #")
-def _(run, few, sets, share):
+@claim("4", "# of the sum comes from the worst # of the # sets")
+def _(run, share, few, sets):
     single = run["running_mean"].at(sets=sets)["worst_share"]
     return single - 6e-4 <= share <= few * single + 6e-4
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from .claims import check_claims
 from .running import ROOT, SHARED, Run, needs_shared, write_xy
 
 COURSE = SHARED / "ex5data1.mat"
@@ -132,6 +133,17 @@ def test_03_matches_nists_certified_residuals(name, degree, rows, certified):
 def test_03_on_the_co2_file():
     train = Run(3, "--data", SHARED / "co2_annmean_mlo.txt", REPEATS=2)["degrees"]["train"]
     assert_allclose(train[[0, 1, 2, 4]], [8.318703, 0.416364, 0.408603, 0.245631], atol=1e-6)
+
+
+def test_03_says_when_the_degrees_tried_are_too_low(tmp_path):
+    x = np.linspace(0, 1, 200)
+    path = write_xy(tmp_path, x, np.sin(12 * x) + np.random.default_rng(0).normal(0, 0.1, 200))
+    low, enough = (Run(3, "--data", path, DEGREES=range(top), REPEATS=2) for top in (6, 20))
+    for words in ("one above 5 may do better", "Ridge at degree 10 beat"):
+        assert words in low.text
+    for words in ("may do better", "Ridge at degree 10 beat"):
+        assert words not in enough.text
+    check_claims(low)
 
 
 def test_03_leaves_out_degrees_that_the_data_cannot_support(tmp_path):
