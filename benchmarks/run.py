@@ -18,6 +18,7 @@ import gen_tools as tools
 import resampling
 from support.datafile import read_data
 from sweeps import fit_degrees
+from true_error import true_by_degree, true_by_lambda
 
 from . import usual_script
 from .harness import ROOT, compare, duration, peak_megabytes, python, report, row, table, timed
@@ -72,10 +73,39 @@ def sweep(_folder):
     report("Degree sweep, per fit", "mlxtend", timed(lambda: ours(2000))[1] / 20_000, per_fit, 300)
 
 
-def helpers(_folder):
-    def lstsq(Phi, y):
-        return np.linalg.lstsq(Phi, y)[0]
+def estimators(_folder):
+    """Compare training errors, which are steady, since the two sides draw different sets."""
+    lambdas, small = usual_script.LAMBDAS, tools.Problem(tools.sine_target, 0.3, 15)
 
+    def ridge(repeats):
+        return [r.train for r in tools.measure_lambdas(small, 14, lambdas, repeats, rng)][1:]
+
+    def ridge_loop(repeats):
+        return [usual_script.experiment(rng, 14, 15, lam, repeats)[0] for lam in lambdas][1:]
+
+    def cubic(x, y, x_new):
+        return np.polyval(np.polyfit(x, y, 3), x_new)
+
+    def own(repeats):
+        return tools.measure_models(PROBLEM, {"cubic": cubic}, repeats, rng)[0]["train"]
+
+    def own_loop(repeats):
+        return usual_script.experiment(rng, 3, 30, repeats=repeats)[0]
+
+    for name, pair in (
+        ("measure_lambdas", (ridge, ridge_loop)),
+        ("measure_models", (own, own_loop)),
+    ):
+        for repeats in (2000, 20_000, 200_000):
+            sides = (partial(side, repeats) for side in pair)
+            compare(f"`{name}`, {repeats:,} sets", "the usual loop", *sides, rtol=0.1)
+
+
+def lstsq(Phi, y):
+    return np.linalg.lstsq(Phi, y)[0]
+
+
+def helpers(_folder):
     for n, k in ((30, 3), (30, 9), (300, 9), (3000, 9), (8, 9)):
         x, y = tools.make_sine(n, rng)
         Phi, shape = tools.poly_features(tools.to_unit_interval(x), k), f"{n:,} × {k + 1}"
@@ -85,6 +115,27 @@ def helpers(_folder):
         peer = partial(lstsq, rows, np.append(y, np.zeros(k)))
         ours = partial(tools.fit_ridge, Phi, y, 0.01)
         compare(f"`fit_ridge`, {shape}", "`lstsq`, rows ready", ours, peer, 1 / 3)
+
+    def plain_sine(shape):
+        stream = np.random.default_rng(shape)
+        x = stream.random(shape)
+        return 2 * x - 1, np.sin(2 * np.pi * x) + stream.normal(0, 0.3, shape)
+
+    def our_sine(shape):
+        x, y = tools.make_sine(shape, np.random.default_rng(shape))
+        return tools.to_unit_interval(x), y
+
+    for sets in (2000, 20_000, 200_000):
+        ours, peer = partial(our_sine, (sets, 30)), partial(plain_sine, (sets, 30))
+        compare(f"`make_sine` and `to_unit_interval`, {sets:,} sets", "inline NumPy", ours, peer)
+        u, y = ours()
+        Phi = tools.poly_features(u, 3)
+        compare(
+            f"`fit_least_squares`, {sets:,} sets of 30 × 4",
+            "`lstsq` loop",
+            partial(tools.fit_least_squares, Phi, y),
+            lambda Phi=Phi, y=y: list(map(lstsq, Phi, y)),
+        )
 
     def plain_split(preds, f):
         return np.mean((preds.mean(axis=0) - f) ** 2), preds.var(axis=0).mean()
@@ -185,11 +236,25 @@ def lessons(folder):
             row(path.name[:2], size, duration(bare), duration(full), f"{memory:.0f} MB")
 
 
+def true_values(_folder):
+    """No peer computes these, so they are timed alone."""
+    table("n", "`true_by_degree`, degrees 0–9", "`true_by_lambda`, degree 14, 10 λ")
+    for n in (30, 300, 3000):
+        problem = tools.Problem(tools.sine_target, 0.3, n)
+        by_degree = partial(true_by_degree, problem, range(10), rng)
+        by_lambda = partial(true_by_lambda, problem, 14, usual_script.LAMBDAS, rng)
+        row(f"{n:,}", *(duration(timed(work)[1]) for work in (by_degree, by_lambda)))
+
+
 def main():
-    sections = {f.__name__: f for f in (lesson_01, sweep, helpers, curves, reading, lessons)}
-    table(*HEADS)
+    with_peers = (lesson_01, sweep, estimators, helpers, curves, reading)
+    sections = {f.__name__: f for f in (*with_peers, lessons, true_values)}
+    if set(sys.argv[1:]) - set(sections):
+        sys.exit(f"The sections are: {', '.join(sections)}.")
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or sections:
+            if sections[name] in with_peers:
+                table(*HEADS)
             sections[name](Path(folder))
 
 
