@@ -25,11 +25,13 @@ from .harness import ROOT, compare, duration, peak_megabytes, python, report, ro
 
 rng = np.random.default_rng()  # fresh inputs on every run, so nothing can be tuned to them
 PROBLEM = tools.Problem(tools.sine_target, 0.3, 30)
+SET_COUNTS = (2000, 20_000, 200_000)
 SCORING = "neg_mean_squared_error"
 HEADS = ("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
 
 
 def lesson_01(folder):
+    table(*HEADS)
     lesson = ROOT / "01_bias_variance.py"
     theirs, baseline = timed(lambda: python(ROOT / "benchmarks/usual_script.py"))
     python(lesson, "--no-figures", "--csv", folder)
@@ -54,7 +56,8 @@ def sweep(_folder):
         rows = [usual_script.experiment(rng, k, 30, repeats=repeats) for k in range(10)]
         return np.array(rows)[:, [0, 4]]
 
-    for repeats in (2000, 20_000, 200_000):
+    table(*HEADS)
+    for repeats in SET_COUNTS:
         work = f"Degree sweep, {repeats:,} sets"
         compare(work, "`lstsq` loop", partial(ours, repeats), partial(loop, repeats), 20, 0.15)
 
@@ -77,6 +80,7 @@ def estimators(_folder):
     """Compare training errors, which are steady, since the two sides draw different sets."""
     lambdas, small = usual_script.LAMBDAS, tools.Problem(tools.sine_target, 0.3, 15)
 
+    # Both sides fit λ = 0 but leave it out of the check: its training error is only rounding.
     def ridge(repeats):
         return [r.train for r in tools.measure_lambdas(small, 14, lambdas, repeats, rng)][1:]
 
@@ -92,13 +96,14 @@ def estimators(_folder):
     def own_loop(repeats):
         return usual_script.experiment(rng, 3, 30, repeats=repeats)[0]
 
-    for name, pair in (
-        ("measure_lambdas", (ridge, ridge_loop)),
-        ("measure_models", (own, own_loop)),
+    table(*HEADS)
+    for name, ours, loop in (
+        ("measure_lambdas", ridge, ridge_loop),
+        ("measure_models", own, own_loop),
     ):
-        for repeats in (2000, 20_000, 200_000):
-            sides = (partial(side, repeats) for side in pair)
-            compare(f"`{name}`, {repeats:,} sets", "the usual loop", *sides, rtol=0.1)
+        for sets in SET_COUNTS:
+            work = f"`{name}`, {sets:,} sets"
+            compare(work, "the usual loop", partial(ours, sets), partial(loop, sets), rtol=0.1)
 
 
 def lstsq(Phi, y):
@@ -106,6 +111,13 @@ def lstsq(Phi, y):
 
 
 def helpers(_folder):
+    table(*HEADS)
+    single_fits()
+    stacks()
+    features_and_split()
+
+
+def single_fits():
     for n, k in ((30, 3), (30, 9), (300, 9), (3000, 9), (8, 9)):
         x, y = tools.make_sine(n, rng)
         Phi, shape = tools.poly_features(tools.to_unit_interval(x), k), f"{n:,} × {k + 1}"
@@ -116,16 +128,20 @@ def helpers(_folder):
         ours = partial(tools.fit_ridge, Phi, y, 0.01)
         compare(f"`fit_ridge`, {shape}", "`lstsq`, rows ready", ours, peer, 1 / 3)
 
+
+def stacks():
+    seed = rng.integers(2**32)  # shared, so that both sides draw the same sets
+
     def plain_sine(shape):
-        stream = np.random.default_rng(shape)
+        stream = np.random.default_rng(seed)
         x = stream.random(shape)
         return 2 * x - 1, np.sin(2 * np.pi * x) + stream.normal(0, 0.3, shape)
 
     def our_sine(shape):
-        x, y = tools.make_sine(shape, np.random.default_rng(shape))
+        x, y = tools.make_sine(shape, np.random.default_rng(seed))
         return tools.to_unit_interval(x), y
 
-    for sets in (2000, 20_000, 200_000):
+    for sets in SET_COUNTS:
         ours, peer = partial(our_sine, (sets, 30)), partial(plain_sine, (sets, 30))
         compare(f"`make_sine` and `to_unit_interval`, {sets:,} sets", "inline NumPy", ours, peer)
         u, y = ours()
@@ -137,6 +153,8 @@ def helpers(_folder):
             lambda Phi=Phi, y=y: list(map(lstsq, Phi, y)),
         )
 
+
+def features_and_split():
     def plain_split(preds, f):
         return np.mean((preds.mean(axis=0) - f) ** 2), preds.var(axis=0).mean()
 
@@ -149,6 +167,7 @@ def helpers(_folder):
 
 
 def curves(_folder):
+    table(*HEADS)
     for n, target in ((400, 10), (4000, None), (40_000, None), (100_000, 2)):
         curves_at(n, target)
 
@@ -200,6 +219,7 @@ def write_table(folder, rows, digits=6):
 
 
 def reading(folder):
+    table(*HEADS)
     for rows, digits in ((10_000, 6), (100_000, 6), (1_000_000, 6), (1_000_000, 17)):
         path = write_table(folder, rows, digits)
         compare(
@@ -247,14 +267,12 @@ def true_values(_folder):
 
 
 def main():
-    with_peers = (lesson_01, sweep, estimators, helpers, curves, reading)
-    sections = {f.__name__: f for f in (*with_peers, lessons, true_values)}
+    in_order = (lesson_01, sweep, estimators, helpers, curves, reading, lessons, true_values)
+    sections = {f.__name__: f for f in in_order}
     if set(sys.argv[1:]) - set(sections):
         sys.exit(f"The sections are: {', '.join(sections)}.")
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or sections:
-            if sections[name] in with_peers:
-                table(*HEADS)
             sections[name](Path(folder))
 
 
