@@ -1,68 +1,93 @@
-"""Targets and data generators."""
-
-from __future__ import annotations
+"""Targets, and the problems whose training sets are drawn from them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linear_models import Array
+from numerics.arguments import Array, amounts, call_on, count, counts, distribution, finite
+from numerics.quadrature import Rule, resolving_rule
 
 Target: TypeAlias = Callable[[Array], ArrayLike]
 
 
 def sine_target(x: ArrayLike) -> Array:
     """Return sin(2πx)."""
-    f: Array = np.sin(2 * np.pi * np.asarray(x, dtype=float))
-    return f
-
-
-def evaluate(target: Target, x: Array) -> Array:
-    """Return target(x) as floats shaped like x, even if it gives booleans or one constant."""
-    return np.broadcast_to(np.asarray(target(x), dtype=float), x.shape)
+    return np.sin(2 * np.pi * finite("x", x))
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Training sets of n points, with x ~ U(0, 1) and y = target(x) + N(0, noise_std²)."""
+    """Training sets of n points, with y = target(x) + N(0, noise_std²)."""
 
     target: Target
-    noise_std: float
+    noise_std: float | Target  # a number, or a function of x
     n: int
-    evenly_spaced: bool = False  # put the inputs on a grid from 0 to 1 instead
+    inputs: Any = "uniform"  # on [0, 1]; or "even", a grid; or a scipy.stats distribution
 
-    def inputs(self, rng: np.random.Generator, *stack: int) -> Array:
+    def __post_init__(self) -> None:
+        count("n", self.n, least=1)
+        distribution("inputs", self.inputs)
+        if not callable(self.noise_std):
+            amounts("noise_std", [self.noise_std])
+
+    def f(self, x: Array) -> Array:
+        """Return the target at x."""
+        return call_on("TARGET", self.target, x)
+
+    def sigma(self, x: Array) -> Array:
+        """Return the noise's standard deviation at x."""
+        if not callable(self.noise_std):
+            return np.broadcast_to(float(self.noise_std), x.shape)
+        return amounts("NOISE_STD(x)", call_on("NOISE_STD", self.noise_std, x).ravel()).reshape(x.shape)
+
+    def quantile(self, t: Array) -> Array:
+        """Return the x below which the share t of all inputs lie."""
+        return t if isinstance(self.inputs, str) else self.inputs.ppf(t.clip(1e-16, 1 - 1e-16))
+
+    def draw_inputs(self, rng: np.random.Generator, *stack: int) -> Array:
         """Draw x, shaped (*stack, n)."""
-        if self.evenly_spaced:
+        if self.inputs == "even":
             return np.tile(np.linspace(0, 1, self.n), (*stack, 1))
-        return rng.random((*stack, self.n))
+        return self.quantile(rng.random((*stack, self.n)))
 
     def labels(self, x: Array, rng: np.random.Generator) -> Array:
         """Draw a noisy label for each x."""
-        return evaluate(self.target, x) + rng.normal(0, self.noise_std, x.shape)
+        return self.f(x) + self.sigma(x) * rng.standard_normal(x.shape)
 
     def draw(self, rng: np.random.Generator, *stack: int) -> tuple[Array, Array]:
         """Draw x and y, each shaped (*stack, n)."""
-        x = self.inputs(rng, *stack)
+        x = self.draw_inputs(rng, *stack)
         return x, self.labels(x, rng)
+
+    def test_points(self, degree: int | None = None) -> Rule:
+        """Return x and weights to average over. Polynomials of a known degree need fewer."""
+        quantile = None if isinstance(self.inputs, str) else self.quantile
+        return resolving_rule(self.f, self.sigma, degree, quantile)
+
+    @property
+    def noise(self) -> float:
+        """The irreducible error: σ², averaged over x."""
+        if not callable(self.noise_std):
+            return float(self.noise_std) ** 2
+        x, weights = self.test_points()
+        return float(self.sigma(x) ** 2 @ weights)
+
+    def grid(self, points: int = 300) -> Array:
+        """Return evenly spaced x across the inputs' range, to draw curves on."""
+        edge = 0 if isinstance(self.inputs, str) else 0.002
+        low, high = self.quantile(np.array([edge, 1.0 - edge]))
+        return np.linspace(low, high, points)
 
 
 def make_sine(
     n: int | tuple[int, ...], rng: np.random.Generator, noise_std: float = 0.3
 ) -> tuple[Array, Array]:
     """Draw x ~ U(0, 1) and y = sin(2πx) + noise. A shape such as (2000, 30) gives a stack."""
-    *stack, size = np.atleast_1d(n)
+    *stack, size = counts("n", n)
     return Problem(sine_target, noise_std, size).draw(rng, *stack)
-
-
-def widest_gap(x: Array) -> tuple[float, float]:
-    """Return the ends of the longest stretch of [0, 1] that holds none of the inputs x."""
-    edges = np.concatenate([[0], np.sort(x), [1]])
-    i = np.diff(edges).argmax()
-    return float(edges[i]), float(edges[i + 1])
 
 
 def make_reservoir(rng: np.random.Generator) -> list[tuple[float, float, str]]:
@@ -76,12 +101,3 @@ def make_reservoir(rng: np.random.Generator) -> list[tuple[float, float, str]]:
         outflow = 5 + 45 * (np.maximum(level + 35, 0) / 80) ** 2.5 + rng.normal(0, 2, count)
         rows += [(x, y, split) for x, y in np.column_stack([level, outflow]).round(2).tolist()]
     return rows
-
-
-def make_gaussian(
-    beta: Array, n: int, noise_std: float, sets: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Draw X ~ N(0, I), shaped (sets, n, d), and y = Xβ + noise, shaped (sets, n)."""
-    draws = rng.standard_normal((sets, n, len(beta) + 1))
-    X, noise = draws[..., :-1], draws[..., -1]
-    return X, X @ beta + noise_std * noise
