@@ -1,21 +1,122 @@
-"""Estimate errors from one data set: learning curves, splits and cross-validation.
+"""Estimate a model's error from one data set: splits, learning curves and cross-validation.
 
-Errors are mean squared errors, and λ is that of `fit_ridge`. M is the number of models.
+A model is any that `as_family` accepts, and M counts its members. Errors are mean squared errors.
+Data sets stack on leading axes: y is (..., n), and x is (..., n) or, with d columns, (..., n, d).
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from linear_models import EPSILON, Array, fit_ridge, mean_squared_error, predict, triangular_factor
-from sweeps import Sweep, fit_degrees, fit_lambdas, orthonormal_polynomials
+from linear_models import Array, fit_least_squares, fit_ridge, mean_squared_error, predict
+from numerics.batching import batches, progress
+from numerics.errors import InputError
+from numerics.lifting import as_family, fit_and_score
+from numerics.orthonormal import fit_degrees, orthonormal_polynomials
+from numerics.rounding import without_rounding
+from numerics.solve import triangular_factor
+from splitting import Labels, Rows
+from splitting import Split as Split
+from splitting import make_splits as make_splits
+from splitting import partition as partition
 
-POINTS_PER_BATCH = 50_000  # bounds memory, however large the data
 ERROR_CAP = 1e150  # predicting far outside the training rows can overflow; this can be squared
+FLOATS_PER_POINT = 20  # roughly what a model holds for each number that it is given
+
+
+def take(x: Array, y: Array, rows: Rows | slice) -> tuple[Array, Array]:
+    """Return these rows of x and y."""
+    return (x[..., rows, :] if x.ndim > y.ndim else x[..., rows]), y[..., rows]
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def squared_misses(predictions: Array, y: Array) -> Array:
+    """Return (prediction − y)², or ERROR_CAP where that overflows."""
+    return np.asarray(np.fmin((predictions - y) ** 2, ERROR_CAP))
+
+
+def held_out_misses(model: Any, x: Array, y: Array, splits: Iterable[Split]) -> list[Array]:
+    """For each split, fit on its training rows and return the squared misses (M, ..., test)."""
+    family, misses = as_family(model), []
+    for _, run in groupby(splits, lambda split: (len(split.train), len(split.test))):
+        alike = list(run)  # splits of one size are fitted as one stack
+        for batch in batches(len(alike), FLOATS_PER_POINT * x.size):
+            train, test = (np.array(rows) for rows in zip(*alike[batch], strict=True))
+            x_test, y_test = take(x, y, test)
+            with np.errstate(over="ignore", invalid="ignore"):
+                predictions = family(*take(x, y, train), x_test)
+            misses += list(np.moveaxis(squared_misses(predictions, y_test), -2, 0))
+    return misses
+
+
+class CrossValidation(NamedTuple):
+    """What M models missed on held-out rows. To choose among them, put the simplest first."""
+
+    mean: Array  # (M, ...) the k-fold error, in which every tested row counts equally
+    se: Array  # (M, ...) its standard error, from the scatter of the folds
+    misses: Array  # (M, ..., t) each tested row's squared miss, for paired comparisons
+    rows: Rows  # (t,) which rows those are, fold after fold
+
+    def best(self) -> Rows:
+        """Return the index of the lowest error."""
+        return np.asarray(self.mean.argmin(axis=0))
+
+    def simplest_close(self) -> Rows:
+        """Return the index of the simplest model within one standard error of the best."""
+        limit = pick(self.mean + self.se, self.best())
+        return np.asarray((self.mean <= limit).argmax(axis=0))
+
+
+def pick(values: Array, models: Rows) -> Array:
+    """From values (M, ...), take the model that `models` (...) names in each place."""
+    return np.asarray(np.take_along_axis(values, models[None], axis=0)[0])
+
+
+def average_folds(by_fold: Sequence[Array], y: Array, splits: Sequence[Split]) -> CrossValidation:
+    """Sum up the squared misses (M, ..., test) of each split."""
+    misses, sizes = np.concatenate(by_fold, axis=-1), np.array([len(s.test) for s in splits])
+    errors = without_rounding(np.add.reduceat(misses, sizes.cumsum() - sizes, axis=-1) / sizes, y)
+    shares, k = sizes / sizes.sum(), len(splits)
+    mean = errors @ shares
+    se = np.sqrt((errors - mean[..., None]) ** 2 @ shares**2 * k / max(k - 1, 1))
+    return CrossValidation(mean, se, misses, np.concatenate([s.test for s in splits]))
+
+
+def cross_validate(model: Any, x: Array, y: Array, splits: Sequence[Split]) -> CrossValidation:
+    """Score every member of the model on the same splits."""
+    return average_folds(held_out_misses(model, x, y, splits), y, splits)
+
+
+def nested_cross_validate(
+    model: Any,
+    x: Array,
+    y: Array,
+    splits: Sequence[Split],
+    rng: np.random.Generator,
+    groups: Labels = None,
+    time: Labels = None,
+    choose: Callable[[CrossValidation], Rows] = CrossValidation.best,
+) -> CrossValidation:
+    """Score the whole procedure: choose a member anew from each split's training rows alone.
+
+    Pass the `groups` and `time` that made the splits. The result has no axis M.
+    """
+    outer, chosen = held_out_misses(model, x, y, splits), []
+    for i in progress(range(len(splits))):
+        train = splits[i].train
+        labels = (None if column is None else column[train] for column in (groups, time))
+        try:
+            inner = make_splits(len(train), max(len(splits), 2), rng, *labels)
+        except InputError:  # too few rows to choose on, so the simplest member stands
+            chosen.append(outer[i][0])
+            continue
+        winner = choose(cross_validate(model, *take(x, y, train), inner))
+        chosen.append(pick(outer[i], winner[..., None]))
+    return average_folds(chosen, y, splits)
 
 
 class Errors(NamedTuple):
@@ -23,142 +124,63 @@ class Errors(NamedTuple):
     validation: Array
 
 
-def without_rounding(errors: Array, y: Array) -> Array:
-    """Set to 0 the errors that are mere rounding of y, so that perfect fits tie."""
-    rounding = 1e-24 * y.var() + (8 * EPSILON * np.abs(y).max()) ** 2
-    return np.where(errors > rounding, errors, 0)
+def validation_curve(model: Any, x: Array, y: Array, x_val: Array, y_val: Array) -> Errors:
+    """Fit each member of the model, and return its training and validation errors (M, ...)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        predictions, train = fit_and_score(as_family(model), x, y, x_val)
+        errors = np.fmin([train, mean_squared_error(predictions, y_val)], ERROR_CAP)
+    return Errors(*without_rounding(errors, y))
 
 
 def learning_curve(
+    model: Any, x: Array, y: Array, x_val: Array, y_val: Array, sizes: Sequence[int]
+) -> Errors:
+    """Fit the model to the first m rows, for each size m. The errors are (M, sizes, ...)."""
+    curve = [validation_curve(model, *take(x, y, slice(m)), x_val, y_val) for m in progress(sizes)]
+    return Errors(*np.stack(curve, axis=2))
+
+
+def ridge_learning_curve(
     Phi: Array,
     y: Array,
     Phi_val: Array,
     y_val: Array,
     sizes: Sequence[int],
-    lam: Callable[[int], float] = lambda m: 0,
+    lam: Callable[[int], float],
 ) -> Errors:
-    """Fit ridge with penalty lam(m) to the first m rows, for each size m.
+    """Do the same, faster, for `fit_ridge` with penalty lam(m) on fixed features.
 
-    Shapes: Phi (..., n, p) and y (..., n) give errors (sizes, ...).
+    A tall [Φ, y] has the same squared error as the few rows of its QR factor, so each row is read
+    once for all the sizes. Phi (..., n, p) and rising sizes give errors (sizes, ...).
     """
-    R = triangular_factor(np.column_stack([Phi_val, y_val]))  # stands in for all validation rows
-    train, thetas = [], []
-    for m in sizes:
-        thetas.append(fit_ridge(Phi[..., :m, :], y[..., :m], lam(m)))
-        train.append(mean_squared_error(predict(Phi[..., :m, :], thetas[-1]), y[..., :m]))
+    data = np.concatenate([Phi, y[..., None]], axis=-1)
+    seen, done, train, thetas = data[..., :0, :], 0, [], []
+    for m in progress(sizes):
+        seen, done = np.concatenate([seen, data[..., done:m, :]], axis=-2), m
+        if seen.shape[-2] > 4 * seen.shape[-1]:
+            seen = triangular_factor(seen)
+        share = seen.shape[-2] / m
+        thetas.append(fit_ridge(seen[..., :-1], seen[..., -1:], lam(m) / share))
+        train.append(share * mean_squared_error(predict(seen[..., :-1], thetas[-1]), seen[..., -1]))
+    R = triangular_factor(np.column_stack([Phi_val, y_val]))
     validation = mean_squared_error(np.array(thetas) @ R[:, :-1].T, R[:, -1]) * len(R) / len(y_val)
     return Errors(*without_rounding(np.array([train, validation]), y))
 
 
-def validation_curve(
-    Phi: Array, y: Array, Phi_val: Array, y_val: Array, lambdas: Sequence[float]
-) -> Errors:
-    """Fit ridge with each λ, and return its errors (M,)."""
-    fits = fit_lambdas(Phi, y, Phi_val, lambdas)
-    errors = np.array([fits.train, mean_squared_error(fits.predictions, y_val)])
-    return Errors(*without_rounding(errors, y))
-
-
-def random_subsets(
-    n: int, size: int, count: int, rng: np.random.Generator
-) -> Iterator[NDArray[np.int64]]:
-    """Yield `count` rows, a batch at a time, each of `size` different indices below n."""
-    step = max(1, POINTS_PER_BATCH // size)
-    for done in range(0, count, step):
-        yield np.array([rng.choice(n, size, replace=False) for _ in range(min(step, count - done))])
-
-
-def holdout_errors(
-    sweep: Sweep, x: Array, y: Array, orders: NDArray[np.int64], held_out: int
-) -> Array:
-    """For each row of `orders`, test on its first `held_out` points and train on the rest.
-
-    Shapes: x and y (..., n), with orders (S, n), give (M, ..., S).
-    """
-    errors, step = [], max(1, POINTS_PER_BATCH // x.size)
-    for start in range(0, len(orders), step):
-        test, train = np.hsplit(orders[start : start + step], [held_out])
-        with np.errstate(over="ignore", invalid="ignore"):
-            fits = sweep(x[..., train], y[..., train], x[..., test])
-            errors.append(mean_squared_error(fits.predictions, y[..., test]))
-    return without_rounding(np.fmin(np.concatenate(errors, axis=-1), ERROR_CAP), y)
-
-
-class CrossValidation(NamedTuple):
-    """Each model's k-fold error and its standard error, (M, ...). Simpler models come first."""
-
-    mean: Array
-    se: Array
-
-    def best(self) -> NDArray[np.int64]:
-        """Return the index of the lowest error."""
-        return np.asarray(self.mean.argmin(axis=0))
-
-    def simplest_close(self) -> NDArray[np.int64]:
-        """Return the index of the simplest model within one standard error of the best."""
-        limit = pick(self.mean + self.se, self.best())
-        return np.asarray((self.mean <= limit).argmax(axis=0))
-
-
-def pick(values: Array, models: NDArray[np.int64]) -> Array:
-    """From values (M, ...), take the model that `models` (...) names in each place."""
-    return np.asarray(np.take_along_axis(values, models[None], axis=0)[0])
-
-
-def fold_errors(sweep: Sweep, x: Array, y: Array, folds: int) -> Array:
-    """Hold out each of `folds` runs of rows in turn: (..., n) → (M, ..., folds).
-
-    Shuffle the rows first. Every model then sees the same folds.
-    """
-    n, edges, errors = x.shape[-1], _fold_edges(x.shape[-1], folds), []
-    step = max(1, POINTS_PER_BATCH // x.size)
-    for size in sorted(set(np.diff(edges)), reverse=True):  # folds of one size are fitted together
-        starts = edges[:-1][np.diff(edges) == size]
-        for i in range(0, len(starts), step):
-            orders = (starts[i : i + step, None] + np.arange(n)) % n
-            errors.append(holdout_errors(sweep, x, y, orders, size))
-    return np.concatenate(errors, axis=-1)
-
-
-def _fold_edges(n: int, folds: int) -> NDArray[np.int64]:
-    if not 2 <= folds <= n:
-        raise ValueError(f"folds must be from 2 to the number of rows ({n}), not {folds}")
-    index = np.arange(folds + 1)
-    return index * (n // folds) + np.minimum(index, n % folds)  # the longer folds come first
-
-
-def cross_validate(sweep: Sweep, x: Array, y: Array, folds: int) -> CrossValidation:
-    """Return the k-fold error, in which every row counts equally, and its standard error."""
-    errors = fold_errors(sweep, x, y, folds)
-    shares = np.diff(_fold_edges(x.shape[-1], folds)) / x.shape[-1]
-    return CrossValidation(errors @ shares, errors.std(axis=-1, ddof=1) / np.sqrt(folds))
-
-
-def nested_cross_validate(
-    sweep: Sweep,
-    x: Array,
-    y: Array,
-    folds: int,
-    choose: Callable[[CrossValidation], NDArray[np.int64]] = CrossValidation.best,
-) -> Array:
-    """Score the whole procedure: choose a model anew inside each fold. (..., n) → (...)."""
-    n, edges = x.shape[-1], _fold_edges(x.shape[-1], folds)
-    outer = fold_errors(sweep, x, y, folds)
-    total = np.zeros(x.shape[:-1])
-    for fold in range(folds):
-        rest = np.r_[: edges[fold], edges[fold + 1] : n]
-        inner = cross_validate(sweep, x[..., rest], y[..., rest], min(folds, len(rest)))
-        total += pick(outer[..., fold], choose(inner)) * (n - len(rest)) / n
-    return total
+def random_subsets(n: int, size: int, count: int, rng: np.random.Generator) -> Iterator[Rows]:
+    """Yield `count` subsets, a batch at a time, each of `size` different rows below n."""
+    for batch in batches(count, FLOATS_PER_POINT * size):
+        yield np.array([rng.choice(n, size, replace=False) for _ in range(count)[batch]])
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def leave_one_out(x: Array, y: Array, degrees: Sequence[int]) -> Array:
-    """Return each degree's exact leave-one-out error (M,), from a single fit.
+def leave_one_out(x: Array, y: Array, degrees: Sequence[int], whole_x: bool = False) -> Array:
+    """Return the exact leave-one-out error (M,) of each degree of polynomial, from a single fit.
 
-    Leaving out point i divides its residual by 1 − hᵢ, where the leverage hᵢ is the share of
-    its fitted value that its own label supplies. Where hᵢ is near 1, the point is refitted.
+    Leaving out row i divides its residual by 1 − hᵢ, where the leverage hᵢ is the share of its
+    fitted value that its own label supplies. With `whole_x`, rows that share an x leave together.
     """
+    unit = np.unique(x, return_inverse=True)[1] if whole_x else np.arange(len(x))
     residuals, leverages, errors = y - y.mean(), np.zeros(len(x)), {}
     refitted: dict[int, Array] = {}
     for k, polynomial in enumerate(orthonormal_polynomials(x, x[:0], max(degrees))):
@@ -166,11 +188,44 @@ def leave_one_out(x: Array, y: Array, degrees: Sequence[int]) -> Array:
         leverages += polynomial**2
         if k not in degrees:
             continue
-        misses = residuals / np.maximum(1 - leverages, 1e-6)
-        for i in np.flatnonzero(leverages > 1 - 1e-6).tolist():
-            if i not in refitted:
-                fits = fit_degrees(np.delete(x, i), np.delete(y, i), x[[i]], degrees)
-                refitted[i] = fits.predictions[:, 0]
-            misses[i] = y[i] - refitted[i][degrees.index(k)]
+        pull, others = leverages * residuals, 1 - leverages
+        if whole_x:
+            pull = leverages * np.bincount(unit, residuals)[unit]
+            others = 1 - leverages * np.bincount(unit)[unit]
+        misses = residuals + pull / np.maximum(others, 1e-6)
+        for left in set(unit[others < 1e-6].tolist()):  # too near 0 to divide by, so refit
+            out = unit == left
+            if left not in refitted:
+                refitted[left] = fit_degrees(x[~out], y[~out], x[out][:1], degrees)
+            misses[out] = y[out] - refitted[left][degrees.index(k)]
         errors[k] = misses @ misses / len(x)
     return without_rounding(np.fmin([errors[k] for k in degrees], ERROR_CAP), y)
+
+
+def tied_groups(x: Array, y: Array) -> Rows | None:
+    """Return a group for each distinct x if such rows must be held out together, or else None.
+
+    They must if they share more than the curve, as copies and repeated readings do: a flexible
+    model would then pass the test by memory. The sign is that the means at each x stray from the
+    curve over three times as much as the scatter within each x explains, and not by chance.
+    """
+    filled = np.nan_to_num(x)
+    distinct, groups = np.unique(filled, axis=0 if x.ndim > 1 else None, return_inverse=True)
+    n, count, groups = len(y), len(distinct), groups.ravel()
+    if not 3 <= count < n:
+        return None
+    if x.ndim > 1:
+        Phi = np.column_stack([np.ones(n), filled - filled.mean(axis=0)])
+        curve, parameters = Phi @ fit_least_squares(Phi, y), Phi.shape[1]
+    else:
+        k = int(leave_one_out(x, y, range(min(11, count - 1)), whole_x=True).argmin())
+        curve, parameters = fit_degrees(x, y, x, [k])[0], k + 1
+    means = (np.bincount(groups, y - curve) / np.bincount(groups))[groups]
+    spare = max(count - parameters, 1)
+    between = without_rounding(np.mean(means**2), y) / spare
+    within = np.mean((y - curve - means) ** 2) / (n - count)
+    if between <= 3 * within:
+        return None
+    from scipy.special import fdtri  # slow to import, and seldom needed
+
+    return groups if between > fdtri(spare, n - count, 0.99) * within else None
