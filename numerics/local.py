@@ -1,0 +1,180 @@
+"""Models that average nearby labels, for a whole stack at once: neighbours and trees.
+
+    x, y   (S, n)      x_new   (S, m)      →   predictions (M, S, m), for M settings
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arguments import Array
+from .batching import batches
+from .rounding import EPSILON
+
+Indices: TypeAlias = NDArray[np.intp]
+
+
+def neighbours_on_a_line(x: Array, y: Array, x_new: Array, ks: list[int]) -> Array:
+    """Average the k nearest labels, which lie side by side once the rows are sorted.
+
+    That window moves on by one row each time x_new passes the midpoint of x[i] and x[i + k].
+    """
+    x, y = _in_order(x, y)
+    base = y[:, :1]  # taken off, so that a large offset costs the sums no digits
+    sums = np.zeros((len(y), y.shape[1] + 1))
+    np.cumsum(y - base, axis=1, out=sums[:, 1:])
+    preds = np.empty((len(ks), *x_new.shape))
+    for i, k in enumerate(ks):
+        means = y if k == 1 else base + (sums[:, k:] - sums[:, :-k]) / k
+        preds[i] = means.take(_windows(x, x_new, k))
+    return preds
+
+
+def neighbours_in_space(x: Array, y: Array, x_new: Array, ks: list[int]) -> Array:
+    """Average the k nearest labels, for x (S, n, d) and x_new (S, m, d)."""
+    n, d = x.shape[1:]
+    preds = np.empty((len(ks), *x_new.shape[:2]))
+    for s in range(len(x)):
+        rows, points = _distance_factors(x[s], x_new[s])
+        for batch in batches(len(points), 2 * n):
+            # A squared distance is known to a few roundings of the squared lengths that make it.
+            rounding = 8 * (d + 2) * EPSILON * points[batch, -2:-1]
+            labels = _nearest_labels(points[batch] @ rows, y[s], max(ks), rounding)
+            preds[:, s, batch] = _leading_means(labels, ks)
+    return preds
+
+
+def trees_on_a_line(x: Array, y: Array, x_new: Array, depths: list[float]) -> Array:
+    """Grow one tree per set, and read off its predictions at each depth.
+
+    Every cut lies midway between two rows, so a new point shares the leaf of its nearest row.
+    """
+    x, y = _in_order(x, y)
+    nearest = _windows(x, x_new, 1)
+    preds = np.empty((len(depths), *x_new.shape))
+    levels, grown, fitted = _levels(x, y), -1, y
+    for i in np.argsort(depths):
+        if depths[i] >= y.shape[1] - 1:  # deep enough for a leaf per row, however the cuts fall
+            grown, fitted = depths[i], y
+        while grown < depths[i]:
+            grown, fitted = grown + 1, next(levels, y)
+        preds[i] = fitted.take(nearest)
+    return preds
+
+
+def _levels(x: Array, y: Array) -> Iterator[Array]:
+    """Yield each sorted row's leaf mean at depth 0, 1, …, until no cut helps.
+
+    A cut with l rows of its leaf on the left and r on the right lowers the squared error by
+    (l + r)·L²/(l·r), where L is the sum of the residuals on the left. A leaf's residuals sum to
+    0, so one running sum gives L in every leaf.
+    """
+    is_start, can_cut = np.zeros(y.shape, bool), np.zeros(y.shape, bool)
+    is_start[:, 0], can_cut[:, :-1] = True, x[:, :-1] < x[:, 1:]
+    position = np.arange(1.0, y.size + 1)
+    while True:
+        starts = np.flatnonzero(is_start)
+        sizes = np.diff(starts, append=y.size)
+        leaf = np.arange(len(starts)).repeat(sizes)
+        fitted = (np.add.reduceat(y.ravel(), starts) / sizes).take(leaf).reshape(y.shape)
+        yield fitted
+
+        left = position - starts.astype(float).take(leaf)
+        right = sizes.astype(float).take(leaf) - left
+        sums = np.cumsum(y - fitted, axis=1) * can_cut
+        gain = np.abs(sums).ravel() / np.sqrt(np.maximum(left * right, 1))
+        best = np.maximum.reduceat(gain, starts)
+        # Of cuts that are equal but for rounding, the first.
+        cuts = np.flatnonzero(gain > (best * (1 - 1e-12)).take(leaf))
+        if not len(cuts):
+            return
+        cuts = cuts[np.diff(leaf[cuts], prepend=-1) > 0]
+        is_start.ravel()[cuts + 1], can_cut.ravel()[cuts] = True, False
+
+
+def _in_order(x: Array, y: Array) -> tuple[Array, Array]:
+    """Sort each set by x, and give the rows that share an x their mean label."""
+    if (x[:, 1:] < x[:, :-1]).any():
+        order = x.argsort(axis=1) + np.arange(0, x.size, x.shape[1])[:, None]
+        x, y = x.take(order), y.take(order)
+    return x, _shared(y, x[:, 1:] == x[:, :-1])
+
+
+def _shared(labels: Array, same_as_next: NDArray[np.bool]) -> Array:
+    """Replace the labels in each run of tied rows by their mean."""
+    if not (same_as_next & (labels[:, 1:] != labels[:, :-1])).any():
+        return labels
+    is_start = np.ones(labels.shape, bool)
+    is_start[:, 1:] = ~same_as_next
+    starts = np.flatnonzero(is_start)
+    sizes = np.diff(starts, append=labels.size)
+    return (np.add.reduceat(labels.ravel(), starts) / sizes).repeat(sizes).reshape(labels.shape)
+
+
+def _windows(x: Array, x_new: Array, k: int) -> Indices:
+    """Say which k sorted rows are nearest to each x_new, as a flat index into (S, n − k + 1).
+
+    It is a bisection of every set at once, which `np.searchsorted` cannot do.
+    """
+    count = x.shape[1] - k + 1
+    edges = np.empty((len(x), count))  # where each window takes over from the one before
+    np.add(x[:, :-k], x[:, k:], out=edges[:, 1:])
+    doubled = 2 * x_new
+    found = np.arange(0, edges.size, count).repeat(x_new.shape[1]).reshape(x_new.shape)
+    while count > 1:
+        half = count // 2
+        found += half * (edges.ravel()[half:].take(found) < doubled)
+        count -= half
+    return found
+
+
+def _distance_factors(x: Array, x_new: Array) -> tuple[Array, Array]:
+    """Return (d + 2, n) and (m, d + 2), whose product is ‖a − b‖² = −2a·b + ‖a‖² + ‖b‖²."""
+    centre = np.sort(x, axis=0)[len(x) // 2]  # short vectors round less
+    unit = 2.0 ** np.frexp(np.abs(x - centre).max())[1]  # and their squares do not overflow
+    x, x_new = (x - centre) / unit, (x_new - centre) / unit
+    return (
+        np.vstack([-2 * x.T, np.ones(len(x)), np.einsum("id,id->i", x, x)]),
+        np.column_stack([x_new, np.einsum("id,id->i", x_new, x_new), np.ones(len(x_new))]),
+    )
+
+
+def _nearest_labels(distances: Array, y: Array, k: int, rounding: Array) -> Array:
+    """Return the k nearest labels in order, (m, k), from squared distances (m, n) that it spoils.
+
+    Positive floats sort as their bits do. With each row's number written over the last few bits,
+    a plain sort does the work of `argsort`, several times faster.
+    """
+    n = len(y)
+    mask = 2 ** n.bit_length() - 1
+    keys = distances.view(np.int64)
+    keys &= ~mask
+    keys |= np.arange(n)
+
+    def reach(distance: Array) -> Array:  # the largest that ties with it
+        return distance * (1 + 4 * (mask + 64) * EPSILON) + (rounding + 1e-300)
+
+    width = min(k + 1, n)
+    near = _smallest(keys, width)
+    last = reach(near[:, k - 1 : k].view(float))
+    if (near[:, k:].view(float) <= last).any():  # a tie for the last place: find all who share it
+        near = _smallest(keys, np.count_nonzero(distances <= last, axis=1).max())
+    ordered = near.view(float)
+    return _shared(y.take(near & mask), ordered[:, 1:] <= reach(ordered[:, :-1]))[:, :k]
+
+
+def _smallest(keys: NDArray[np.int64], count: int) -> NDArray[np.int64]:
+    """Return the smallest few of each row, in order."""
+    if keys.shape[1] <= max(2 * count, 128):
+        keys.sort(axis=1)
+        return keys[:, :count].copy()
+    keys.partition(count - 1, axis=1)
+    return np.sort(keys[:, :count], axis=1)
+
+
+def _leading_means(labels: Array, ks: list[int]) -> Array:
+    """Return the mean of each row's first k labels, (M, m)."""
+    chosen = np.arange(labels.shape[1]) < np.array(ks)[:, None]
+    return np.asarray(chosen.astype(float) @ labels.T / np.array(ks)[:, None])

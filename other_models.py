@@ -1,0 +1,165 @@
+"""Models beyond polynomials: neighbours, trees, Gaussian bumps, early stopping and bagging.
+
+Each function returns a model, (x, y, x_new) → predictions, for `measure` or to call yourself:
+
+    neighbours(3)(x, y, x_new)          x (n,), y (n,), x_new (m,)    →  (m,)
+    neighbours([1, 3])(x, y, x_new)     a list gives a family         →  (2, m)
+
+A stack of training sets, x and y (..., n), gives (..., m), with the family's axis first.
+"""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linear_models import Array, fit_ridge
+from numerics import arguments
+from numerics.batching import batches
+from numerics.errors import InputError
+from numerics.lifting import Model, as_family
+from numerics.local import neighbours_in_space, neighbours_on_a_line, trees_on_a_line
+from numerics.stacks import stacked
+
+BUMPS = 12
+MOST_STEPS = 10**9  # beyond this, the steps would magnify rounding errors
+
+
+def neighbours(k: int | Sequence[int]) -> Model:
+    """Predict the mean label of the k nearest rows, or of all rows if there are fewer.
+
+    With labels 0 and 1, that is the share of votes for 1. Rows that tie for the last place share
+    it; but on a line, of two equally near x the smaller comes first.
+
+    It also takes several input columns, x (..., n, d) and x_new (m, d). Distance is Euclidean,
+    so put the columns on one scale first.
+    """
+    ks = arguments.counts("k", k, least=1)
+
+    @stacked(k, floats_per_row=8, columns=True)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        search = neighbours_on_a_line if x.ndim == 2 else neighbours_in_space
+        return search(x, y, x_new, [min(k, y.shape[1]) for k in ks])
+
+    return model
+
+
+def tree(depth: float | Sequence[float] = inf) -> Model:
+    """Cut x in two where that most lowers the squared error, and cut each part again, `depth` times.
+
+    Each leaf predicts its mean label. Depth 0 is a constant, and `math.inf` a full tree, which has
+    a leaf for each distinct x.
+    """
+    listed = list(depth) if np.iterable(depth) else [depth]
+    depths = [d if d == inf else arguments.count("depth", d) for d in listed or [depth]]
+
+    @stacked(depth, floats_per_row=8)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        return trees_on_a_line(x, y, x_new, depths)
+
+    return model
+
+
+def gaussian_features(x_new: Array, x: Array, bumps: int = BUMPS) -> Array:
+    """Return 1 and the bumps exp(−(x_new − c)²/2s²): (..., m) → (..., m, 1 + bumps).
+
+    Their centres c run evenly from the least to the greatest training input x, and lie s apart.
+    """
+    low, span = x.min(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
+    position = (x_new - low) / np.where(span > 0, span, inf) * (bumps - 1)  # in units of s
+    gaps = position[..., None, :] - np.arange(-1, bumps)[:, None]
+    Phi = np.exp(-0.5 * gaps**2)
+    Phi[..., 0, :] = 1
+    return np.asarray(Phi.mT)
+
+
+def gaussian_basis(lam: ArrayLike, bumps: int = BUMPS) -> Model:
+    """Ridge on `gaussian_features`: minimise (1/2n)‖Φθ − y‖² + (λ/2)‖θ₁:‖²."""
+    lambdas, bumps = arguments.amounts("lam", lam).ravel(), arguments.count("bumps", bumps, 2)
+
+    @stacked(lam, floats_per_row=2 * bumps)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        theta = fit_ridge(gaussian_features(x, x, bumps), y[..., None], lambdas)
+        return _predict_each(gaussian_features(x_new, x, bumps), theta)
+
+    return model
+
+
+def gradient_descent(steps: int | Sequence[int], bumps: int = BUMPS) -> Model:
+    """Least squares on `gaussian_features`, stopped after so many steps θ ← θ − Φᵀ(Φθ − y)/n.
+
+    The bumps are centred, and the fit starts flat, at the mean label. The steps are summed in
+    one formula, so a million take no longer than one.
+    """
+    counts, bumps = _checked_steps(steps), arguments.count("bumps", bumps, 2)
+
+    @stacked(steps, floats_per_row=2 * bumps)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        Phi, level = gaussian_features(x, x, bumps), y.mean(axis=1, keepdims=True)
+        curvature, directions = _directions(Phi)
+        downhill = (y - level)[:, None] @ Phi[..., 1:] @ directions / y.shape[1]
+        moves = downhill[:, 0] / curvature * _share_done(curvature, counts)
+        slopes = _predict_each(directions, moves)
+        intercept = level - np.vecdot(slopes, Phi[..., 1:].mean(axis=1))[..., None]
+        theta = np.concatenate([intercept, slopes], axis=-1)
+        return _predict_each(gaussian_features(x_new, x, bumps), theta)
+
+    return model
+
+
+def descent_parameters(Phi: Array, steps: int | Sequence[int]) -> Array:
+    """Count the coefficients that `gradient_descent` has fitted: (..., n, p) → (M, ...)."""
+    return np.asarray(1 + _share_done(_directions(Phi)[0], _checked_steps(steps)).sum(axis=-1))
+
+
+def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator) -> Model:
+    """Average the model's fits to so many resamples: n rows each, drawn with replacement.
+
+    Any one model will do, also your own. Several counts give a family, in which a larger bag
+    holds the fits of the smaller ones. Every call draws fresh resamples from `rng`.
+    """
+    sizes, member = np.array(arguments.counts("counts", counts, 1)), as_family({"bagged": model})
+    if not hasattr(rng, "integers"):
+        raise InputError("rng must be a generator, such as np.random.default_rng(0).")
+
+    @stacked(counts, floats_per_row=2 * int(sizes.max()), columns=True)
+    def bag(x: Array, y: Array, x_new: Array) -> Array:
+        (sets, n), total = y.shape, np.zeros((len(y), len(sizes), x_new.shape[1]))
+        order = np.argsort(x if x.ndim == 2 else x[..., 0], axis=1)  # sorted rows fit faster
+        order += n * np.arange(sets)[:, None]
+        x, y = x.reshape(sets * n, *x.shape[2:])[order.ravel()], y.take(order.ravel())
+        for batch in batches(sizes.max(), 2 * (x.size + x_new.size)):
+            fits = np.arange(batch.start, batch.stop)
+            rows = np.sort(rng.integers(n, size=(sets, len(fits), n), dtype=np.int32))
+            rows = rows + n * np.arange(sets)[:, None, None]
+            points = np.broadcast_to(x_new[:, None], (sets, len(fits), *x_new.shape[1:]))
+            preds = member(x.take(rows, axis=0), y.take(rows), points)[0]
+            total += (fits < sizes[:, None]).astype(float) @ preds
+        return np.asarray((total / sizes[:, None]).swapaxes(0, 1))
+
+    return bag
+
+
+def _predict_each(Phi: Array, theta: Array) -> Array:
+    """Return Φθ for a family: (S, m, p) and (M, S, p) → (M, S, m)."""
+    return np.asarray(theta.swapaxes(0, 1) @ Phi.mT).swapaxes(0, 1)
+
+
+def _directions(Phi: Array) -> tuple[Array, Array]:
+    """Return the cost's curvatures (..., p − 1), all under 1, and their directions, as columns."""
+    centred = Phi[..., 1:] - Phi[..., 1:].mean(axis=-2, keepdims=True)
+    curvature, directions = np.linalg.eigh(centred.mT @ centred / Phi.shape[-2])
+    return np.maximum(curvature, 1e-30), directions
+
+
+def _share_done(curvature: Array, steps: list[int]) -> Array:
+    """Return 1 − (1 − c)^t: along a direction of curvature c, a step covers c of the way left."""
+    return np.asarray(-np.expm1(np.multiply.outer(steps, np.log1p(-curvature))))
+
+
+def _checked_steps(steps: int | Sequence[int]) -> list[int]:
+    counts = arguments.counts("steps", steps)
+    if max(counts) > MOST_STEPS:
+        raise InputError("steps must be at most {most}.", most=MOST_STEPS)
+    return counts
