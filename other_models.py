@@ -8,7 +8,7 @@ Each function returns a model, (x, y, x_new) → predictions, for `measure` or t
 A stack of training sets, x and y (..., n), gives (..., m), with the family's axis first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 
 import numpy as np
@@ -37,7 +37,7 @@ def neighbours(k: int | Sequence[int]) -> Model:
     """
     ks = arguments.counts("k", k, least=1)
 
-    @stacked(k, floats_per_row=8, columns=True)
+    @stacked(k, ks, columns=True)
     def model(x: Array, y: Array, x_new: Array) -> Array:
         search = neighbours_on_a_line if x.ndim == 2 else neighbours_in_space
         return search(x, y, x_new, [min(k, y.shape[1]) for k in ks])
@@ -46,15 +46,15 @@ def neighbours(k: int | Sequence[int]) -> Model:
 
 
 def tree(depth: float | Sequence[float] = inf) -> Model:
-    """Cut x in two where that most lowers the squared error, and cut each part again, `depth` times.
+    """Cut x in two where that most lowers the squared error, then each part, `depth` times over.
 
     Each leaf predicts its mean label. Depth 0 is a constant, and `math.inf` a full tree, which has
     a leaf for each distinct x.
     """
-    listed = list(depth) if np.iterable(depth) else [depth]
+    listed = list(depth) if isinstance(depth, Iterable) else [depth]
     depths = [d if d == inf else arguments.count("depth", d) for d in listed or [depth]]
 
-    @stacked(depth, floats_per_row=8)
+    @stacked(depth, depths)
     def model(x: Array, y: Array, x_new: Array) -> Array:
         return trees_on_a_line(x, y, x_new, depths)
 
@@ -78,7 +78,7 @@ def gaussian_basis(lam: ArrayLike, bumps: int = BUMPS) -> Model:
     """Ridge on `gaussian_features`: minimise (1/2n)‖Φθ − y‖² + (λ/2)‖θ₁:‖²."""
     lambdas, bumps = arguments.amounts("lam", lam).ravel(), arguments.count("bumps", bumps, 2)
 
-    @stacked(lam, floats_per_row=2 * bumps)
+    @stacked(lam, lambdas, floats_per_row=2 * bumps)
     def model(x: Array, y: Array, x_new: Array) -> Array:
         theta = fit_ridge(gaussian_features(x, x, bumps), y[..., None], lambdas)
         return _predict_each(gaussian_features(x_new, x, bumps), theta)
@@ -94,7 +94,7 @@ def gradient_descent(steps: int | Sequence[int], bumps: int = BUMPS) -> Model:
     """
     counts, bumps = _checked_steps(steps), arguments.count("bumps", bumps, 2)
 
-    @stacked(steps, floats_per_row=2 * bumps)
+    @stacked(steps, counts, floats_per_row=2 * bumps)
     def model(x: Array, y: Array, x_new: Array) -> Array:
         Phi, level = gaussian_features(x, x, bumps), y.mean(axis=1, keepdims=True)
         curvature, directions = _directions(Phi)
@@ -123,7 +123,7 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
     if not hasattr(rng, "integers"):
         raise InputError("rng must be a generator, such as np.random.default_rng(0).")
 
-    @stacked(counts, floats_per_row=2 * int(sizes.max()), columns=True)
+    @stacked(counts, sizes, floats_per_row=2 * int(sizes.max()), columns=True)
     def bag(x: Array, y: Array, x_new: Array) -> Array:
         (sets, n), total = y.shape, np.zeros((len(y), len(sizes), x_new.shape[1]))
         order = np.argsort(x if x.ndim == 2 else x[..., 0], axis=1)  # sorted rows fit faster

@@ -34,15 +34,16 @@ def neighbours_on_a_line(x: Array, y: Array, x_new: Array, ks: list[int]) -> Arr
 
 def neighbours_in_space(x: Array, y: Array, x_new: Array, ks: list[int]) -> Array:
     """Average the k nearest labels, for x (S, n, d) and x_new (S, m, d)."""
-    n, d = x.shape[1:]
+    (n, d), places = x.shape[1:], np.array(ks)
+    counted = (np.arange(max(ks)) < places[:, None]).astype(float)
     preds = np.empty((len(ks), *x_new.shape[:2]))
     for s in range(len(x)):
         rows, points = _distance_factors(x[s], x_new[s])
+        # A squared distance is known to a few roundings of the squared lengths that make it.
+        rounding = 8 * (d + 2) * EPSILON * points[:, -2:-1] + 1e-300
         for batch in batches(len(points), 2 * n):
-            # A squared distance is known to a few roundings of the squared lengths that make it.
-            rounding = 8 * (d + 2) * EPSILON * points[batch, -2:-1]
-            labels = _nearest_labels(points[batch] @ rows, y[s], max(ks), rounding)
-            preds[:, s, batch] = _leading_means(labels, ks)
+            labels = _nearest_labels(points[batch] @ rows, y[s], places, rounding[batch])
+            preds[:, s, batch] = counted @ labels.T / places[:, None]
     return preds
 
 
@@ -141,40 +142,36 @@ def _distance_factors(x: Array, x_new: Array) -> tuple[Array, Array]:
     )
 
 
-def _nearest_labels(distances: Array, y: Array, k: int, rounding: Array) -> Array:
-    """Return the k nearest labels in order, (m, k), from squared distances (m, n) that it spoils.
+def _nearest_labels(distances: Array, y: Array, ks: Indices, rounding: Array) -> Array:
+    """Return the nearest labels in order, (m, max k), from squared distances (m, n) that it spoils.
 
     Positive floats sort as their bits do. With each row's number written over the last few bits,
     a plain sort does the work of `argsort`, several times faster.
     """
-    n = len(y)
-    mask = 2 ** n.bit_length() - 1
+    n, most = len(y), int(ks.max())
+    mask = 2 ** (n - 1).bit_length() - 1
     keys = distances.view(np.int64)
     keys &= ~mask
     keys |= np.arange(n)
 
     def reach(distance: Array) -> Array:  # the largest that ties with it
-        return distance * (1 + 4 * (mask + 64) * EPSILON) + (rounding + 1e-300)
+        return np.asarray(distance * (1 + 4 * (mask + 64) * EPSILON) + rounding)
 
-    width = min(k + 1, n)
-    near = _smallest(keys, width)
-    last = reach(near[:, k - 1 : k].view(float))
-    if (near[:, k:].view(float) <= last).any():  # a tie for the last place: find all who share it
-        near = _smallest(keys, np.count_nonzero(distances <= last, axis=1).max())
+    near, ends = _smallest(keys, min(most + 1, n)), ks[ks < n]
     ordered = near.view(float)
-    return _shared(y.take(near & mask), ordered[:, 1:] <= reach(ordered[:, :-1]))[:, :k]
+    if not (ordered[:, ends] <= reach(ordered[:, ends - 1])).any():
+        return np.asarray(y.take(near[:, :most] & mask))
+    # Rows tie for a last place, so find all that share it.
+    tied = np.count_nonzero(distances <= reach(ordered[:, most - 1 : most]), axis=1)
+    near = _smallest(keys, max(most, int(tied.max())))
+    ordered = near.view(float)
+    return _shared(y.take(near & mask), ordered[:, 1:] <= reach(ordered[:, :-1]))[:, :most]
 
 
 def _smallest(keys: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    """Return the smallest few of each row, in order."""
-    if keys.shape[1] <= max(2 * count, 128):
-        keys.sort(axis=1)
-        return keys[:, :count].copy()
-    keys.partition(count - 1, axis=1)
-    return np.sort(keys[:, :count], axis=1)
-
-
-def _leading_means(labels: Array, ks: list[int]) -> Array:
-    """Return the mean of each row's first k labels, (M, m)."""
-    chosen = np.arange(labels.shape[1]) < np.array(ks)[:, None]
-    return np.asarray(chosen.astype(float) @ labels.T / np.array(ks)[:, None])
+    """Return the smallest few of each row, in order. It shuffles the rows in place."""
+    if keys.shape[1] > max(2 * count, 128):
+        keys.partition(count - 1, axis=1)
+        keys = keys[:, :count]
+    keys.sort(axis=1)
+    return keys[:, :count]

@@ -1,7 +1,6 @@
 """What `other_models` share: checks on their arguments, and a stack fitted a batch at a time."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sized
 
 import numpy as np
 
@@ -11,11 +10,14 @@ from .errors import InputError
 from .lifting import Model, takes_stacks
 
 
-def stacked(setting: Any, floats_per_row: int = 1, columns: bool = False) -> Callable[[Model], Model]:
+def stacked(
+    given: object, settings: Sized, floats_per_row: int = 8, columns: bool = False
+) -> Callable[[Model], Model]:
     """Make a model of fit(x (S, n), y (S, n), x_new (S, m)) → predictions (M, S, m).
 
-    The model takes one set or any stack, and has no axis M if `setting` is a single number.
-    `fit` needs `floats_per_row` floats for each row. With `columns`, it may be given x (S, n, d).
+    The model takes one set or any stack, and has no axis M if its M `settings` were `given` as
+    a single number. `fit` works on `floats_per_row` floats for each row. With `columns`, it may
+    get x (S, n, d).
     """
 
     def decorate(fit: Model) -> Model:
@@ -27,16 +29,11 @@ def stacked(setting: Any, floats_per_row: int = 1, columns: bool = False) -> Cal
             if x.ndim == 3 and not columns:
                 raise InputError("This model takes one input column, not {d}.", d=x.shape[-1])
             (sets, n), m = y.shape, x_new.shape[1]
-            preds = None
+            preds = np.empty((len(settings), sets, m))
             for batch in batches(sets, floats_per_row * (n + m)):
-                part = fit(x[batch], y[batch], x_new[batch])
-                if preds is None:
-                    preds = part if part.shape[1] == sets else np.empty((len(part), sets, m))
-                if preds is not part:
-                    preds[:, batch] = part
-            assert preds is not None
-            preds = preds.reshape(len(preds), *stack, m)
-            return preds if np.iterable(setting) or len(preds) > 1 else preds[0]
+                preds[:, batch] = fit(x[batch], y[batch], x_new[batch])
+            preds = preds.reshape(len(settings), *stack, m)
+            return preds if np.iterable(given) else preds[0]
 
         return model
 

@@ -1,0 +1,68 @@
+"""Neighbours, trees and bagging beside scikit-learn, on the same training sets."""
+
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+from sklearn.ensemble import BaggingRegressor
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from datasets import Problem, sine_target
+from other_models import bagged, neighbours, tree
+
+from .harness import compare, report, table, timed
+
+NEIGHBOURS = [1, 2, 3, 5, 10, 20, 30]
+DEPTHS = [1, 2, 3, 4, 5, 6, 8]
+TREES = 25
+
+
+def training_sets(sets, n):
+    """Return x, y and x_new. scikit-learn's trees round x to single precision, so x is made so."""
+    rng, problem = np.random.default_rng(0), Problem(sine_target, 0.3, n)
+    x = np.array([rng.choice(2**20, n, replace=False) for _ in range(sets)]) / 2**20
+    return x, problem.labels(x, rng), (np.floor(problem.test_points().x * 2**20) + 0.25) / 2**20
+
+
+def in_a_loop(estimators, x, y, x_new):
+    return np.array([
+        [estimator.fit(a[:, None], b).predict(x_new[:, None]) for a, b in zip(x, y, strict=True)]
+        for estimator in estimators
+    ])
+
+
+def compare_bagging(n, sets=40):
+    """Time each with its own random draws. For the answers, ours replays the peer's resamples."""
+    x, y, x_new = training_sets(sets, n)
+    order = x.argsort(axis=1)  # `bagged` numbers the rows in this order
+    x_sorted, y_sorted = np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1)
+    peer = BaggingRegressor(DecisionTreeRegressor(), TREES, random_state=0)
+    their_answer, their_time = timed(partial(in_a_loop, [peer], x_sorted, y_sorted, x_new))
+    rows = np.array(peer.estimators_samples_)
+    replay = SimpleNamespace(integers=lambda n, size, dtype: np.broadcast_to(rows, size))
+    np.testing.assert_allclose(bagged(tree(), [TREES], replay)(x, y, x_new), their_answer, 1e-6)
+    _, our_time = timed(partial(bagged(tree(), TREES, np.random.default_rng(0)), x, y, x_new))
+    work = f"{TREES} bagged full trees, {sets} sets of {n} rows"
+    report(work, "`BaggingRegressor`", our_time, their_time, 100)
+
+
+def main(folder):
+    table("Work", "Peer, in a loop", "Ours", "Peer's", "Ratio", "Target")
+    for n in (30, 300):
+        data = training_sets(200, n)
+        compare(
+            f"Trees of {len(DEPTHS)} depths, 200 sets of {n} rows",
+            "`DecisionTreeRegressor`",
+            partial(tree(DEPTHS), *data),
+            partial(in_a_loop, [DecisionTreeRegressor(max_depth=d) for d in DEPTHS], *data),
+            target=30,
+        )
+        compare_bagging(n)
+        compare(
+            f"Neighbours at {len(NEIGHBOURS)} k, 200 sets of {n} rows",
+            "`KNeighborsRegressor`",
+            partial(neighbours(NEIGHBOURS), *data),
+            partial(in_a_loop, [KNeighborsRegressor(k) for k in NEIGHBOURS], *data),
+            target=20,
+        )
