@@ -4,212 +4,262 @@ Three ideas, explained in docs/true-values.md:
 
 1. A fit is linear in y, so the noise is averaged out by formula. Only inputs are drawn.
 2. Rare sets with a wide gap supply most of the error. They are drawn often, and weighted down.
-3. For large n most of the remaining scatter has a known mean, so it is subtracted.
+3. With too few points for its degree, a fit has no average at all. That follows from theory.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from math import inf, nan
+from collections.abc import Callable, Sequence
+from math import hypot, inf, nan
 from typing import NamedTuple
 
 import numpy as np
 
-from datasets import Problem, evaluate
-from linear_models import Array
-from quadrature import fine_rule, gauss_rule, has_jump, legendre_features, project
-from sweeps import Sweep, degree_sweep, ridge_sweep
+from datasets import Problem
+from linear_models import Array, features, ridge
+from numerics.arguments import amounts, count, counts
+from numerics.batching import progress
+from numerics.errors import InputError, Term
+from numerics.estimate import Estimate
+from numerics.linear_fits import Fits, LeastSquares, from_predictions, noise_gains
+from numerics.projection import HIGHEST_DEGREE, NODES, Projection, has_jump
+from numerics.sampling import (
+    Plan,
+    band_of,
+    crowding,
+    gappy_uniforms,
+    plan_for_degree,
+    plan_for_ridge,
+    weighted_mean,
+)
 
-POINTS_PER_BATCH = 12_000  # keeps the working arrays in the processor's cache
+INFINITE = Estimate(inf, nan, note=Term(
+    "With so few points for the degree, rare fits are so wild that the average error is infinite."
+))
+NO_MEAN_FIT = Estimate(nan, nan, note=Term(
+    "With so few points for the degree, the fits have no average, so bias² is undefined."
+))
+NOT_SMOOTH = Estimate(nan, nan, note=Term(
+    "With so few points and no noise, the true value hinges on how sharp the target's corners are."
+))
+LOST_IN_ROUNDING = Estimate(nan, nan, note=Term(
+    "These fits magnify the computer's rounding so much that it hides the true value."
+))
+LOST_IN_SCATTER = Estimate(nan, nan, note=Term(
+    "The fits vary too wildly to pin down their average, so the true bias² is left out."
+))
+EXTREME_INPUTS = Estimate(nan, nan, note=Term(
+    "At this degree the true value hinges on the most extreme inputs, so it is left out."
+))
+ROUGH = Term("A few extreme training sets decide this true value, so it is only a rough one.")
 
 
 class Truth(NamedTuple):
-    """One model's expected errors. `inf` is infinite, `nan` undefined, `_se` a standard error."""
+    """One model's expected errors. Where one is infinite, missing or rough, its `note` says why."""
 
-    bias2: float
-    bias2_se: float
-    variance: float
-    variance_se: float
-    total: float  # bias² + variance + σ², which is also approximation + estimation + σ²
-    total_se: float
-    approximation: float
-    estimation: float
+    bias2: Estimate
+    variance: Estimate
+    total: Estimate  # bias² + variance + noise, which is also approximation + estimation + noise
+    approximation: Estimate
+    estimation: Estimate
 
     @property
-    def excess(self) -> float:
+    def bias2_se(self) -> float:
+        return self.bias2.se
+
+    @property
+    def variance_se(self) -> float:
+        return self.variance.se
+
+    @property
+    def total_se(self) -> float:
+        return self.total.se
+
+    @property
+    def excess(self) -> Estimate:
         """The excess risk: test error above the noise."""
-        return self.approximation + self.estimation
+        return _sum(self.approximation, self.estimation)
 
-    @property
-    def is_rough(self) -> bool:
-        """Whether so few draws carry the estimate that even its standard error is doubtful."""
-        return self.total_se > 0.1 * self.excess
+    def columns(self) -> dict[str, float]:
+        """Return the row of a table of true values."""
+        names = ("bias2", "bias2_se", "variance", "variance_se", "total", "total_se")
+        return {name: getattr(self, name) for name in (*names, "approximation", "estimation")}
 
 
 def true_by_degree(
-    problem: Problem, degrees: Sequence[int], rng: np.random.Generator
+    problem: Problem, degrees: Sequence[int], rng: np.random.Generator | None = None
 ) -> list[Truth]:
-    """Return the expected errors of least squares at each degree."""
-    limits = {k: _without_expectation(problem, k) for k in degrees}
-    finite = [k for k, limit in limits.items() if limit is None]
+    """Return the expected errors of least squares at each degree.
+
+    Without `rng` the draws are fixed, so a problem and a degree always get the same values.
+    """
+    degrees, seed = counts("degree", degrees), _seed(rng)
+    best = _project(problem, max(degrees))
+    known = {k: _from_theory(problem, best, k) for k in set(degrees)}
+    bands = {band_of(problem.n, k) for k in known if not {"bias2", "total"} <= known[k].keys()}
     found: dict[int, Truth] = {}
-    if finite:
-        stretch = _widest_stretch(problem.n, max(finite))
-        if problem.n < 2 * max(finite) + 2 and project(problem.target).is_smooth:
-            stretch = 2  # finite only for want of noise: wider gaps would magnify rounding
-        draws = int(max(8000 * min(1, 30 / problem.n) ** 1.5, min(180 * stretch, 20_000), 60))
-        x, weights = draw_gappy_inputs(problem, draws, stretch, rng)
-        truths = _expect(problem, degree_sweep(finite), finite, x, weights, unpenalised=True)
-        found = dict(zip(finite, truths, strict=True))
-    return [limits[k] or found[k] for k in degrees]
-
-
-def true_by_lambda(
-    problem: Problem, degree: int, lambdas: Sequence[float], rng: np.random.Generator
-) -> list[Truth]:
-    """Return the expected errors of ridge at each λ. Any λ > 0 keeps them finite."""
-    positive = [lam for lam in lambdas if lam > 0]
-    found = {0.0: true_by_degree(problem, [degree], rng)[0]} if 0 in lambdas else {}
-    if positive:
-        # A penalty caps the error, and the stronger it is, the less the widest gaps matter.
-        stretch = min(_widest_stretch(problem.n, degree), 2 * min(positive) ** -0.15)
-        draws = int(np.clip(1500 * (15 / problem.n) ** 1.5, 200, 1500))
-        x, weights = draw_gappy_inputs(problem, draws, stretch, rng)
-        sweep = ridge_sweep(degree, positive)
-        truths = _expect(problem, sweep, [degree] * len(positive), x, weights, unpenalised=False)
-        found.update(zip(positive, truths, strict=True))
-    return [found[lam] for lam in lambdas]
-
-
-def _without_expectation(problem: Problem, k: int) -> Truth | None:
-    """Return the row for a degree whose expected error is infinite or unknown, else None.
-
-    All n inputs crowd into a width w with probability about w^(n−1), and noise then causes an
-    error of about w^(−2k), so the mean is finite only for n ≥ 2k + 2. With no noise, a smooth
-    target is harmless; a jump acts like noise, but the crowd must sit on it, at one more w.
-    """
-    if problem.evenly_spaced or problem.n >= 2 * k + 2:
-        return None
-    if problem.noise_std == 0 and (project(problem.target).is_smooth or problem.n == 2 * k + 1):
-        return None
-    return _no_value(problem, k, inf if problem.noise_std > 0 or has_jump(problem.target) else nan)
-
-
-def _no_value(problem: Problem, k: int, error: float) -> Truth:
-    approximation = float(project(problem.target).errors[k])
-    return Truth(nan, nan, error, nan, error, nan, approximation, error)
-
-
-def _widest_stretch(n: int, k: int) -> float:
-    """Return how far an end gap must stretch to reach the sets that matter at degree k."""
-    k = min(k, (n - 1) // 2)
-    margin = max(n - 2 * k - 1, 1)  # spans below w supply a share w^margin of the error
-    return float(3 * k**2 / margin * 1000 ** (1 / margin))
-
-
-def draw_gappy_inputs(
-    problem: Problem, draws: int, stretch: float, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Draw inputs (draws, n) that often have wide gaps, and weights that undo that favour.
-
-    The n + 1 gaps between uniform inputs are exponential draws, divided by their sum.
-    Multiplying gap i by sᵢ first makes a pattern g likelier by 1 / (Πsᵢ · (Σgᵢ/sᵢ)ⁿ⁺¹).
-    """
-    n = problem.n
-    if problem.evenly_spaced:
-        return problem.inputs(rng, 1), np.ones(1)
-    rungs = np.geomspace(min(stretch / 8, 1), stretch, 6) if stretch else np.zeros(1)
-    left = rungs[:, None] / np.arange(1, n + 2) ** 3  # widens the first gap most
-    right = left[:, ::-1]
-    scales = 1 + np.concatenate([0 * left[:3], left, right, (left + right)[2::2]])
-    recipes = np.arange(draws) % len(scales)
-
-    gaps = rng.exponential(size=(draws, n + 1)) * scales[recipes]
-    gaps /= gaps.sum(axis=1, keepdims=True)
-    log_favour = -np.log(scales).sum(axis=1) - (n + 1) * np.log(gaps @ (1 / scales).T)
-    weights = 1 / (np.exp(log_favour) @ np.bincount(recipes))
-    return np.cumsum(gaps[:, :-1], axis=1), weights / weights.sum()
-
-
-def _expect(
-    problem: Problem, sweep: Sweep, degrees: list[int], x: Array, weights: Array, unpenalised: bool
-) -> list[Truth]:
-    """Average the sweep's errors over the weighted inputs.
-
-    Polynomials are held as Legendre coefficients, so a mean square over x is a sum of squares.
-    """
-    top, projection = max(degrees), project(problem.target)
-    included = np.arange(top + 1) <= np.array(degrees)[:, None]
-    best = included * projection.coefficients[: top + 1]  # (M, top + 1)
-    nodes = gauss_rule(top + 1)
-    to_coefficients = nodes.weights[:, None] * legendre_features(nodes.x, top)
-
-    misses, gains, guesses = [], [], []
-    for batch in np.array_split(x, min(len(x), 1 + x.size // POINTS_PER_BATCH)):
-        f = evaluate(problem.target, batch)
-        fits = sweep(batch, f, nodes.x)
-        assert fits.noise_gain is not None
-        misses.append(fits.predictions @ to_coefficients - best[:, None])
-        gains.append(fits.noise_gain @ nodes.weights)
-        if unpenalised:
-            guesses.append(included[:, None] * _first_order_miss(batch, f, best))
-    miss, gain = np.concatenate(misses, axis=1), np.concatenate(gains, axis=1)
-
-    squared = np.vecdot(miss, miss) + problem.noise_std**2 * gain
-    if unpenalised and not problem.evenly_spaced:
-        guess = np.concatenate(guesses, axis=1)
-        expected = (included * _first_order_variance(problem, best)).sum(axis=1, keepdims=True)
-        miss, squared = miss - guess, squared - np.vecdot(guess, guess) + expected
-    # Labels hold 16 digits. With no other noise, a wild fit shows that rounding and nothing else.
-    rounding = 1e-6 * projection.rounding * gain @ weights
-    drowned = rounding > np.maximum(squared @ weights, projection.rounding)
+    for band in progress(list(bands)):
+        found |= zip(band, _least_squares(problem, best, band, seed), strict=True)
+    blank = Truth(*[EXTREME_INPUTS] * 5)
     return [
-        _no_value(problem, k, nan)
-        if drowned[i]
-        else _summarise(problem, k, miss[i], squared[i], weights)
-        for i, k in enumerate(degrees)
+        found.get(k, blank)._replace(**{"approximation": Estimate(best.errors[k])} | known[k])
+        for k in degrees
     ]
 
 
-def _first_order_miss(x: Array, f: Array, best: Array) -> Array:
-    """Return Φᵀ(f − best)/n, which is how far the fit would miss if ΦᵀΦ/n were exactly I."""
-    features = legendre_features(x, best.shape[1] - 1)
-    residuals = f[:, None] - best @ features.mT
-    return np.asarray(np.moveaxis(residuals @ features, 1, 0) / x.shape[1])
+def true_by_lambda(
+    problem: Problem, degree: int, lambdas: Sequence[float], rng: np.random.Generator | None = None
+) -> list[Truth]:
+    """Return the expected errors of ridge at each λ. Any λ > 0 keeps them finite."""
+    degree, wanted = count("degree", degree), amounts("lam", lambdas).ravel().tolist()
+    found = {0.0: true_by_degree(problem, [degree], rng)[0]} if 0 in wanted else {}
+    best, seed = _project(problem, degree), _seed(rng)
+    if _beyond_reach(problem, best, degree):
+        return [found.get(lam, Truth(*[EXTREME_INPUTS] * 5)) for lam in wanted]
+    plans = {lam: plan_for_ridge(problem.n, degree, lam) for lam in wanted if lam > 0}
+    for plan in progress(list(set(plans.values()))):
+        group = [lam for lam in plans if plans[lam] == plan]
+        found |= zip(group, _ridge(problem, best, degree, group, plan, seed), strict=True)
+    return [found[lam] for lam in wanted]
 
 
-def _first_order_variance(problem: Problem, best: Array) -> Array:
-    """Return the exact variance of `_first_order_miss`, whose mean is 0."""
-    x, weights = fine_rule()
-    features = legendre_features(x, best.shape[1] - 1)
-    residuals = evaluate(problem.target, x) - best @ features.T
-    return np.asarray((residuals**2 * weights) @ features**2 / problem.n)
+def _seed(rng: np.random.Generator | None) -> int:
+    return 0 if rng is None else int(rng.integers(2**63))
 
 
-def _summarise(problem: Problem, k: int, miss: Array, squared: Array, weights: Array) -> Truth:
-    """Split one model's error, given each draw's miss of the best polynomial and its square."""
+def _project(problem: Problem, degree: int) -> Projection:
+    if degree > HIGHEST_DEGREE:
+        raise InputError("True values go up to degree {most}.", most=HIGHEST_DEGREE)
+    return Projection(problem.f, problem.test_points(NODES - 8))
 
-    def standard_error(values: Array) -> float:
-        varies = np.ptp(values) > 1e-12 * np.abs(values).max()
-        return float(np.linalg.norm(weights * (values - weights @ values))) if varies else 0.0
 
-    def settle(error: float | Array) -> float:
-        return float(error) if error > projection.rounding else 0.0
+def _from_theory(problem: Problem, best: Projection, k: int) -> dict[str, Estimate]:
+    """Return those of degree k's values that are infinite, undefined or out of reach.
 
-    projection = project(problem.target)
-    approximation, estimation = float(projection.errors[k]), settle(weights @ squared)
-    mean_miss = weights @ miss
-    # The square of an average holds that average's own variance, which is not bias.
-    scatter = float(np.sum(weights**2 @ (miss - mean_miss) ** 2))
-    extra_bias2 = min(settle(mean_miss @ mean_miss - scatter), estimation)
-    pull = 2 * miss @ mean_miss  # each draw's effect on ‖mean_miss‖²
-    return Truth(
-        bias2=approximation + extra_bias2,
-        bias2_se=settle(np.hypot(standard_error(pull), scatter)),
-        variance=settle(estimation - extra_bias2),
-        variance_se=settle(standard_error(squared - pull)),
-        total=approximation + estimation + problem.noise_std**2,
-        total_se=settle(standard_error(squared)),
-        approximation=approximation,
-        estimation=estimation,
+    All n inputs crowd into a width w with a probability of about w^(n−1), and noise then makes
+    the fit about w^(−k) large. So its mean exists from n = k + 2, and its square's from 2k + 2.
+    With no noise a smooth target is harmless. A jump acts like noise, but the crowd must sit on
+    it, which costs one more factor of w.
+    """
+    n, noisy = problem.n, problem.noise > 0
+    errors = ("variance", "total", "estimation")
+    known: dict[str, Estimate] = {}
+    if _beyond_reach(problem, best, k):
+        known = dict.fromkeys(("bias2", "approximation", *errors), EXTREME_INPUTS)
+    elif (alpha := crowding(problem.quantile)) < 1 and alpha * n < 2 * k + 1:
+        known = dict.fromkeys(("bias2", *errors), EXTREME_INPUTS)
+    if k == 0 or problem.inputs == "even" or (not noisy and best.is_smooth):
+        return known
+    spare = n if noisy else n + 1
+    if spare < 2 * k + 2:
+        wild = noisy or has_jump(lambda t: problem.f(problem.quantile(t)))
+        known |= dict.fromkeys(errors, INFINITE if wild else NOT_SMOOTH)
+        if n < k + 2:
+            known["bias2"] = NO_MEAN_FIT if noisy else NOT_SMOOTH
+    return known
+
+
+def _beyond_reach(problem: Problem, best: Projection, k: int) -> bool:
+    """Say whether inputs rarer than 1 in 10¹³ count at degree k, as in a long-tailed distribution."""
+    low, high = problem.quantile(np.array([1e-13, 1 - 1e-13]))
+    extreme = (best.rule.x < low) | (best.rule.x > high)
+    return bool(np.sum(best.rows[: k + 1, extreme] ** 2) > 1e-3)
+
+
+def _least_squares(problem: Problem, best: Projection, band: range, seed: int) -> list[Truth]:
+    """Estimate the errors of a band of degrees, as if all of them were finite."""
+    n, top = problem.n, band[-1]
+    by_span = problem.inputs == "uniform" and not callable(problem.noise_std) and top > 0
+    plan = plan_for_degree(n, top, with_noise=not by_span)
+    if top >= n:  # the shortest θ, which `ridge` gives at λ = 0
+        return _ridge(problem, best, top, [0.0], plan, seed)
+
+    fit = LeastSquares(best, band, n, random_inputs=problem.inputs != "even")
+    fits, weights = _draw_and_fit(
+        problem, top, plan, seed, lambda x: fit(x, None if by_span else problem.sigma(x))
     )
+    noise = [Estimate(0)] * (top + 1)
+    if by_span and problem.noise > 0 and n >= 2 * top + 2:
+        noise = [
+            Estimate(problem.noise * gain, problem.noise * gain.se, gain.samples)
+            for gain in noise_gains(n, top, seed)
+        ]
+    return [
+        _summarise(problem, best, k, Fits(*one), weights, noise[k])
+        for k, *one in zip(band, *fits, strict=True)
+    ]
+
+
+def _ridge(
+    problem: Problem, best: Projection, degree: int, lambdas: list[float], plan: Plan, seed: int
+) -> list[Truth]:
+    """Estimate the errors of ridge at several λ, on the same draws."""
+    model, (nodes, _) = ridge(degree, lambdas), best.nodes(degree)
+
+    def fit(x: Array) -> Fits:
+        preds, Phi, Phi_new = model(x, problem.f(x), nodes), features(x, degree), features(nodes, degree)
+        return from_predictions(best, preds, Phi, Phi_new, problem.sigma(x), np.array(lambdas))
+
+    fits, weights = _draw_and_fit(problem, degree, plan, seed, fit)
+    return [
+        _summarise(problem, best, degree, Fits(*one), weights, Estimate(0))
+        for one in zip(*fits, strict=True)
+    ]
+
+
+def _draw_and_fit(
+    problem: Problem, degree: int, plan: Plan, seed: int, fit: Callable[[Array], Fits]
+) -> tuple[Fits, Array]:
+    """Fit on many sets of inputs, and return the fits with each set's weight."""
+    rng = np.random.default_rng([seed, degree])
+    if problem.inputs == "even":  # there is only one set
+        return fit(problem.draw_inputs(rng, 1)), np.ones(1)
+    parts, weights = [], []
+    for t, weight in gappy_uniforms(problem.n, plan, rng, 3 * (problem.n + degree) * (degree + 1)):
+        parts.append(fit(problem.quantile(t)))
+        weights.append(weight)
+    weight = np.concatenate(weights)
+    return Fits(*(np.concatenate(part, axis=1) for part in zip(*parts))), weight / weight.sum()
+
+
+def _summarise(
+    problem: Problem, best: Projection, k: int, fits: Fits, weights: Array, noise: Estimate
+) -> Truth:
+    """Split one model's error. `noise` is any variance from the labels' noise that `fits` lacks."""
+    approximation = Estimate(best.errors[k])
+    errors, mean_miss = fits.squared + fits.noise, weights @ fits.miss
+    estimation = _sum(weighted_mean(errors, weights), noise)
+
+    # The square of an average holds that average's own variance, which is not bias.
+    scatter = np.sum(weights**2 @ (fits.miss - mean_miss) ** 2)
+    extra_bias2 = np.clip(mean_miss @ mean_miss - scatter, 0, max(estimation, 0))
+    pull = 2 * fits.miss @ mean_miss  # each draw's effect on ‖mean_miss‖²
+    of_bias2, of_variance = weighted_mean(pull, weights), weighted_mean(errors - pull, weights)
+    doubt = hypot(of_bias2.se, scatter, weights**2 @ fits.rounding)
+    bias2 = Estimate(approximation + extra_bias2, doubt, of_bias2.samples)
+    variance = _sum(Estimate(estimation - noise - extra_bias2, of_variance.se, of_variance.samples), noise)
+
+    bias2, variance, estimation = (_judge(best, value) for value in (bias2, variance, estimation))
+    if bias2.se > bias2 / 2:
+        bias2 = LOST_IN_SCATTER if len(weights) > 1 else LOST_IN_ROUNDING
+    if best.settle(weights @ fits.rounding) > 0.01 * estimation:
+        variance = estimation = LOST_IN_ROUNDING
+    total = _sum(approximation, estimation, Estimate(problem.noise))
+    return Truth(bias2, variance, total, approximation, estimation)
+
+
+def _judge(best: Projection, value: Estimate) -> Estimate:
+    """Turn mere rounding into 0, and mark as rough a value that is not known to 10%."""
+    if not best.settle(max(value, value.se)):
+        return Estimate(0)
+    rough = value.se > 0.1 * value
+    return Estimate(value, value.se, value.samples, rough, ROUGH if rough else "")
+
+
+def _sum(*terms: Estimate) -> Estimate:
+    """Add independent estimates."""
+    for term in terms:
+        if not np.isfinite(term):
+            return term
+    value, se = sum(terms), hypot(*(term.se for term in terms))
+    loosest = max(terms, key=lambda term: term.se)
+    rough = loosest.rough and se > 0.02 * value
+    return Estimate(value, se, loosest.samples, rough, ROUGH if rough else "")

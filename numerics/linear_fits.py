@@ -1,0 +1,144 @@
+"""What the inputs alone decide about a fit that is linear in y: its miss, and its noise gain.
+
+    D   sets of inputs      M   models      n   points in a set      p   coefficients
+
+Polynomials are held as coefficients in the projection's orthonormal basis.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .arguments import Array
+from .estimate import Estimate
+from .orthonormal import orthonormal_polynomials
+from .projection import NODES, Projection, orthonormal_under
+from .quadrature import Rule, gauss_rule
+from .rounding import EPSILON
+from .sampling import gappy_uniforms, plan_for_span, weighted_mean
+
+
+class Fits(NamedTuple):
+    """Each model's error on each set of inputs, with the noise averaged out."""
+
+    miss: Array  # (M, D, p) the fit to noise-free labels, less the best polynomial
+    squared: Array  # (M, D) the mean square of that over x
+    noise: Array  # (M, D) the variance that the labels' noise adds
+    rounding: Array  # (M, D) the variance that rounding may add
+
+
+class LeastSquares:
+    """Least squares at several degrees below n, from one orthonormal basis for each set."""
+
+    def __init__(self, best: Projection, degrees: range, n: int, random_inputs: bool) -> None:
+        self.best, self.degrees, self.top = best, np.array(degrees), degrees[-1]
+        self.included = 1.0 * (np.arange(self.top + 1) <= self.degrees[:, None])  # (M, p)
+        self.nodes, self.to_coefficients = best.nodes(self.top)
+
+        # The guess of `_guess` is good where no single point can outweigh the rest of its set.
+        residuals, basis = best.residuals(best.rule.x, self.degrees)
+        pull = self.included @ basis**2
+        self.guessed = int(np.sum(pull.max(axis=1) <= 0.6 * n)) if random_inputs else 0
+        self.mean_guess = (residuals**2 * (pull - 2 * pull * (pull - 1) / n)) @ best.rule.weights / n
+
+    def __call__(self, x: Array, sigma: Array | None) -> Fits:
+        n = x.shape[-1]
+        own = orthonormal_polynomials(x, self.nodes, self.top)
+        old, new = own[..., :n], own[..., n:] @ self.to_coefficients
+        residuals, basis = (a.swapaxes(0, 1) for a in self.best.residuals(x, self.degrees))
+        # A fit to the residuals is the fit to the target, less the best polynomial.
+        miss = (self.included * (residuals @ old.mT)) @ new
+        squared, gain = np.vecdot(miss, miss), np.vecdot(new, new) @ self.included.T
+        if m := self.guessed:
+            guess, guessed_square = _guess(self.included[:m], residuals[:, :m], basis)
+            miss[:, :m] -= guess
+            squared[:, :m] += self.mean_guess[:m] - guessed_square
+        noise = 0 * gain if sigma is None else _noise(old, new, self.included, sigma)
+        rounding = gain * self.best.blur[self.degrees] ** 2
+        return Fits(miss.swapaxes(0, 1), squared.T, noise.T, rounding.T)
+
+
+def _guess(included: Array, residuals: Array, basis: Array) -> tuple[Array, Array]:
+    """Guess each miss and its square from sums over the points, whose means are known exactly.
+
+    With g = Φᵀr/n and ΦᵀΦ/n = I + E, the miss is (I + E)⁻¹g ≈ g, whose mean is 0, and its square
+    is about ‖g‖² − 2gᵀEg. Subtracting a guess and adding its mean removes most of the scatter.
+    """
+    n = basis.shape[-1]
+    g = included * (residuals @ basis.mT) / n
+    at_x = g @ basis
+    return g, 3 * np.vecdot(g, g) - 2 * np.vecdot(at_x, at_x) / n
+
+
+def from_predictions(
+    best: Projection, preds: Array, Phi: Array, Phi_new: Array, sigma: Array, lambdas: Array
+) -> Fits:
+    """Describe ridge fits to noise-free labels, given as predictions (M, D, p) at `best.nodes`.
+
+    Ridge scales the labels' part along each singular direction of the centred features by
+    s/(s² + nλ), which gives its noise. λ = 0 stands for the shortest θ, whose intercept counts.
+    """
+    n, p = Phi.shape[-2:]
+    _, to_coefficients = best.nodes(p - 1)
+    miss = (preds - best.coefficients[0]) @ to_coefficients
+    miss[..., 1:] -= best.coefficients[1:p]
+
+    free = int(lambdas.any())
+    centre = free * Phi[..., free:].mean(axis=-2, keepdims=True)
+    U, s, Vt = np.linalg.svd(Phi[..., free:] - centre, full_matrices=False)
+    damped = s[:, None] ** 2 + n * lambdas[:, None]  # (D, M, directions)
+    old, new = U.mT, Vt @ (Phi_new[:, free:] - centre).mT @ to_coefficients
+    shares = s[:, None] / damped
+    if free:  # the intercept is one more direction, the same in every set
+        old = _prepend(np.full(n, n**-0.5), old)
+        new = _prepend(np.eye(p)[0], new)
+        shares = _prepend(np.full(len(lambdas), n**-0.5), shares.mT).mT
+    noise = _noise(old, new, shares, sigma)
+    gain = np.vecdot(shares**2, np.vecdot(new, new)[:, None])
+    condition2 = s.max(axis=-1, keepdims=True, initial=0) ** 2 / damped.min(axis=-1, initial=np.inf)
+    rounding = gain * best.blur.max() ** 2 + noise * EPSILON**2 * condition2
+    return Fits(miss, np.vecdot(miss, miss), noise.T, rounding.T)
+
+
+def _prepend(row: Array, stack: Array) -> Array:
+    return np.concatenate([np.broadcast_to(row, (len(stack), 1, len(row))), stack], axis=1)
+
+
+def _noise(old: Array, new: Array, shares: Array, sigma: Array) -> Array:
+    """Return the variance (D, M) of the fit Σⱼ sharesⱼ·(oldⱼ·y)·newⱼ, for y of deviation σ."""
+    scaled = old * sigma[:, None]
+    return np.asarray(np.vecdot(shares @ ((scaled @ scaled.mT) * (new @ new.mT)), shares))
+
+
+@lru_cache(maxsize=64)
+def noise_gains(n: int, top: int, seed: int) -> tuple[Estimate, ...]:
+    """Return the variance per unit of σ² of each degree up to `top`, for uniform inputs.
+
+    A fit does not change if x is shifted and scaled. So the outer inputs are put at 0 and 1,
+    only the others are drawn, and the test point is averaged over exactly: see `_span_rule`.
+    """
+    rule, gains, weights = _span_rule(n, top), [], []
+    rng = np.random.default_rng([seed, top, 1])
+    for inside, weight in gappy_uniforms(n - 2, plan_for_span(n, top), rng, 2 * n * (top + 1)):
+        x = np.pad(inside, [(0, 0), (1, 1)], constant_values=(0, 1))
+        new = orthonormal_polynomials(x, rule.x, top)[..., n:]
+        gains.append(np.cumsum(new**2 @ rule.weights, axis=1))
+        weights.append(weight)
+    weight = np.concatenate(weights)
+    return tuple(weighted_mean(gain, weight / weight.sum()) for gain in np.concatenate(gains).T)
+
+
+def _span_rule(n: int, degree: int) -> Rule:
+    """Return a rule for a test point, on the scale where n uniform inputs span [0, 1].
+
+    Its density is (n − 1)/(n + 1) inside the span, and that times (1 + d)⁻ⁿ at a distance d
+    outside it, whatever the places of the other inputs. Outside, integrate over z = 1/(1 + d).
+    """
+    z, weights = gauss_rule(NODES)
+    reach = 1 - np.exp(-(40 + 6 * degree) / (n - 2 * degree - 1))  # the rest adds nothing
+    outer = 1 - reach * z
+    outer_roots = np.sqrt(reach * weights) * outer ** (n / 2 - 1)
+    x = np.concatenate([z, 1 / outer, 1 - 1 / outer])
+    roots = np.concatenate([np.sqrt(weights), outer_roots, outer_roots]) * ((n - 1) / (n + 1)) ** 0.5
+    return orthonormal_under(x, roots, degree)[0].gauss_rule(degree)
