@@ -1,121 +1,231 @@
-"""Cross-validation and the diagnosis rule, against plain loops and data with known answers."""
+"""Splits, cross-validation and learning curves, against plain loops and scikit-learn."""
 
-from functools import partial
+import tracemalloc
 
 import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import model_selection
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.neighbors import KNeighborsRegressor
 
-from diagnosis import Diagnosis, noise_floor
-from gen_tools import make_sine
+from datasets import make_sine
+from linear_models import features, polynomial, ridge
 from resampling import (
-    POINTS_PER_BATCH,
     CrossValidation,
     cross_validate,
+    learning_curve,
     leave_one_out,
+    make_splits,
     nested_cross_validate,
+    partition,
     random_subsets,
+    ridge_learning_curve,
+    tied_groups,
+    validation_curve,
 )
-from sweeps import fit_degrees
 
 DEGREES = [1, 3, 5]
-SWEEP = partial(fit_degrees, degrees=DEGREES)
+SCORING = "neg_mean_squared_error"
+rng = np.random.default_rng
 
 
-def squared_misses(x, y, test, k):
-    fit = Polynomial.fit(np.delete(x, test), np.delete(y, test), k)
-    return (fit(x[test]) - y[test]) ** 2
+def squared_misses(x, y, train, test, k):
+    return (Polynomial.fit(x[train], y[train], k)(x[test]) - y[test]) ** 2
 
 
-def loop(x, y, folds, k):
-    return [squared_misses(x, y, test, k) for test in np.array_split(range(len(x)), folds)]
+def refitted(x, y, units, k):
+    misses = [squared_misses(x, y, units != u, units == u, k) for u in np.unique(units)]
+    return np.concatenate(misses).mean()
 
 
-@pytest.mark.parametrize("folds", [2, 5, 23])
+@pytest.mark.parametrize(("n", "folds"), [(2, 2), (23, 5), (23, 23), (4, 10)])
+def test_every_row_is_tested_once_and_trains_in_every_other_fold(n, folds):
+    splits = make_splits(n, folds, rng(0))
+    assert [len(s.test) for s in splits] == [len(p) for p in np.array_split(range(n), min(n, folds))]
+    assert sorted(np.concatenate([s.test for s in splits])) == list(range(n))
+    assert all(sorted([*s.train, *s.test]) == list(range(n)) for s in splits)
+
+
+def test_sorted_rows_are_shuffled():
+    for groups in (None, np.arange(1000) // 5):
+        assert np.ptp(make_splits(1000, 10, rng(0), groups)[0].test) > 500
+        assert np.ptp(partition(1000, [9, 1], rng(0), groups)[1]) > 500
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("kind", ["groups", "time", "panel", "sessions"])
+def test_no_split_leaks_a_group_or_the_future(kind, seed):
+    draw, n = rng(seed), 400
+    time = None if kind == "groups" else draw.integers(40, size=n) / 7
+    groups = None if kind == "time" else draw.integers(12, size=n).astype(str)
+    if kind == "sessions":
+        groups = (time * 2).round()
+    splits = make_splits(n, 2 + seed, draw, groups, time)
+    first, second, third = partition(n, [60, 20, 20], draw, groups, time)
+    for train, test in [*splits, (first, second), (second, third), (first, third)]:
+        assert len(train) and len(test)
+        assert groups is None or not set(groups[train]) & set(groups[test])
+        assert time is None or time[train].max() < time[test].min()
+    tested = sorted(np.concatenate([s.test for s in splits]))
+    assert tested == list(range(n) if time is None else np.flatnonzero(time >= 20 / 7))
+    used = len(first) + len(second) + len(third)
+    assert used == n if kind in ("groups", "time") else used > {"panel": 120, "sessions": 300}[kind]
+
+
+def test_time_splits_are_scikit_learns():
+    theirs = model_selection.TimeSeriesSplit(10, test_size=6).split(range(120))
+    assert_array_equal(
+        np.concatenate([np.r_[s] for s in make_splits(120, 10, rng(0), time=np.arange(120))]),
+        np.concatenate([np.r_[s] for s in theirs]),
+    )
+
+
+@pytest.mark.parametrize(("n", "sizes"), [(100, [60, 20, 20]), (3, [1, 1, 1]), (4, [2, 1, 1])])
+def test_partition_follows_its_shares_and_leaves_no_part_empty(n, sizes):
+    assert [len(part) for part in partition(n, [0.6, 0.2, 0.2], rng(0))] == sizes
+
+
+@pytest.mark.parametrize("labels", [
+    {"groups": np.ones(9)}, {"time": np.ones(9)}, {"groups": np.arange(8)},
+    {"groups": np.ones(9), "time": np.arange(9)},
+])
+def test_rows_that_cannot_be_split_are_refused(labels):
+    with pytest.raises(ValueError, match="groups"):
+        make_splits(9, 3, rng(0), **labels)
+    with pytest.raises(ValueError, match="groups"):
+        partition(9, [1, 1], rng(0), **labels)
+
+
+def test_many_folds_take_little_memory():
+    tracemalloc.start()
+    splits = make_splits(100_000, 1000, rng(0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(splits) == 1000 and peak < 10e6
+
+
+@pytest.mark.parametrize("folds", [2, 4, 24])
 def test_kfold_matches_a_loop(folds):
-    x, y = make_sine(23, np.random.default_rng(folds))
-    cv = cross_validate(SWEEP, x, y, folds)
+    x, y = make_sine(24, rng(folds))
+    splits = make_splits(24, folds, rng(0))
+    cv = cross_validate(polynomial(DEGREES), x, y, splits)
     for i, k in enumerate(DEGREES):
-        misses = loop(x, y, folds, k)
-        assert cv.mean[i] == pytest.approx(np.concatenate(misses).mean())
-        assert cv.se[i] == pytest.approx(np.std([m.mean() for m in misses], ddof=1) / folds**0.5)
+        misses = np.array([squared_misses(x, y, *split, k) for split in splits])
+        assert cv.mean[i] == pytest.approx(misses.mean())
+        assert cv.se[i] == pytest.approx(misses.mean(axis=1).std(ddof=1) / folds**0.5)
+        assert_allclose(cv.misses[i], misses.ravel(), 1e-6)
+
+
+def test_any_model_on_several_columns_in_uneven_groups_matches_scikit_learn():
+    x, groups = rng(0).random((2, 50, 3)), rng(1).integers(9, size=50)
+    y, splits = np.sin(x.sum(axis=-1)), make_splits(50, 4, rng(2), groups)
+    models = [LinearRegression(), KNeighborsRegressor(3)]
+    cv = cross_validate(models, x, y, splits)
+    for i, s in np.ndindex(2, 2):
+        misses = (model_selection.cross_val_predict(models[i], x[s], y[s], cv=splits) - y[s]) ** 2
+        assert_allclose(cv.misses[i, s], misses[cv.rows])
+        assert cv.mean[i, s] == pytest.approx(misses.mean())
 
 
 def test_nested_matches_a_loop():
-    xs, ys = make_sine((3, 22), np.random.default_rng(0))
-    for x, y, found in zip(xs, ys, nested_cross_validate(SWEEP, xs, ys, 4), strict=True):
+    xs, ys = make_sine((6, 14), rng(0))
+    splits = make_splits(14, 14, rng(1))  # the inner folds are single rows, whatever their order
+    nested = nested_cross_validate(polynomial(DEGREES), xs, ys, splits, rng(2))
+    for x, y, found in zip(xs, ys, nested.mean, strict=True):
         misses = []
-        for test in np.array_split(range(22), 4):
-            rest = np.delete(x, test), np.delete(y, test)
-            inner = {k: np.concatenate(loop(*rest, 4, k)).mean() for k in DEGREES}
-            misses += list(squared_misses(x, y, test, min(inner, key=inner.get)))
+        for train, test in splits:
+            inner = {k: refitted(x[train], y[train], train, k) for k in DEGREES}
+            misses += list(squared_misses(x, y, train, test, min(inner, key=inner.get)))
         assert found == pytest.approx(np.mean(misses))
+
+
+@pytest.mark.parametrize("kind", ["groups", "time"])
+def test_the_inner_folds_respect_groups_and_time_too(kind):
+    x, fits = np.arange(60.0) // 3, []
+
+    def spy(x, y, x_new):
+        fits.append((x, x_new))
+        return 0 * x_new
+
+    splits = make_splits(60, 4, rng(0), **{kind: x})
+    nested_cross_validate(spy, x, x, splits, rng(1), **{kind: x})
+    assert len(fits) == 4 + 16
+    for seen, new in fits:
+        assert not set(seen) & set(new) and (kind == "groups" or seen.max() < new.min())
+
+
+def test_one_standard_error_rule():
+    cv = CrossValidation(np.array([9.0, 5.4, 6, 5]), np.array([9, 0.1, 0.1, 0.5]), None, None)
+    assert (cv.best(), cv.simplest_close()) == (3, 1)
 
 
 @pytest.mark.parametrize("last", [0.5, 30, 1e4])
 def test_leave_one_out_matches_a_loop_even_with_an_outlier(last):
-    x, y = make_sine(20, np.random.default_rng(1))
+    x, y = make_sine(20, rng(1))
     x[-1] = last
-    assert_allclose(leave_one_out(x, y, [1, 2]), [np.mean(loop(x, y, 20, k)) for k in (1, 2)], 1e-6)
+    assert_allclose(leave_one_out(x, y, [1, 2]), [refitted(x, y, x, k) for k in (1, 2)], 1e-6)
+    x, y = np.repeat(x, np.arange(20) % 3 + 1), rng(2).normal(size=39)
+    assert_allclose(leave_one_out(x, y, [1, 2], True), [refitted(x, y, x, k) for k in (1, 2)], 1e-6)
 
 
 def test_leave_one_out_by_hand_and_with_leverage_one():
-    assert leave_one_out(np.arange(4.0), np.array([0.0, 1, 1, 3]), [1]) == pytest.approx(
-        0.742630, abs=1e-6
-    )
+    [error] = leave_one_out(np.arange(4.0), np.array([0.0, 1, 1, 3]), [1])
+    assert error == pytest.approx(0.742630, abs=1e-6)
     # Without its only x = 1, the line falls back on the constant 1, and misses by 4.
     assert leave_one_out(np.array([0.0, 0, 1]), np.array([0.0, 2, 5]), [1]) == pytest.approx(8)
 
 
 def test_one_degrees_overflow_leaves_the_others_alone():
-    x, y = make_sine(100, np.random.default_rng(2))
+    x, y = make_sine(100, rng(2))
     x[0] = 1e9
-    errors = leave_one_out(x, y, [1, 50])
-    assert errors[0] == pytest.approx(np.mean(loop(x, y, 100, 1)), rel=1e-5)
-    assert errors[1] == 1e150
+    kfold = cross_validate(polynomial([1, 50]), x, y, make_splits(100, 100, rng(0))).mean
+    for errors in (leave_one_out(x, y, [1, 50]), kfold):
+        assert errors[0] == pytest.approx(refitted(x, y, x, 1), rel=1e-5)
+        assert 1e147 < errors[1] <= 1e150
+
+
+def test_curves_match_scikit_learn():
+    x, y = make_sine(900, rng(0))
+    Phi, sizes = features(x, 4), [3, 10, 25, 26, 200, 700]
+    shared = {"cv": [(np.arange(700), np.arange(700, 900))], "scoring": SCORING}
+    found = model_selection.learning_curve(Ridge(2), Phi[:, 1:], y, train_sizes=sizes, **shared)
+    sets = Phi[:700], y[:700], Phi[700:], y[700:]
+    assert_allclose(ridge_learning_curve(*sets, sizes, lambda m: 2 / m), -np.squeeze(found[1:]))
+    assert_allclose(np.squeeze(learning_curve(Ridge(2), *sets, sizes)), -np.squeeze(found[1:]))
+
+    varied = {"param_name": "alpha", "param_range": [7, 70]}
+    found = model_selection.validation_curve(Ridge(), Phi[:, 1:], y, **varied, **shared)
+    ours = validation_curve(ridge(4, [0.01, 0.1]), x[:700], y[:700], x[700:], y[700:])
+    assert_allclose(ours, -np.squeeze(found))
+
+
+def test_a_stack_of_learning_curves_is_each_curve():
+    (x, y), (x_val, y_val), sizes = make_sine((3, 40), rng(0)), make_sine(9, rng(1)), [1, 4, 40]
+    stacked = np.array(learning_curve(ridge(2, 0.1), x, y, x_val, y_val, sizes))[:, 0]
+    fast = ridge_learning_curve(features(x, 2), y, features(x_val, 2), y_val, sizes, lambda m: 0.1)
+    assert_allclose(fast, stacked)
+    alone = learning_curve(ridge(2, 0.1), x[1], y[1], x_val, y_val, sizes)
+    assert_allclose(np.squeeze(alone), stacked[..., 1])
 
 
 def test_random_subsets_come_in_small_batches():
-    batches = list(random_subsets(7000, 6000, 21, np.random.default_rng(0)))
-    assert max(batch.size for batch in batches) <= POINTS_PER_BATCH
+    batches = list(random_subsets(7000, 6000, 21, rng(0)))
+    assert max(batch.size for batch in batches) <= 50_000
     assert [len(set(subset)) for subset in np.vstack(batches)] == [6000] * 21
 
 
-def test_one_standard_error_rule():
-    cv = CrossValidation(np.array([9.0, 5.4, 6, 5]), np.array([9, 0.1, 0.1, 0.5]))
-    assert (cv.best(), cv.simplest_close()) == (3, 1)
-
-
-def verdicts(target, degree, m, noise=0.3, unit=1.0):
-    """Return how often the rule finds high bias, and high variance."""
-    found = []
-    for seed in range(100):
-        rng = np.random.default_rng(seed)
-        x = rng.random(m + 21)
-        y = unit * (target(x) + rng.normal(0, noise, len(x)))
-        misses = (Polynomial.fit(x[:m], y[:m], degree)(x) - y) ** 2
-        diagnosis = Diagnosis(misses[:m].mean(), misses[m:].mean(), noise_floor(x, y))
-        found.append((diagnosis.high_bias, diagnosis.high_variance))
-    return np.mean(found, axis=0)
-
-
-@pytest.mark.parametrize("m", [12, 200])
-@pytest.mark.parametrize("target", [np.zeros_like, lambda x: 5 * x])
-def test_a_line_on_noise_or_on_a_line_is_not_high_bias(target, m):
-    assert verdicts(target, 1, m)[0] <= 0.02
-
-
-def test_an_exact_line_is_neither():
-    assert not verdicts(lambda x: 5 * x + 1, 1, 12, noise=0).any()
-
-
-def test_known_faults_are_found_in_any_units():
-    def wave(x):
-        return 2 * np.sin(2 * np.pi * x)
-
-    assert verdicts(wave, 1, 60)[0] >= 0.95
-    bias, variance = verdicts(wave, 9, 12)
-    assert bias == 0 and variance >= 0.9
-    for unit in (1e-9, 1e9):
-        assert_allclose(verdicts(wave, 2, 12, unit=unit), verdicts(wave, 2, 12))
+@pytest.mark.parametrize("columns", [(), (3,)])
+def test_tied_rows_are_grouped_only_where_they_share_their_noise(columns):
+    alarms = 0
+    for seed in range(40):
+        draw = rng(seed)
+        x = np.repeat(draw.random((15, *columns)), 4, axis=0)
+        line, shared = 2 * x.reshape(60, -1).sum(axis=1), np.repeat(draw.normal(size=15), 4)
+        for y in (line + shared, line + shared + draw.normal(0, 0.2, 60)):
+            groups = tied_groups(x, y).reshape(15, 4)
+            assert len(set(groups[:, 0])) == 15 and not np.ptp(groups, axis=1).any()
+        alarms += tied_groups(x, line + draw.normal(size=60)) is not None
+        assert tied_groups(x, line) is None
+    assert alarms <= 2

@@ -1,0 +1,147 @@
+"""Advice on one column x and a column y: which degree, how far off, and what could spoil that.
+
+docs/advice.md states each rule. x may be in any units, such as years, and x and y are (n,).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+import numpy as np
+
+from linear_models import Array, fit_least_squares, fit_ridge, poly_features, predict, standardise
+from numerics.lifting import Model, takes_stacks
+from numerics.orthonormal import fit_degrees
+from numerics.rounding import EPSILON
+from resampling import cross_validate, leave_one_out, tied_groups
+from splitting import Labels, Rows, Split, make_splits
+from suspects import has_long_tail
+
+MOST_REFITTED = 5_000_000  # rows, over all the fits, that a second opinion may cost
+
+
+def plain_polynomials(degrees: Sequence[int]) -> Model:
+    """Return least squares at each degree. One that the rows cannot support falls back."""
+    return takes_stacks(lambda x, y, x_new: fit_degrees(x, y, x_new, degrees))
+
+
+def scaled_ridge(degree: int, lambdas: Sequence[float]) -> Model:
+    """Return ridge on standardised powers of x − x̄, scaled by the training rows alone."""
+
+    @takes_stacks
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        centre, span = x.mean(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
+        unit = np.where(span > 0, span, np.inf)  # standardising undoes this, but nothing overflows
+        Phi, Phi_new = (poly_features((points - centre) / unit, degree) for points in (x, x_new))
+        theta = fit_ridge(standardise(Phi, Phi), y[..., None], lambdas)
+        return predict(standardise(Phi_new, Phi), theta)
+
+    return model
+
+
+class Study(NamedTuple):
+    """Rows, and what every split of them must respect."""
+
+    x: Array
+    y: Array
+    groups: Labels = None
+    time: Labels = None
+    tied: bool = False  # the groups are the rows that share an x
+
+    @classmethod
+    def of(cls, x: Array, y: Array, groups: Labels = None, time: Labels = None) -> Study:
+        """Where no groups or times are given, group by x if the rule for tied rows asks for it."""
+        ties = tied_groups(x, y) if groups is None and time is None else None
+        return cls(x, y, groups, time) if ties is None else cls(x, y, ties, tied=True)
+
+    def only(self, rows: Rows) -> Study:
+        groups, time = (None if c is None else c[rows] for c in (self.groups, self.time))
+        return Study.of(self.x[rows], self.y[rows], None if self.tied else groups, time)
+
+    def without(self, rows: Rows) -> Study:
+        return self.only(np.delete(np.arange(len(self.y)), rows))
+
+    def splits(self, folds: int, rng: np.random.Generator) -> list[Split]:
+        return make_splits(len(self.y), folds, rng, self.groups, self.time)
+
+    def leave_one_out(self, degrees: Sequence[int], rng: np.random.Generator) -> Array:
+        """Hold out each row, group or later time alone. That is nan if it takes too many fits."""
+        if self.tied or (self.groups is None and self.time is None):
+            return leave_one_out(self.x, self.y, degrees, whole_x=self.tied)
+        count = max(len(np.unique(c)) for c in (self.groups, self.time) if c is not None)
+        if count * len(self.y) > MOST_REFITTED:
+            return np.full(len(degrees), np.nan)
+        splits = self.splits(count, rng)
+        return cross_validate(plain_polynomials(degrees), self.x, self.y, splits).mean
+
+
+def local_averages(x: Array, y: Array, x_new: Array, width: int) -> Array:
+    """Average the rows `width` at a time, from left to right, and join the averages with lines."""
+    runs = np.empty(len(x), int)
+    runs[x.argsort()] = np.arange(len(x)) // width
+    counts = np.bincount(runs)
+    knots = np.bincount(runs, x) / counts, np.bincount(runs, y) / counts
+    return np.asarray(np.interp(x_new, *knots))
+
+
+class WrongTool(NamedTuple):
+    """Why a polynomial in x does not suit the data, and the miss of a model that does better."""
+
+    reason: str  # "classes", "skewed" or "shape"
+    miss: float = np.nan
+
+
+def wrong_tool(study: Study, degrees: Sequence[int], rng: np.random.Generator) -> WrongTool | None:
+    """Find a y with two values, or a pattern that local averages follow and these degrees miss."""
+    if len(np.unique(study.y)) == 2 < len(study.y) / 2:
+        return WrongTool("classes")
+    if len(study.y) < 20:
+        return None
+    if len(study.y) > 5000:
+        study = study.only(rng.choice(len(study.y), 5000, replace=False))
+    widths = [width for width in (1, 4, 16, 64) if width < len(study.y) / 4]
+    rivals = [partial(local_averages, width=width) for width in widths]
+    splits = study.splits(10, rng)
+    plain, local = (
+        cross_validate(model, study.x, study.y, splits)
+        for model in (plain_polynomials(degrees), rivals)
+    )
+    error, se = local.mean[local.best()], local.se[local.best()]
+    if error + 2 * se >= 0.75 * plain.mean.min():
+        return None
+    skewed = has_long_tail(study.x) or has_long_tail(-study.x)
+    return WrongTool("skewed" if skewed else "shape", float(error) ** 0.5)
+
+
+class Equation(NamedTuple):
+    """y = c₀ + c₁u + c₂u² + …, with u = (x − centre)/scale. Every number is as it prints."""
+
+    centre: float
+    scale: float
+    coefficients: list[float]
+
+    def __call__(self, x: Array) -> Array:
+        u = (x - self.centre) / self.scale
+        return np.asarray(np.polynomial.polynomial.polyval(u, self.coefficients))
+
+
+def equation(x: Array, y: Array, degree: int, whole_centre: bool = False) -> Equation | None:
+    """Write the fit in few digits, yet true to 1% of its residual. None if 16 digits are too few.
+
+    Powers of x itself would not do: for years, they are huge and cancel one another.
+    """
+    places = 1 - floor(log10(np.ptp(x) / 2 or 1))
+    centre = round(float(x.min() + x.max()) / 2, min(places, 0) if whole_centre else places)
+    scale = round(float(np.abs(x - centre).max()), places) or 1.0
+    points = np.append(np.linspace(x.min(), x.max(), 200), x)
+    fit = fit_degrees(x, y, points, [degree])[0]
+    rounding = 1e-9 * y.std() + 8 * EPSILON * np.abs(y).max()
+    allowed = max(0.01 * np.std(y - fit[200:]), rounding) or 1.0
+    theta = fit_least_squares(poly_features((points - centre) / scale, degree), fit - y.mean())
+    theta[0] += y.mean()
+    decimals = ceil(-log10(allowed / (degree + 1)))
+    written = Equation(centre, scale, [round(float(c), decimals) for c in theta])
+    return written if np.abs(written(points) - fit).max() <= allowed else None
