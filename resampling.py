@@ -218,7 +218,8 @@ def tied_groups(x: Array, y: Array) -> Rows | None:
         Phi = np.column_stack([np.ones(n), filled - filled.mean(axis=0)])
         curve, parameters = Phi @ fit_least_squares(Phi, y), Phi.shape[1]
     else:
-        k = int(leave_one_out(x, y, range(min(11, count - 1)), whole_x=True).argmin())
+        degrees = range(min(count // 2, 10) + 1)  # a higher one could follow what the rows share
+        k = int(leave_one_out(x, y, degrees, whole_x=True).argmin())
         curve, parameters = fit_degrees(x, y, x, [k])[0], k + 1
     means = (np.bincount(groups, y - curve) / np.bincount(groups))[groups]
     spare = max(count - parameters, 1)
