@@ -69,6 +69,11 @@ class Measured(NamedTuple):
     variance_along_x: Array
 
     @property
+    def expected(self) -> Estimate:
+        """The total, with the standard error that so many training sets leave it."""
+        return Estimate(self.total, self.test_mean.se, len(self.test_errors))
+
+    @property
     def test_mean(self) -> Estimate:
         return mean_of(self.test_errors)
 

@@ -1,89 +1,136 @@
-"""Checks on a lesson's constants. Each refuses a senseless value in one line that names it."""
+"""Checks on a lesson's constants. Each returns the value tidied, or refuses it in one line."""
 
-import reprlib
 from collections.abc import Callable, Collection
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from .text import InputError
+from numerics.arguments import distribution, shown
+from numerics.errors import InputError
+from numerics.lifting import as_family
+
+Check: TypeAlias = Callable[[str, Any], Any]  # (the constant's name, its value) → the value tidied
+P = TypeVar("P")
 
 MAX_DEGREE = 50
 MAX_POINTS = 100_000
 MAX_REPEATS = 1_000_000
 MAX_ENTRIES = 60
+LARGEST = 1e15
 
 
-def whole(name: str, value: object, low: int, high: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(
-            "{name} must be a whole number from {low:,} to {high:,}, not {value}.",
-            name=name, low=low, high=high, value=_show(value),
-        )
+def whole(low: int, high: int) -> Check:
+    def check(name: str, value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+            raise InputError(
+                "{name} must be a whole number from {low:,} to {high:,}, not {value}.",
+                name=name, low=low, high=high, value=shown(value),
+            )
+        return int(value)
+
+    return check
 
 
-def degree(name: str, value: object) -> None:
-    whole(name, value, 0, MAX_DEGREE)
+def amount_up_to(high: float) -> Check:
+    def check(name: str, value: Any) -> float:
+        is_number = isinstance(value, Real)
+        if not is_number or not (value == 0 or 1e-15 <= value <= high):
+            raise InputError(
+                "{name} must be 0 or a number from 1e-15 to {high}, not {value}.",
+                name=name, high=float(high), value=shown(value),
+            )
+        return float(value)
+
+    return check
 
 
-def size(name: str, value: object) -> None:
-    whole(name, value, 2, MAX_POINTS)
+def each(entry: Check) -> Check:
+    """Check a list, tuple, range or array. It comes back as a sorted list without repeats."""
+
+    def check(name: str, values: Any) -> list[Any]:
+        is_list = isinstance(values, Collection) and getattr(values, "ndim", 1) == 1
+        entries = list(islice(values, MAX_ENTRIES + 1)) if is_list else []
+        if isinstance(values, str | bytes) or not 1 <= len(entries) <= MAX_ENTRIES:
+            raise InputError(
+                "{name} must be a list of 1 to {most} numbers, not {value}.",
+                name=name, most=MAX_ENTRIES, value=shown(values),
+            )
+        return sorted({entry(f"{name}[{i}]", value) for i, value in enumerate(entries)})
+
+    return check
 
 
-def amount(name: str, value: Any, zero: bool = True, high: float = 1e15) -> None:
-    """Check a noise level, a λ or the like."""
-    if not zero and isinstance(value, Real) and value == 0:
+degree = whole(0, MAX_DEGREE)
+size = whole(2, MAX_POINTS)
+repeats = whole(2, MAX_REPEATS)
+amount = amount_up_to(LARGEST)
+
+
+def positive(name: str, value: Any) -> Any:
+    if amount(name, value) == 0:
         raise InputError("{name} must be above 0.", name=name)
-    if not isinstance(value, Real) or not (value == 0 or 1e-15 <= float(value) <= high):
+    return float(value)
+
+
+def function(name: str, value: Any) -> Any:
+    if not callable(value):
         raise InputError(
-            "{name} must be 0 or a number from 1e-15 to {high}, not {value}.",
-            name=name, high=float(high), value=_show(value),
+            "{name} must be a function in the script, such as `lambda x: np.cos(2 * np.pi * x)`.",
+            name=name,
         )
+    return value
 
 
-def each(name: str, values: Any, check: Callable[[str, object], None]) -> None:
-    """Check a list, tuple, range or array, entry by entry."""
-    is_list = isinstance(values, Collection) and getattr(values, "ndim", 1) == 1
-    if not is_list or not 1 <= len(list(islice(values, MAX_ENTRIES + 1))) <= MAX_ENTRIES:
-        raise InputError(
-            "{name} must be a list of 1 to {most} numbers, not {value}.",
-            name=name, most=MAX_ENTRIES, value=_show(values),
-        )
-    for index, value in enumerate(values):
-        check(f"{name}[{index}]", value)
+def noise(name: str, value: Any) -> Any:
+    return value if callable(value) else amount(name, value)
 
 
-def workload(names: str, product: int, limit: int) -> None:
+def models(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError("{name} must be a dict from names to models.", name=name)
+    if value:
+        as_family(value)  # which refuses what is not a model
+    return {str(label): model for label, model in value.items()}
+
+
+def path(name: str, value: Any) -> Any:
+    if not isinstance(value, str | Path):
+        raise InputError("{name} must be a file's path, in quotes.", name=name)
+    return value
+
+
+def problem(problem: P) -> P:
+    """Return a `Problem`, once its target and noise are seen to be usable wherever x can fall."""
+    candidate: Any = problem
+    x = np.append(candidate.grid(), candidate.test_points().x)
+    for name, values in (("TARGET", candidate.f(x)), ("NOISE_STD", candidate.sigma(x))):
+        if np.abs(values).max() > LARGEST:
+            raise InputError("{name} must stay below 1e15 in size.", name=name)
+    return problem
+
+
+def workload(names: str, product: float, limit: int) -> None:
     """Refuse settings that are fine one by one, but together would run for many minutes."""
     if product > limit:
         raise InputError(
             "{names} is {product:,}, and the limit is {limit:,}.",
-            names=names, product=product, limit=limit,
+            names=names, product=int(product), limit=limit,
         )
 
 
-def target(name: str, function: Any) -> None:
-    x = np.linspace(0, 1, 1000).reshape(2, -1)
-    try:
-        with np.errstate(all="ignore"):
-            y = np.broadcast_to(function(x), x.shape).astype(float, casting="same_kind")
-        bounded = np.abs(y).max() <= 1e15
-    except (TypeError, ValueError):
-        bounded = False
-    if not bounded:
-        raise InputError(
-            "{name} must map a NumPy array of x in [0, 1] to finite numbers of size 1e15 at "
-            "most, as `lambda x: np.cos(2 * np.pi * x)` does.",
-            name=name,
-        )
-
-
-def models(name: str, value: object) -> None:
-    if not isinstance(value, dict) or not all(map(callable, value.values())):
-        raise InputError("{name} must be a dict from names to functions (x, y, x_new).", name=name)
-
-
-def _show(value: object) -> str:
-    return str(value) if isinstance(value, np.generic) else reprlib.repr(value)
+# The constants that mean the same in every lesson.
+USUAL: dict[str, Check] = {
+    "SEED": whole(0, 2**64),
+    "DATA": path,
+    "TARGET": function,
+    "NOISE_STD": noise,
+    "INPUTS": distribution,
+    "N_TRAIN": size,
+    "REPEATS": repeats,
+    "DEGREES": each(degree),
+    "LAMBDAS": each(amount),
+    "MY_MODELS": models,
+}

@@ -8,8 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from numerics.errors import InputError
+
 from .options import use_language_option
-from .text import InputError, emit, explain, join, report, tr, use_utf8, wrap
+from .text import emit, explain, join, report, tr, use_utf8, wrap
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "bias-variance-lessons"

@@ -1,91 +1,163 @@
-"""One run of a lesson: its options, random streams, tables and figures."""
+"""One run of a lesson: its options, constants, random streams, tables and figures."""
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
+from numerics import batching
+from numerics.errors import InputError
+
 from . import checks
-from .charts import Panel
-from .options import parse_options
-from .tables import Rows, print_table, write_csv
-from .text import InputError, emit, explain, heading, report, tr, use_utf8
+from .options import parse_options, parse_setting
+from .saving import is_replaceable, write_csv
+from .tables import Rows, Table, print_table
+from .text import emit, explain, heading, join, report, show_progress, tr, use_utf8
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from .datafile import Data
+
+Shared = TypeVar("Shared")
+Arguments = ParamSpec("Arguments")
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 class Lesson:
-    def __init__(self, options: argparse.Namespace, question: str, seed: int) -> None:
-        self.seed: int = seed if options.seed is None else options.seed
-        checks.whole("SEED" if options.seed is None else "--seed", self.seed, 0, 2**64)
-        self.options = options
-        self.question = question
-        self._figures: dict[str, Callable[[], list[Panel]]] = {}
+    def __init__(self, options: argparse.Namespace, seed: int) -> None:
+        self.options, self.seed = options, seed
+        self._tables: dict[str, Rows] = {}
+        self._figures: dict[str, Callable[[Figure], object]] = {}
         self._data_path: Path | None = None
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a random stream of its own, so that editing one demo leaves the others alone."""
         return np.random.default_rng([self.seed, *stream])
 
-    def begin(self) -> None:
-        """Print the lesson's question."""
-        heading(self.question)
-
-    def read_data(self, default: object, fewest_rows: int, use_split: bool = True) -> Data:
+    def read_data(
+        self, default: str, fewest_rows: int, use_split: bool = True, several: bool = False
+    ) -> Data:
         """Read the file of --data, or else `default`, a path from the lesson's folder."""
         from .datafile import read_data
 
-        if not isinstance(default, str | Path):
-            raise InputError("DATA must be a file's path, in quotes.")
         options = self.options
         self._data_path = options.data or ROOT / Path(default).expanduser()
-        data = read_data(self._data_path, options.x, options.y, options.encoding, use_split)
+        data = read_data(
+            self._data_path, options.x, options.y, options.encoding,
+            options.group, options.time, use_split, several,
+        )
         data.require_rows(fewest_rows)
         return data
 
-    def table(self, name: str, rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
-        """Print a table and export it. Hidden columns go to the CSV file alone."""
-        print_table(rows, digits, hide)
-        self.export(name, rows)
+    def table(
+        self,
+        name: str,
+        rows: Rows,
+        show: Sequence[str] | Mapping[str, str] | None = None,
+        digits: Mapping[str, int] | None = None,
+    ) -> Table:
+        """Print the columns in `show`, and export them all."""
+        self.show(rows, show, digits)
+        return self.export(name, rows)
 
-    def export(self, name: str, rows: Rows) -> None:
-        if self.options.csv:
-            path = self.options.csv / f"{name}.csv"
-            if self._data_path and path.exists() and path.samefile(self._data_path):
-                raise InputError("--csv would overwrite {path}. Choose another folder.", path=path)
-            write_csv(path, rows)
+    def show(
+        self,
+        rows: Rows,
+        show: Sequence[str] | Mapping[str, str] | None = None,
+        digits: Mapping[str, int] | None = None,
+    ) -> Table:
+        """Print a table, in the style of --tables, and do not export it."""
+        print_table(rows, show, digits, self.options.tables)
+        return Table(rows)
 
-    def figure(self, name: str, describe: Callable[[], list[Panel]]) -> None:
-        """Queue a figure. It is drawn after the last table, as matplotlib is slow to import."""
-        self._figures[name] = describe
+    def export(self, name: str, rows: Rows) -> Table:
+        """Keep a table for --csv."""
+        self._tables[name] = rows
+        return Table(rows)
+
+    def figure(
+        self,
+        name: str,
+        draw: Callable[Concatenate[Figure, Arguments], object],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> None:
+        """Queue draw(figure, …). It runs after the last table, as matplotlib is slow to import."""
+        self._figures[name] = lambda figure: draw(figure, *args, **kwargs)
 
     def finish(self) -> None:
-        if self.options.csv:
-            emit("\n" + tr("Tables saved in {path}", path=self.options.csv.resolve()))
-        if not self.options.no_figures:
+        options = self.options
+        kept = self._save_tables(options.csv) if options.csv else []
+        if self._figures and not options.no_figures:
             from .figures import save_figures
 
-            options = self.options
             save_figures(self._figures, options.figures, options.format, options.show)
-        explain("Now edit a constant at the top of the script, where you will also find exercises.")
+        if kept:
+            raise InputError(
+                "--csv did not overwrite {files}: not an earlier export. Choose another folder.",
+                files=join(kept),
+            )
+        explain("Now try the exercises at the top of the script: edit a constant, and run again.")
+
+    def _save_tables(self, folder: Path) -> list[Path]:
+        """Save the tables, and return the user's own files that stood in the way of any."""
+        kept = []
+        for name, rows in self._tables.items():
+            path = folder / f"{name}.csv"
+            is_data = self._data_path and path.exists() and path.samefile(self._data_path)
+            if is_data or not is_replaceable(path, rows):
+                kept.append(path)
+            else:
+                write_csv(path, rows)
+        emit("\n" + tr("Tables saved in {path}", path=folder.resolve()))
+        return kept
+
+
+@contextmanager
+def started(script: dict[str, Any], demos: int, **own: checks.Check) -> Iterator[Lesson]:
+    """Read the options, then set and check a script's constants. Mistakes end in one line."""
+    use_utf8()
+    batching.on_progress = show_progress
+    try:
+        options = parse_options(question_of(script["__doc__"]), demos, "DATA" in script)
+        rules = {name: rule for name, rule in (checks.USUAL | own).items() if name in script}
+        script.update(parse_setting(setting, rules) for setting in options.set)
+        if options.seed is not None:
+            script["SEED"] = rules["SEED"]("--seed", options.seed)
+        script.update({name: check(name, script[name]) for name, check in rules.items()})
+        yield Lesson(options, script["SEED"])
+    except (InputError, OSError, KeyboardInterrupt) as error:
+        raise SystemExit(report(error)) from None
+    finally:
+        batching.on_progress = None
 
 
 def run(
-    main: Callable[[Lesson], None], docstring: str | None, seed: int, reads_data: bool = False
+    script: dict[str, Any],
+    introduce: Callable[[Lesson], Shared],
+    demos: Sequence[Callable[[Lesson, Shared], object]],
+    **own: checks.Check,
 ) -> None:
-    """Run a lesson whose docstring opens with its question. Mistakes end in one line."""
-    use_utf8()
-    question = (docstring or "?").strip().splitlines()[0]
-    try:
-        lesson = Lesson(parse_options(question, reads_data), question, seed)
-        main(lesson)
+    """Run a lesson, given its globals, and checks for the constants that `checks.USUAL` lacks.
+
+    What `introduce` returns goes to every demo, so each can also run alone.
+    """
+    with started(script, len(demos), **own) as lesson:
+        heading(question_of(script["__doc__"]))
+        shared = introduce(lesson)
+        for number, demo in enumerate(demos, start=1):
+            if lesson.options.demo in (None, number):
+                demo(lesson, shared)
         lesson.finish()
-    except (InputError, OSError, KeyboardInterrupt) as error:
-        raise SystemExit(report(error)) from None
+
+
+def question_of(docstring: str | None) -> str:
+    return (docstring or "?").strip().splitlines()[0]

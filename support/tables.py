@@ -1,54 +1,117 @@
-"""Tables, on the terminal and as CSV. A row maps column names to values."""
+"""Tables: what a lesson asks of them, and how they print. A row maps column names to values."""
 
-import csv
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TypeAlias
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
-from .text import Term, display_width, emit, format_number, tr
+import numpy as np
+from numpy.typing import NDArray
 
-Rows: TypeAlias = Sequence[Mapping[str, object]]
+from numerics.estimate import clearly_below, tied_for_lowest
+
+from .digits import format_number
+from .handouts import as_latex, as_markdown
+from .text import MAX_WIDTH, as_text, display_width, emit, tr, wrap
+
+Row: TypeAlias = Mapping[str, Any]
+Rows: TypeAlias = Sequence[Row]
 
 HEADS = {"lambda": "λ", "theta_norm": "‖θ‖"}
+STYLES = ("text", "markdown", "latex")
 
 
-def print_table(rows: Rows, digits: int = 4, hide: Sequence[str] = ()) -> None:
-    """Print rows in aligned columns. A column named `…_se` is a standard error, shown as ±."""
-    columns = []
-    for name in rows[0]:
-        if name in hide:
-            continue
-        values = [row[name] for row in rows]
-        title = HEADS.get(name, name).replace("bias2", "bias²")
-        head, shown = ("±", 2) if name.endswith("_se") else (title, digits)
-        cells = [head, *(_cell(value, shown) for value in values)]
-        if head == "±":  # a value that does not exist has no standard error either
-            cells = [cell.replace("n/a", "-") for cell in cells]
-        width = max(map(display_width, cells))
-        gaps = [" " * (width - display_width(cell)) for cell in cells]
-        is_text = isinstance(values[0], str)
-        columns.append([c + g if is_text else g + c for c, g in zip(cells, gaps, strict=True)])
-    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
-    emit("\n".join(["", *lines, ""]))
+class Table:
+    """Rows, in order. Comparisons count only what is beyond the values' uncertainty."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows = list(rows)
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return np.array([row[column] for row in self.rows])
+
+    def falls(self, column: str) -> bool:
+        """Say whether the last row is below the first."""
+        return clearly_below(self.rows[-1][column], self.rows[0][column])
+
+    def rises(self, column: str) -> bool:
+        """Say whether the last row is above the first."""
+        return clearly_below(self.rows[0][column], self.rows[-1][column])
+
+    def lowest(self, column: str) -> list[Row]:
+        """Return the row with the lowest finite value, then any that tie with it."""
+        return [self.rows[i] for i in tied_for_lowest([row[column] for row in self.rows])]
 
 
-def _cell(value: object, digits: int) -> str:
-    if isinstance(value, float):
-        return format_number(value, digits)
-    return tr(value) if isinstance(value, Term) else str(value)
+def print_table(
+    rows: Rows,
+    show: Sequence[str] | Mapping[str, str] | None = None,
+    digits: Mapping[str, int] | None = None,
+    style: str = "text",
+) -> None:
+    """Print rows in columns, over a footnote for each value that is infinite, missing or rough.
+
+    `show` picks the columns, and as a dict it also heads them. A column `…_se` is headed ±.
+    """
+    names = list(show or (rows[0] if rows else ()))
+    if not rows or not names or any(name not in row for row in rows for name in names):
+        raise ValueError("a table needs at least one row, and the same columns in every row")
+    heads = show if isinstance(show, Mapping) else {name: _head(str(name)) for name in names}
+    columns = [[heads[name], *_cells(rows, name, (digits or {}).get(name))] for name in names]
+    is_text = [any(isinstance(row[name], str) for row in rows) for name in names]
+    layout = {"text": _as_text, "markdown": as_markdown, "latex": as_latex}[style]
+    noted = (row[name] for row in rows for name in names if getattr(row[name], "note", ""))
+    marks = {value.note: _mark(value) for value in noted}
+    footnotes = [wrap(tr(note), first=f"{mark:<4}") for note, mark in marks.items()]
+    emit("\n".join(["", layout(columns, is_text), *[""] * bool(footnotes), *footnotes, ""]))
 
 
-def write_csv(path: Path, rows: Rows) -> None:
-    """Write rows at full precision, with `inf` for infinite and `nan` for undefined."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(rows[0])
-        writer.writerows([_defuse(value) for value in row.values()] for row in rows)
+def _mark(value: float) -> str:
+    """Return what a footnote is known by in the table."""
+    text = format_number(value)
+    return text if not np.isfinite(value) else "~" if text.startswith("~") else "*"
 
 
-def _defuse(value: object) -> object:
-    """Keep text that a spreadsheet would run as a formula as text."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value
+def _head(name: str) -> str:
+    return "±" if name.endswith("_se") else HEADS.get(name, name).replace("bias2", "bias²")
+
+
+def _cells(rows: Rows, name: str, digits: int | None) -> list[str]:
+    is_se = str(name).endswith("_se")
+
+    def cell(value: object) -> str:
+        if value is None:
+            return ""
+        if not isinstance(value, float | np.floating):
+            return "".join(char if char.isprintable() else " " for char in as_text(value))
+        if is_se and np.isnan(value):  # a value that does not exist has no standard error either
+            return "-"
+        return format_number(value if isinstance(value, float) else float(value), digits or 2 * is_se)
+
+    return [cell(row[name]) for row in rows]
+
+
+def _as_text(columns: list[list[str]], is_text: list[bool]) -> str:
+    """Lay out the columns. Those that do not fit go into further blocks, which repeat the first."""
+    first, *others = map(_aligned, columns, is_text)
+    blocks = [[first]]
+    for column in others:
+        width = display_width("  ".join(cells[0] for cells in [*blocks[-1], column]))
+        if width > MAX_WIDTH and len(blocks[-1]) > 1:
+            blocks.append([first])
+        blocks[-1].append(column)
+    lines = (("  ".join(cells).rstrip() for cells in zip(*b, strict=True)) for b in blocks)
+    return "\n\n".join(map("\n".join, lines))
+
+
+def _aligned(column: list[str], is_text: bool) -> list[str]:
+    """Pad a head and its cells to one width: text to the left, numbers on the decimal point."""
+    head, *cells = column
+    if not is_text:
+        wholes = [len(re.split("[.e]", cell)[0]) for cell in cells]
+        cells = [" " * (max(wholes) - w) + cell for w, cell in zip(wholes, cells, strict=True)]
+        longest = max(map(len, cells))
+        width = max(longest, display_width(head))
+        cells = [cell.ljust(longest).rjust(width) for cell in cells]
+        head = " " * max(min(max(wholes) - 1, width - display_width(head)), 0) + head
+    width = max(map(display_width, [head, *cells]))
+    return [cell + " " * (width - display_width(cell)) for cell in [head, *cells]]

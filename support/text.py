@@ -1,22 +1,24 @@
 """Sentences on the terminal: translated, filled in and wrapped."""
 
+import errno
 import gettext
 import io
-import math
+import locale
 import os
 import re
 import shutil
 import sys
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
+from numerics.errors import InputError, Term
+
+from .digits import format_number
 
 LANGUAGES = ("en", "zh")
-MAX_WIDTH = 88
+MAX_WIDTH = 80
 
 # A line may break at a space or between Chinese characters, but never within "k = 3",
 # just inside a bracket, or before punctuation.
@@ -26,6 +28,7 @@ _WORD = re.compile(
 )
 
 _catalogue = gettext.NullTranslations()
+_progress_due, _progress_shown = time.monotonic() + 1, ""
 
 
 def use_language(language: str | None) -> None:
@@ -33,7 +36,9 @@ def use_language(language: str | None) -> None:
     global _catalogue
     if language is None:
         settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-        language = next(filter(None, settings), "en")[:2]
+        # Windows sets none of those, and calls its locale "Chinese (Simplified)_China".
+        name = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
+        language = "zh" if name.startswith(("zh", "Chinese")) else "en"
     folder = Path(__file__).parent / "locale"
     _catalogue = gettext.translation("lessons", folder, [language], fallback=True)
 
@@ -45,56 +50,52 @@ def current_language() -> str:
 def use_utf8() -> None:
     """Keep σ, ² and − when output is redirected on a system with another default encoding."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def format_number(value: float, digits: int = 4) -> str:
-    if math.isnan(value):
-        return "n/a"
-    return f"{value:.{digits}g}".replace("inf", "∞")
+def as_text(value: object) -> str:
+    """Return a value as it reads in a sentence."""
+    if isinstance(value, InputError):
+        return tr(value.template, **value.values)
+    if isinstance(value, Term):
+        return tr(value)
+    return format_number(value) if isinstance(value, float) else str(value)
 
 
-class _Number(float):
-    """A float that reads in a sentence as it does in a table, unless the template says how."""
+class _Field:
+    """A value that reads in a sentence as it does in a table, unless the template says how."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
 
     def __format__(self, spec: str) -> str:
-        return super().__format__(spec) if spec else format_number(self)
+        return format(self.value, spec) if spec else as_text(self.value)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
 
 
 def tr(template: str, /, **values: object) -> str:
     """Translate a template and fill it in. One that is not in the catalogue stays as written."""
     text = _catalogue.gettext(template) if template else ""
-    if not values:
-        return text
-    shown = {name: _Number(v) if isinstance(v, float) else v for name, v in values.items()}
-    return text.format_map(shown)
+    return text.format_map({name: _Field(v) for name, v in values.items()}) if values else text
 
 
-class Term(str):
-    """A table cell that is translated on the screen, and stays English in exported files."""
-
-
-def join(items: Sequence[object]) -> str:
-    return ", ".join(format_number(i) if isinstance(i, float) else str(i) for i in items)
-
-
-class InputError(ValueError):
-    """A mistake in a constant, option or file. The message is one line that names the cause."""
-
-    def __init__(self, template: str, /, **values: object) -> None:
-        super().__init__(" ".join(tr(template, **values).splitlines()))
+def join(items: Iterable[object]) -> str:
+    return ", ".join(map(as_text, items))
 
 
 def report(error: InputError | OSError | KeyboardInterrupt) -> int:
     """Print one line on what ended the run, and return the exit status."""
+    _write_progress("")
     if isinstance(error, KeyboardInterrupt):
         print(tr("Interrupted."), file=sys.stderr)
         return 130
     if isinstance(error, OSError):
         path, reason = error.filename or tr("the output"), tr(error.strerror or "")
         error = InputError("Cannot write to {path}: {reason}.", path=path, reason=reason)
-    print(error, file=sys.stderr)
+    print(" ".join(as_text(error).splitlines()), file=sys.stderr)
     return 2
 
 
@@ -103,7 +104,7 @@ def display_width(text: str) -> int:
 
 
 def line_width() -> int:
-    return max(20, min(shutil.get_terminal_size((MAX_WIDTH, 24)).columns - 1, MAX_WIDTH))
+    return max(20, min(shutil.get_terminal_size((MAX_WIDTH, 24)).columns, MAX_WIDTH) - 1)
 
 
 def wrap(text: str, first: str = "") -> str:
@@ -118,9 +119,15 @@ def wrap(text: str, first: str = "") -> str:
 
 def emit(text: str = "") -> None:
     """Print. If the reader has left, as `head` does, carry on quietly and still save the files."""
+    global _progress_due
+    use_utf8()
+    _write_progress("")
+    _progress_due = time.monotonic() + 1
     try:
         print(text, flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -143,16 +150,17 @@ def say(template: str, /, **values: object) -> None:
     emit(wrap(tr(template, **values), first="• "))
 
 
-def progress(steps: Sequence[T]) -> Iterator[T]:
-    """Yield the steps. On a terminal, show how far along they are once a second has passed."""
-    due, shown = time.monotonic() + 1, ""
-    try:
-        for done, step in enumerate(steps):
-            if time.monotonic() > due and sys.stderr.isatty():
-                shown = tr("Working: {share:.0%}", share=done / len(steps))
-                print(f"\r{shown}", end="", file=sys.stderr, flush=True)
-                due = time.monotonic() + 0.2
-            yield step
-    finally:
-        if shown:
-            print(f"\r{' ' * display_width(shown)}\r", end="", file=sys.stderr, flush=True)
+def show_progress(share: float) -> None:
+    """On a terminal that has been silent for a second, show how far along the work is."""
+    global _progress_due
+    if time.monotonic() > _progress_due and sys.stderr.isatty():
+        _write_progress(tr("Working: {share:.0%}", share=share))
+        _progress_due = time.monotonic() + 0.2
+
+
+def _write_progress(text: str) -> None:
+    global _progress_shown
+    if text or _progress_shown:
+        blank = " " * display_width(_progress_shown)
+        print(f"\r{blank}\r{text}", end="", file=sys.stderr, flush=True)
+    _progress_shown = text

@@ -1,10 +1,12 @@
-"""Run a lesson with edited constants, and read what it printed and exported."""
+"""Run a lesson with edited constants, and read what it printed, exported and drew."""
 
 import ast
 import contextlib
 import csv
 import io
+import os
 import re
+import runpy
 import sys
 import tempfile
 import types
@@ -17,8 +19,31 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 LESSONS = {int(path.name[:2]): path for path in sorted(ROOT.glob("0*.py"))}
+EDITS = int(os.environ.get("EDITS", 8))  # random edits of each lesson
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data is absent")
+
+# What random edits choose from. A string is Python source.
+TARGETS = [
+    "sine_target",
+    "sine_target",
+    "lambda x: np.cos(2 * np.pi * x)",
+    "lambda x: x > 0.5",
+    "lambda x: np.where(x < 0.3, -1, 1)",
+    "lambda x: abs(x - 0.5)",
+    "lambda x: 3 * x - 1",
+    "lambda x: 2",
+    "lambda x: 0 * x",
+    "np.exp",
+    "np.sqrt",
+    "np.poly1d([1, 0, -1])",
+    "lambda x: 1e6 * np.sin(9 * x)",
+]
+NOISES = [0, 0, 1e-6, 0.01, 0.3, 0.3, 1, 100, "lambda x: 0.1 + x"]
+INPUTS = ["'uniform'"] * 4 + ["'even'", "__import__('scipy.stats').stats.beta(2, 2)"]
+DEGREES = [0, 1, 2, 3, 4, 5, 6, 7, 9, 14, 25, 50]
+SIZES = [2, 3, 5, 8, 15, 30, 30, 60, 300]
+LAMBDAS = [0, 0, 1e-15, 1e-9, 1e-6, 1e-3, 0.01, 0.3, 1, 10, 1e4, 1e15]
 
 
 def edited(number, **constants):
@@ -39,7 +64,7 @@ class Table(dict):
 
 
 def read_csv(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         heads, *rows = csv.reader(file)
     table = Table()
     for head, cells in zip(heads, zip(*rows, strict=True), strict=True):
@@ -51,32 +76,48 @@ def read_csv(path):
 
 
 class Run:
-    """One run of a lesson in this process, where any NumPy warning is an error."""
+    """One run of a lesson in this process, where any NumPy warning is an error.
+
+    `figures` is a folder to save them in, or True to draw them without the cost of rendering.
+    """
 
     def __init__(self, number, *options, figures=None, **constants):
-        self.number, self.edits = number, constants
+        self.number, self.edits, self.figures = number, constants, {}
         self.module = types.ModuleType("__main__")
         code = compile(ast.parse(edited(number, **constants)), str(LESSONS[number]), "exec")
         out, err, self.status = io.StringIO(), io.StringIO(), 0
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
             drawing = ["--figures", figures] if figures else ["--no-figures"]
             argv = ["lesson", "--csv", folder, *map(str, [*drawing, *options])]
-            with (
-                mock.patch.object(sys, "argv", argv),
-                contextlib.redirect_stdout(out),
-                contextlib.redirect_stderr(err),
-            ):
-                try:
-                    exec(code, self.module.__dict__)
-                except SystemExit as stop:
-                    self.status = stop.code
+            stack.enter_context(mock.patch.object(sys, "argv", argv))
+            stack.enter_context(contextlib.redirect_stdout(out))
+            stack.enter_context(contextlib.redirect_stderr(err))
+            if figures is True:
+                stack.enter_context(mock.patch("support.figures.save_figures", self._draw))
+            try:
+                exec(code, self.module.__dict__)
+            except SystemExit as stop:
+                self.status = stop.code
             self.tables = {path.stem: read_csv(path) for path in Path(folder).glob("*.csv")}
-        self.out, self.err = out.getvalue(), err.getvalue()
+        self.out, self.err = out.getvalue().replace(folder, "DIR"), err.getvalue()
         self.text = " ".join(self.out.split())
+
+    def _draw(self, drawings, *_):
+        from support.figures import Figure, styled
+
+        with styled() as draw:
+            for name, drawing in drawings.items():
+                self.figures[name] = Figure()
+                draw(self.figures[name], drawing)
 
     def __getitem__(self, name):
         assert self.status == 0, self.err
         return self.tables[name]
+
+    def line(self, figure, label, panel=0):
+        """Return the x and y of the line with this label."""
+        [line] = [one for one in self.figures[figure].axes[panel].lines if one.get_label() == label]
+        return tuple(np.asarray(values, dtype=float) for values in line.get_data())
 
     @property
     def bullets(self):
@@ -87,6 +128,17 @@ class Run:
         assert self.err.count("\n") == 1
         for word in words:
             assert word in self.err
+
+    def assert_tidy(self):
+        """The run ended well, fits 80 columns, and shows no raw nan, inf or template."""
+        assert (self.status, self.err) == (0, "")
+        assert [line for line in self.out.splitlines() if len(line) > 80 and "/" not in line] == []
+        assert not re.search(r"\b(nan|inf)\b|np\.float|\{\w+\}", self.out)
+
+
+def run_answer(number):
+    """Run the answer to a lesson's code exercise, and return its variables."""
+    return runpy.run_path(str(ROOT / f"docs/answers/lesson_{number:02}.py"), run_name="__main__")
 
 
 def write_xy(folder, x, y):

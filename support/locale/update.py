@@ -2,13 +2,16 @@
 
 import ast
 import errno
+import json
 import os
+import sys
 from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 
 ROOT = Path(__file__).resolve().parents[2]
 CATALOGUE = ROOT / "support/locale/zh/LC_MESSAGES/lessons.po"
+SOURCES = (".", "numerics", "plots", "support")
 TRANSLATING = {"say", "explain", "heading", "tr", "Term", "InputError"}
 SYSTEM_ERRORS = (
     errno.ENOENT,
@@ -23,17 +26,22 @@ SYSTEM_ERRORS = (
 
 def source_messages() -> list[str]:
     """Return every sentence that the lessons can print, in the order of the source."""
+    paths = [path for folder in SOURCES for path in sorted((ROOT / folder).glob("*.py"))]
+    return list(dict.fromkeys([*messages_in(paths), *map(os.strerror, SYSTEM_ERRORS)]))
+
+
+def messages_in(paths: list[Path]) -> list[str]:
     messages = []
-    for path in sorted([*ROOT.glob("*.py"), *ROOT.glob("support/*.py")]):
+    for path in paths:
         tree = ast.parse(path.read_text("utf-8"))
-        if path.name[0].isdigit():
+        if path.name[0].isdigit() or path.name == "explore.py":
             messages.append((ast.get_docstring(tree) or "").splitlines()[0])
         calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
         for call in sorted(calls, key=lambda call: call.lineno):
             match call:
                 case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in TRANSLATING:
                     messages.append(text)
-    return list(dict.fromkeys([*messages, *map(os.strerror, SYSTEM_ERRORS)]))
+    return messages
 
 
 def read_catalogue() -> Catalog:
@@ -44,6 +52,10 @@ def read_catalogue() -> Catalog:
 def main() -> None:
     catalogue = read_catalogue()
     known = {message.id: message.string for message in catalogue if message.id}
+    if sys.argv[1:2] == ["--missing"]:
+        found = messages_in([Path(name) for name in sys.argv[2:]])
+        print(json.dumps({m: "" for m in found if not known.get(m)}, ensure_ascii=False, indent=1))
+        return
     for stale in known:
         catalogue.delete(str(stale))
     for text in source_messages():

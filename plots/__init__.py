@@ -1,0 +1,1 @@
+"""The figures, in plain Matplotlib: one file a lesson, and one style."""

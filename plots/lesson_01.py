@@ -1,0 +1,123 @@
+"""Lesson 01's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from support.tables import Table
+from support.text import tr
+
+import numpy as np
+
+from . import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from datasets import Problem
+    from gen_tools import Measured
+    from linear_models import Array
+
+
+class Fits(NamedTuple):
+    """One model: the first training set, its fits to the first few, and the average over all."""
+
+    name: str
+    x: Array
+    y: Array
+    some: Array  # (sets, m), at measured.x
+    measured: Measured
+    has_mean: bool
+
+
+def fits(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
+    """Draw faint fits under their mean, and one training set with its own fit."""
+    grid = problem.grid()
+    limits = style.around(problem.f(grid), models[0].y)
+    for axes, model in zip(_panels(figure, len(models)), models, strict=True):
+        x, mean = model.measured.x, model.measured.mean_fit if model.has_mean else None
+        style.draw_fits(axes, x, model.some, mean, problem.f(x))
+        axes.plot(x, model.some[0], color=style.BLUE, linewidth=1.3)
+        style.draw_points(axes, model.x, model.y, markersize=4, label=tr("one set, and its fit"))
+        axes.set(title=model.name, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=limits)
+        axes.label_outer()
+    figure.suptitle(tr(
+        "Fits to {some} training sets, and the mean of {sets:,} fits",
+        some=len(models[0].some), sets=len(models[0].measured.test_errors),
+    ))
+    style.legend_below(figure)
+
+
+def along_x(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
+    """Draw where along x the bias² and the variance arise."""
+    grid, x = problem.grid(), models[0].measured.x
+    errors = [model.measured.bias2_along_x + model.measured.variance_along_x for model in models]
+    noise = problem.sigma(x) ** 2
+    top = 3 * max(np.median(errors, axis=1).max(), np.median(noise)) or 1
+    for axes, model in zip(_panels(figure, len(models)), models, strict=True):
+        if model.has_mean:
+            axes.plot(x, model.measured.bias2_along_x, color=style.BLUE, label=tr("bias²"))
+        axes.plot(x, model.measured.variance_along_x, color=style.RED, label=tr("variance"))
+        axes.plot(x, noise, ":", color=style.GREY, label=tr("noise"))
+        axes.set(title=model.name, xlabel="x", ylabel=tr("squared error"), xlim=grid[[0, -1]])
+        axes.set_ylim(-0.02 * top, top)
+        axes.label_outer()
+    figure.suptitle(tr("Where the error arises"))
+    style.legend_below(figure)
+
+
+def degree(
+    figure: Figure, measured: Table, true: Table, mine: Mapping[str, float], problem: Problem
+) -> None:
+    """Draw the U of test error against the degree, with your own models as levels."""
+    axes = figure.subplots()
+    axes.set(title=tr("True errors with n = {n} points", n=problem.n), xlabel=tr("degree k"))
+    for name, error in mine.items():
+        axes.axhline(error, linestyle="-.", linewidth=1.4, color=style.PURPLE, label=name)
+    style.whole_x(axes)
+    _draw_u(axes, true["k"], true, measured["train"], problem.noise)
+
+
+def ridge(figure: Figure, table: Table, problem: Problem) -> None:
+    """Draw the U of test error against λ."""
+    axes = figure.subplots()
+    axes.set(title=tr("True errors with n = {n} points", n=problem.n), xlabel=tr("penalty λ"))
+    style.log_x(axes, table["lambda"])
+    _draw_u(axes, table["lambda"], table, table["train"], problem.noise)
+
+
+def excess_risk(figure: Figure, table: Table) -> None:
+    """Draw each degree's excess risk, falling towards its approximation error."""
+    axes = figure.subplots()
+    for i, k in enumerate(np.unique(table["k"])):
+        rows, colour = table["k"] == k, style.PALETTE[i % len(style.PALETTE)]
+        axes.plot(table["n"][rows], table["excess"][rows], "o-", color=colour, label=f"k = {k}")
+        axes.plot(table["n"][rows], table["approximation"][rows], ":", color=colour)
+    drawable = table["excess"][np.isfinite(table["excess"]) & (table["excess"] > 0)]
+    if drawable.size:
+        axes.set(ylim=(drawable.min() / 3, drawable.max() * 3), yscale="log")
+    axes.set(xscale="log", xlabel=tr("training points n"), ylabel=tr("excess risk"))
+    axes.set_title(tr("Excess risk, above the approximation error (dotted)"))
+    style.label_lines(axes)
+    style.mark_off_scale(axes)
+
+
+def _panels(figure: Figure, count: int) -> list[Axes]:
+    return style.panels(figure, count, 1 if count <= 4 else -(-count // 3), sharey=True)
+
+
+def _draw_u(axes: Axes, x: Array, true: Table, train: Array, noise: float) -> None:
+    levels = [line.get_ydata()[0] for line in axes.lines]
+    axes.plot(x, true["total"], "o-", color=style.BLACK, label=tr("test error"), zorder=3)
+    axes.plot(x, true["variance"], "s-", color=style.RED, label=tr("variance"), linewidth=1.4)
+    axes.plot(x, true["bias2"], "D-", color=style.BLUE, label=tr("bias²"), linewidth=1.4)
+    axes.plot(x, train, "v--", color=style.GREEN, label=tr("training error"), linewidth=1.4)
+    axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
+    # Leave room for the simplest model, and let the wild ones run off the top.
+    lowest = np.fmin.reduce(true["total"])
+    top = 1.3 * max(train.max(), 2 * lowest if np.isfinite(lowest) else noise, *levels, 0) or 1
+    axes.set(ylabel=tr("mean squared error"), ylim=(-0.02 * top, top))
+    style.label_lines(axes)
+    style.mark_off_scale(axes)
