@@ -81,7 +81,8 @@ def demo_errors(lesson: Lesson, fits: list[dict[str, Any]]) -> None:
     if len(best) < len(fits):
         say("Test error is what counts. It is lowest at k = {k}.", k=join(row["k"] for row in best))
     lesson.figure("00_fits", plots.fits, fits, GRID, sine_target(GRID))
-    lesson.figure("00_errors", plots.errors, table)
+    every = range(DEGREES[-1] + 1)
+    lesson.figure("00_errors", lambda figure: plots.errors(figure, [fit(lesson, k) for k in every]))
 
 
 def demo_coefficients(lesson: Lesson, fits: list[dict[str, Any]]) -> None:

@@ -18,6 +18,16 @@ def sine_target(x: ArrayLike) -> Array:
     return np.sin(2 * np.pi * finite("x", x))
 
 
+def step_target(x: Array) -> Array:
+    """Return −1 left of x = ½, and 1 from there on."""
+    return np.where(x < 0.5, -1.0, 1.0)
+
+
+def spike_target(x: Array) -> Array:
+    """Return a narrow bump at x = ½."""
+    return 2 * np.exp(-(((x - 0.5) / 0.05) ** 2))
+
+
 @dataclass(frozen=True)
 class Problem:
     """Training sets of n points, with y = target(x) + N(0, noise_std²)."""

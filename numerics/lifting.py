@@ -49,6 +49,12 @@ def fit_and_score(family: Model, x: Array, y: Array, x_new: Array) -> tuple[Arra
     return both[..., :-n], np.vecdot(misses, misses) / n
 
 
+def unfitted_copy(estimator: Any) -> Any:
+    """Copy an estimator. scikit-learn's own way forgets a fit that a warm start would build on."""
+    clone = getattr(estimator, "__sklearn_clone__", None)
+    return clone() if clone else deepcopy(estimator)
+
+
 def _lift(model: Any, name: str, alone: bool = False) -> Model:
     if not is_model(model):
         raise InputError(
@@ -75,8 +81,7 @@ def _is_estimator(model: object) -> bool:
 
 
 def _as_function(estimator: Any) -> Model:
-    # scikit-learn's own copy forgets any earlier fit, which a warm start would build on.
-    blank = estimator.__sklearn_clone__() if hasattr(estimator, "__sklearn_clone__") else estimator
+    blank = unfitted_copy(estimator)
 
     def model(x: Array, y: Array, x_new: Array) -> Any:
         copy = deepcopy(blank)

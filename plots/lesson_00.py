@@ -29,9 +29,9 @@ def fits(figure: Figure, rows: Rows, grid: ArrayLike, f: ArrayLike) -> None:
     style.legend_below(figure)
 
 
-def errors(figure: Figure, table: Table) -> None:
+def errors(figure: Figure, rows: Rows) -> None:
     """Draw training and test error against the degree."""
-    axes = figure.subplots()
+    axes, table = figure.subplots(), Table(rows)
     axes.plot(table["k"], table["train"], "o-", color=style.BLUE, label=tr("training error"))
     axes.plot(table["k"], table["test"], "s-", color=style.RED, label=tr("test error"))
     top = 1.5 * max(table["train"][0], table["test"][0]) or 1

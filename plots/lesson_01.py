@@ -73,7 +73,7 @@ def degree(
 ) -> None:
     """Draw the U of test error against the degree, with your own models as levels."""
     axes = figure.subplots()
-    axes.set(title=tr("True errors with n = {n} points", n=problem.n), xlabel=tr("degree k"))
+    axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("degree k"))
     for name, error in mine.items():
         axes.axhline(error, linestyle="-.", linewidth=1.4, color=style.PURPLE, label=name)
     style.whole_x(axes)
@@ -83,7 +83,7 @@ def degree(
 def ridge(figure: Figure, table: Table, problem: Problem) -> None:
     """Draw the U of test error against λ."""
     axes = figure.subplots()
-    axes.set(title=tr("True errors with n = {n} points", n=problem.n), xlabel=tr("penalty λ"))
+    axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("penalty λ"))
     style.log_x(axes, table["lambda"])
     _draw_u(axes, table["lambda"], table, table["train"], problem.noise)
 

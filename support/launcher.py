@@ -16,7 +16,8 @@ from .text import emit, explain, join, report, tr, use_utf8, wrap
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "bias-variance-lessons"
 STUDENT_FILES = (
-    "*.py", "support/*.py", "support/locale/*/*/*.mo", "data/*", "docs/*.md", "docs/*.png",
+    "*.py", "numerics/*.py", "plots/*.py", "support/*.py", "support/locale/*/*/*.mo", "data/*",
+    "docs/*.md", "docs/*.png", "docs/answers/*.py",
 )
 
 
@@ -29,14 +30,15 @@ def list_lessons() -> None:
         docstring = ast.get_docstring(ast.parse(path.read_text("utf-8"))) or "?"
         emit(wrap(tr(docstring.splitlines()[0]), first=f"{number}  "))
     explain("Run one with `{command} 01`; add --help for its options.", command=COMMAND)
+    emit(wrap(tr("Turn the dials in a window with `{command} explore`.", command=COMMAND)))
     emit(wrap(tr("Get a copy to edit with `{command} copy DIR`.", command=COMMAND)))
 
 
 def run_lesson(number: str, options: list[str]) -> int:
     """Run a lesson as a script, so that it finds its helpers beside it and nowhere else."""
-    if (path := lessons().get(number.zfill(2))) is None:
+    if (path := (lessons() | {"explore": ROOT / "explore.py"}).get(number.zfill(2))) is None:
         raise InputError(
-            "There is no lesson {name}. Choose from {numbers}, or use copy DIR.",
+            "There is no lesson {name}. Choose from {numbers}, or use explore or copy DIR.",
             name=number, numbers=join(list(lessons())),
         )
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONSAFEPATH"}
@@ -61,7 +63,7 @@ def copy_lessons(folder: Path) -> None:
         emit(tr("Files already there, and left as they are: {count}.", count=kept))
     quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
     emit(tr("Your copy is in {path}. Run the first lesson with:", path=folder))
-    emit(quote([sys.executable, str(folder / lessons()["01"].name)]))
+    emit(quote([sys.executable, str(folder / lessons()["00"].name)]))
 
 
 def main() -> int:
