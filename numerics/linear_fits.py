@@ -5,7 +5,10 @@
 Polynomials are held as coefficients in the projection's orthonormal basis.
 """
 
+from __future__ import annotations
+
 from functools import lru_cache
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +16,10 @@ import numpy as np
 from .arguments import Array
 from .estimate import Estimate
 from .orthonormal import orthonormal_polynomials
-from .projection import NODES, Projection, orthonormal_under
+from .projection import Projection, orthonormal_under
 from .quadrature import Rule, gauss_rule
 from .rounding import EPSILON
-from .sampling import gappy_uniforms, plan_for_span, weighted_mean
+from .sampling import Weights, on_gappy_uniforms, plan_for_span
 
 
 class Fits(NamedTuple):
@@ -26,6 +29,29 @@ class Fits(NamedTuple):
     squared: Array  # (M, D) the mean square of that over x
     noise: Array  # (M, D) the variance that the labels' noise adds
     rounding: Array  # (M, D) the variance that rounding may add
+
+    @staticmethod
+    def by_model(batches: list[Fits]) -> list[Fits]:
+        """Join batches of sets, and return each model's fits, which have no axis M."""
+        joined = map(np.hstack, zip(*batches, strict=True))
+        return [Fits(*model) for model in zip(*joined, strict=True)]
+
+    @np.errstate(all="ignore")
+    def average(self, weights: Weights) -> tuple[Estimate, Estimate, Estimate, float]:
+        """Return one model's bias² beyond approximation, variance, estimation error and rounding."""
+        errors, mean_miss = self.squared + self.noise, weights.each @ self.miss
+        estimation = weights.mean(errors)
+        # The square of an average holds that average's own variance, which is not bias.
+        scatter = np.sum(weights.strays(self.miss.T) ** 2)
+        extra = max(min(mean_miss @ mean_miss - scatter, estimation), 0)
+        pull = 2 * self.miss @ mean_miss  # each draw's effect on ‖mean_miss‖²
+        bias2, variance = weights.mean(pull), weights.mean(errors - pull)
+        return (
+            Estimate(extra, hypot(bias2.se, scatter, weights.each**2 @ self.rounding), bias2.samples),
+            Estimate(estimation - extra, variance.se, variance.samples),
+            estimation,
+            float(np.abs(weights.each) @ self.rounding),
+        )
 
 
 class LeastSquares:
@@ -39,7 +65,7 @@ class LeastSquares:
         # The guess of `_guess` is good where no single point can outweigh the rest of its set.
         residuals, basis = best.residuals(best.rule.x, self.degrees)
         pull = self.included @ basis**2
-        self.guessed = int(np.sum(pull.max(axis=1) <= 0.6 * n)) if random_inputs else 0
+        self.guessed = int(np.sum(pull.max(axis=1) <= max(n / 7, 1))) if random_inputs else 0
         self.mean_guess = (residuals**2 * (pull - 2 * pull * (pull - 1) / n)) @ best.rule.weights / n
 
     def __call__(self, x: Array, sigma: Array | None) -> Fits:
@@ -71,7 +97,7 @@ def _guess(included: Array, residuals: Array, basis: Array) -> tuple[Array, Arra
     return g, 3 * np.vecdot(g, g) - 2 * np.vecdot(at_x, at_x) / n
 
 
-def from_predictions(
+def ridge_fits(
     best: Projection, preds: Array, Phi: Array, Phi_new: Array, sigma: Array, lambdas: Array
 ) -> Fits:
     """Describe ridge fits to noise-free labels, given as predictions (M, D, p) at `best.nodes`.
@@ -118,15 +144,15 @@ def noise_gains(n: int, top: int, seed: int) -> tuple[Estimate, ...]:
     A fit does not change if x is shifted and scaled. So the outer inputs are put at 0 and 1,
     only the others are drawn, and the test point is averaged over exactly: see `_span_rule`.
     """
-    rule, gains, weights = _span_rule(n, top), [], []
-    rng = np.random.default_rng([seed, top, 1])
-    for inside, weight in gappy_uniforms(n - 2, plan_for_span(n, top), rng, 2 * n * (top + 1)):
+    rule, rng = _span_rule(n, top), np.random.default_rng([seed, top, 1])
+
+    def gains(inside: Array) -> Array:
         x = np.pad(inside, [(0, 0), (1, 1)], constant_values=(0, 1))
         new = orthonormal_polynomials(x, rule.x, top)[..., n:]
-        gains.append(np.cumsum(new**2 @ rule.weights, axis=1))
-        weights.append(weight)
-    weight = np.concatenate(weights)
-    return tuple(weighted_mean(gain, weight / weight.sum()) for gain in np.concatenate(gains).T)
+        return np.cumsum(new**2 @ rule.weights, axis=1)
+
+    parts, weights = on_gappy_uniforms(gains, n - 2, top, plan_for_span(n, top), rng)
+    return tuple(weights.mean(gain) for gain in np.concatenate(parts).T)
 
 
 def _span_rule(n: int, degree: int) -> Rule:
@@ -135,7 +161,7 @@ def _span_rule(n: int, degree: int) -> Rule:
     Its density is (n − 1)/(n + 1) inside the span, and that times (1 + d)⁻ⁿ at a distance d
     outside it, whatever the places of the other inputs. Outside, integrate over z = 1/(1 + d).
     """
-    z, weights = gauss_rule(NODES)
+    z, weights = gauss_rule(128)
     reach = 1 - np.exp(-(40 + 6 * degree) / (n - 2 * degree - 1))  # the rest adds nothing
     outer = 1 - reach * z
     outer_roots = np.sqrt(reach * weights) * outer ** (n / 2 - 1)

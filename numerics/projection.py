@@ -9,7 +9,6 @@ from .quadrature import Function, Rule
 from .rounding import EPSILON, without_rounding
 
 HIGHEST_DEGREE = 100
-NODES = 128  # a Gauss rule this large is exact for that degree's square, with some to spare
 
 
 class Basis(NamedTuple):
@@ -87,6 +86,12 @@ class Projection:
         """Whether polynomials follow the target to 7 digits, which a kink or a jump forbids."""
         return bool(self.errors[-1] <= 1e-14 * self.errors[0])
 
+    def reaches(self, degree: int, quantile: Function) -> bool:
+        """Say whether inputs rarer than 1 in 10¹³ are of no account. In a long tail they count."""
+        low, high = quantile(np.array([1e-13, 1 - 1e-13]))
+        extreme = (self.rule.x < low) | (self.rule.x > high)
+        return bool(np.sum(self.rows[: degree + 1, extreme] ** 2) < 1e-3)
+
     def nodes(self, degree: int) -> tuple[Array, Array]:
         """Return degree + 1 points, and the matrix from a polynomial there to its coefficients."""
         x, weights = self.basis.gauss_rule(degree)
@@ -122,12 +127,12 @@ def _usable_series(errors: Array, rounding: float) -> tuple[int, Array]:
     return last, usable | is_polynomial
 
 
-def has_jump(target: Function) -> bool:
-    """Say whether a function jumps inside (0, 1): bisect its largest step and see if it stays."""
-    x = np.linspace(1e-6, 1 - 1e-6, 4097)
+def has_jump(target: Function, low: float, high: float) -> bool:
+    """Say whether a function jumps inside a range: bisect its largest step and see if it stays."""
+    x = np.linspace(low, high, 4099)[1:-1]
     steps = np.abs(np.diff(target(x)))
     largest = steps.max()
     for _ in range(30):
         x = np.linspace(x[steps.argmax()], x[steps.argmax() + 1], 3)
         steps = np.abs(np.diff(target(x)))
-    return bool(largest / 2 < steps.max() < 2 * largest)
+    return bool(steps.max() > largest / 2)
