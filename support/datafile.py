@@ -1,28 +1,21 @@
-"""Read a user's file, and choose its inputs and its y. See docs/data-files.md."""
+"""Read the inputs and the y of a lesson from a user's file. See docs/data-files.md."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.errors import InputError
+from numerics.errors import InputError, Term
 
-from .text import explain, say
+from .cells import Array
+from .choosing import choose_pair, is_counter, last_number, some, usable_inputs
+from .columns import IS_TOTAL, Table, open_table
+from .columns import Column as Column
+from .text import explain, say, tr
 
 SPLITS = ("train", "validation", "test")
-
-
-@dataclass(frozen=True)
-class Column:
-    """A date is held as days since 1970-01-01, and a category as an index into `labels`."""
-
-    name: str
-    kind: Literal["number", "date", "category"] = "number"
-    labels: tuple[str, ...] = ()
 
 
 @dataclass
@@ -30,30 +23,33 @@ class Data:
     """The usable rows of a file."""
 
     file: str
-    x: NDArray[np.float64]  # (n,), or (n, d) with nan for gaps if several inputs were asked for
-    y: NDArray[np.float64]
+    x: Array  # (n,), or (n, d) with nan for gaps if several inputs were asked for
+    y: Array
     inputs: list[Column]
     y_name: str
     lines: NDArray[np.int64]  # each row's line in the file
-    groups: NDArray[np.float64] | None = None  # equal within a group
+    groups: Array | None = None  # equal within a group
     group_name: str = ""
-    time: NDArray[np.float64] | None = None
+    time: Array | None = None
     time_name: str = ""
-    split: NDArray[np.float64] | None = None  # each row's index in SPLITS, if the file says
+    split: Array | None = None  # each row's index in SPLITS, if the file says
     others: list[str] = field(default_factory=list)  # usable columns that are not used
     dropped: int = 0
     notes: list[str] = field(default_factory=list)  # how the file was understood
 
     @property
     def x_name(self) -> str:
-        return ", ".join(column.name for column in self.inputs)
+        return some([column.name for column in self.inputs])
 
     @property
     def x_is_date(self) -> bool:
         return [column.kind for column in self.inputs] == ["date"]
 
     def format_x(self, value: float) -> str:
-        return str(np.datetime64(round(value), "D")) if self.x_is_date else f"{value:.10g}"
+        if not self.x_is_date:
+            return f"{value:.10g}"
+        moment = np.datetime64(round(value * 86400), "s")
+        return str(moment.astype("datetime64[s]" if (self.x % 1).any() else "datetime64[D]"))
 
     def require_rows(self, fewest: int) -> None:
         if len(self.y) < fewest:
@@ -84,31 +80,85 @@ def read_data(
     use_split: bool = True,
     several: bool = False,
 ) -> Data:
-    """Return the chosen columns of a plain comma-separated file with a header."""
-    with path.open(encoding=encoding, newline="") as file:
-        names, *rows = csv.reader(file)
-    values, columns = {}, {}
-    for name, cells in zip(names, zip(*rows, strict=True), strict=True):
-        try:
-            values[name] = np.array([float(cell or "nan") for cell in cells])
-            columns[name] = Column(name)
-        except ValueError:
-            labels = SPLITS if name == "split" else tuple(sorted(set(cells)))
-            values[name] = np.array([labels.index(cell) for cell in cells], float)
-            columns[name] = Column(name, "category", labels)
-    wanted = [name for given in ([x] if isinstance(x, str) else x or []) for name in given.split(",")]
-    free = [name for name in names if name not in (*wanted, y, group, "split")]
-    numeric = [name for name in free if columns[name].kind == "number"]
-    if several:
-        y = y or numeric.pop()
-        wanted = wanted or [name for name in free if name != y and len(columns[name].labels) < 30]
-        xs = np.column_stack([values[name] for name in wanted])
-    else:
-        wanted = wanted or [numeric.pop(0)]
-        y, xs = y or numeric.pop(0), values[wanted[0]]
+    """Return the chosen columns, without the rows that lack a value. Errors name the file."""
+    given = [x] if isinstance(x, str) else list(x or [])
+    wanted = [*(given or ["x"]), y or "y", group or "split", time or "split"]
+    try:
+        table = open_table(path, encoding, several, wanted)
+        names = [n for name in given for n in ([name] if table.named(name) else name.split(","))]
+        xs = list(dict.fromkeys(table.find(name.strip()) for name in names if name.strip()))
+        roles = [table.find(name.strip()) if name else None for name in (y, group, time)]
+        return _gather(path.name, table, xs, *roles, use_split=use_split, several=several)
+    except OSError as error:
+        reason = tr(error.strerror or "")
+        raise InputError("Cannot read {path}: {reason}.", path=path, reason=reason) from None
+    except InputError as error:
+        raise InputError("{file}: {problem}", file=path.name, problem=error) from None
+
+
+def _gather(
+    file: str, table: Table, xs: list[int], y: int | None, group: int | None, time: int | None,
+    *, use_split: bool, several: bool,
+) -> Data:
+    if len(xs) > 1 and not several:
+        raise InputError("this lesson takes one --x. For several, run 08_your_data.py.")
+    if y in xs:
+        raise InputError("--x and --y are the same column. Choose two.")
+    by_default = not xs or y is None
+    if not several:
+        *xs, y = choose_pair(table, xs[0] if xs else None, y, group)
+    elif y is None:
+        y = last_number(table, [*xs, group, time])
+    split = next((i for i in table.named("split") if i in table.of_kind("text")), None)
+    if split is not None and not use_split:
+        table.notes.append(tr("The file's own split is not used: this lesson takes all the rows."))
+
+    inputs = {} if several else {xs[0]: table.numbers_or_dates(xs[0])}
+    needed = {"y": table.numbers(y)}
+    if group is not None:
+        needed["groups"] = table.cells(group).codes()[0]
+    if time is not None:
+        needed["time"] = table.numbers_or_dates(time)[1]
+    if split is not None and use_split:
+        needed["split"] = _splits(table, split)
+    keep = ~np.isnan(sum([*needed.values(), *(values for _, values in inputs.values())]))
+    inputs = inputs or usable_inputs(table, xs, y, [group, split], keep)
+    x = np.column_stack([values for _, values in inputs.values()])
+    _refuse_sums(x, needed["y"], table.lines)
+
+    unused = (i for i in table.of_kind("number", "date") if i not in (y, group, time, *inputs))
+    others = [table.name(i) for i in unused if not is_counter(table, i)]
+    if others and by_default and not several:
+        table.notes.append(tr("Other columns for --x or --y: {columns}.", columns=some(others)))
+    kept = {role: values[keep] for role, values in needed.items()}
     return Data(
-        path.name, xs, values[y], [columns[name] for name in wanted], y, np.arange(len(rows)) + 2,
-        values.get(group or ""), group or "", values.get(time or ""), time or "",
-        values.get("split") if use_split else None,
-        [name for name in numeric if name not in wanted],
+        file, x[keep] if several else x[keep, 0], kept["y"],
+        inputs=[column for column, _ in inputs.values()], y_name=table.name(y),
+        lines=np.array(table.lines)[keep], split=kept.get("split"),
+        groups=kept.get("groups"), group_name="" if group is None else table.name(group),
+        time=kept.get("time"), time_name="" if time is None else table.name(time),
+        others=others, dropped=int((~keep).sum()), notes=table.notes,
     )
+
+
+def _splits(table: Table, column: int) -> Array:
+    cells = table.cells(column)
+    split = cells.convert(lambda word: SPLITS.index(word.lower()), cells.texts)
+    if len(split) < len(cells.texts):
+        message = Term("line {line}: split must be train, validation or test, not {cell!r}.")
+        raise cells.error(len(split), message)
+    return split
+
+
+def _refuse_sums(x: Array, y: Array, lines: Sequence[int]) -> None:
+    """Refuse a closing row whose y is the sum of those above, and whose x is their sum or mean."""
+
+    def is_sum(i: int) -> bool:
+        stands_out = abs(y[i]) > np.nanmax(np.abs(y[:i]), initial=0)
+        return stands_out and bool(np.isclose(y[i], np.nansum(y[:i]), rtol=1e-4, atol=0))
+
+    for i in range(max(len(y) - 5, 6), len(y)):
+        if is_sum(i) and not is_sum(i - 1):  # in a series that doubles, every row is such a sum
+            sums = np.nansum(x[:i], axis=0)
+            if np.isclose(x[i], [sums, sums / i], rtol=0.01, atol=0).any():
+                raise InputError(IS_TOTAL, line=lines[i])
