@@ -15,10 +15,11 @@ from numerics.errors import InputError
 from numerics.estimate import Estimate, clearly_below
 from numerics.lifting import as_family
 from numerics.rounding import without_rounding
-from resampling import Labels, Rows, Split, make_splits, squared_misses
+from resampling import squared_misses
+from splitting import Labels, Rows, Split, make_splits
 from verdict import Verdict, judge, share
 
-SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)  # of each fold's training rows, for the learning curves
+SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each fold's training rows, for the learning curves
 MULTIPLES = (1, 2, 4)  # of the present rows, for the forecast
 MOST_SCORED = 10_000  # rows whose misses are measured; every row is trained on
 MOST_FOLDS = 20
@@ -34,6 +35,7 @@ class Curves(NamedTuple):
     sizes: Array  # (S,) training rows
     train: Array  # (M, S, t) when the row is trained on
     held_out: Array  # (M, S, t) when it is not
+    rows: Rows  # (t,) which rows those are
     units: Labels  # (t,) equal for rows whose misses are not independent
 
 
@@ -49,11 +51,17 @@ class Finding(NamedTuple):
     train_curve: Array
     cv_curve: Array
     misses: Array  # (t,) held out, row by row
+    rows: Rows
     units: Labels
 
     def beats(self, other: "Finding") -> bool:
         """Say whether this error is lower beyond chance, comparing the two row by row."""
         return clearly_below(0, share(other.misses - self.misses, other.misses, self.units))
+
+    def wild_rows(self) -> Rows:
+        """Return the few rows whose misses dwarf the others', if they make over half the error."""
+        wild = self.misses > 50 * np.quantile(self.misses, 0.9)
+        return self.rows[wild] if self.misses[wild].sum() > self.misses.sum() / 2 else self.rows[:0]
 
 
 def on_encoded_rows(name: str, model: Any, examples: Examples) -> OnRows:
@@ -81,6 +89,8 @@ def learning_curves(
 ) -> Curves:
     """Train the ladder and the `own` models on growing shares of each split's training rows."""
     y, names = examples.y, [*ladder(), *own]
+    if taken := set(ladder()) & set(own):
+        raise InputError("The ladder has a model named {name}. Rename yours.", name=str(min(taken)))
     scored = np.sort(rng.permutation(len(y))[:MOST_SCORED])
     sums = np.zeros((2, len(names), len(SHARES), len(scored)))
     counts, sizes = np.zeros((2, 1, len(SHARES), len(scored))), np.zeros(len(SHARES))
@@ -89,7 +99,8 @@ def learning_curves(
         for s, part in enumerate(progress(SHARES)):
             rows = order[: max(2, round(part * len(order)))]
             seen, unseen = (np.flatnonzero(np.isin(scored, side)) for side in (rows, test))
-            seen = seen[counts[0, 0, s, seen].argsort(kind="stable")[: MOST_SCORED // 4]]  # in turns
+            # In a large table, the training rows take turns to be scored.
+            seen = seen[counts[0, 0, s, seen].argsort(kind="stable")[: MOST_SCORED // 4]]
             new = scored[np.concatenate([seen, unseen])]
             predictions = _predict(examples, own, rows, new, rng, may_fail=part < 1)
             misses = without_rounding(squared_misses(predictions, y[new]), y)
@@ -103,7 +114,8 @@ def learning_curves(
         raise InputError("These groups or times leave too few rows to train on.")
     train_misses, held_out = sums / np.where(counts > 0, counts, np.nan)
     units = _units(examples, splits)
-    return Curves(names, sizes, train_misses, held_out, None if units is None else units[scored])
+    units = None if units is None else units[scored]
+    return Curves(names, sizes, train_misses, held_out, scored, units)
 
 
 def _order_of_arrival(examples: Examples, rows: Rows, rng: np.random.Generator) -> Rows:
@@ -148,7 +160,7 @@ def _inner_splits(training: Examples, rng: np.random.Generator) -> list[Split]:
 
 def _units(examples: Examples, splits: Sequence[Split]) -> Labels:
     """Label the rows that miss alike: those of one group, or of one stretch of time."""
-    if examples.time is None:
+    if examples.time is None or len(splits) == 1:
         return examples.groups
     stretch = np.zeros(len(examples.y))
     for i, split in enumerate(splits):
@@ -171,7 +183,7 @@ def read_curves(curves: Curves, n: int) -> list[Finding]:
         ahead = forecast(curves.sizes, train_curve, cv_curve, cv, [n * k for k in MULTIPLES])
         findings.append(Finding(
             name, float(train_curve[-1]), cv, verdict, ahead,
-            curves.sizes, train_curve, cv_curve, misses[-1], units,
+            curves.sizes, train_curve, cv_curve, misses[-1], curves.rows[tested], units,
         ))
     return findings
 
@@ -182,9 +194,10 @@ def lowest(findings: Sequence[Finding]) -> Finding:
 
 
 def recommended(findings: Sequence[Finding]) -> Finding:
-    """Return the simplest model within a standard error of the lowest, and not beaten by it."""
+    """Return the simplest model within a standard error of the lowest that no other beats."""
     best = lowest(findings)
-    return next(f for f in findings if f.cv <= best.cv + best.cv.se and not best.beats(f))
+    close = (finding for finding in findings if finding.cv <= best.cv + best.cv.se)
+    return next(f for f in close if not any(other.beats(f) for other in findings))
 
 
 def best_with_more_rows(findings: Sequence[Finding]) -> Finding:

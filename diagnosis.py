@@ -1,6 +1,5 @@
 """Does this model need to be better, or to have more data? Lesson 08, as one function."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,9 +23,9 @@ from numerics.arguments import count, shown
 from numerics.errors import InputError
 from numerics.estimate import Estimate
 from numerics.frames import take_rows
-from numerics.lifting import as_family, is_model
+from numerics.lifting import as_family, is_model, unfitted_copy
 from numerics.ridge_path import LANDMARKS
-from resampling import Rows
+from splitting import Rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,6 +100,8 @@ def diagnose(
     findings = read_curves(learning_curves(examples, own, splits, rng), len(kept))
 
     [found] = [finding for finding in findings if finding.name == name]
+    if len(wild := kept[lowest(findings).wild_rows()]):
+        notes.append(f"Check the rows at {shown(wild.tolist())}: they make over half the error.")
     if found.sizes[-1] > LANDMARKS:
         notes.append(f"The ladder's kernel is approximated from {LANDMARKS} rows.")
     if np.isnan(found.forecast[0].error):
@@ -146,7 +147,7 @@ def _on_rows(
         return encoded
 
     def on_numbered_rows(train: Rows, y: Array, new: Rows) -> Any:
-        copy = deepcopy(getattr(model, "__sklearn_clone__", lambda: model)())
+        copy = unfitted_copy(model)
         copy.fit(take_rows(X, kept[train]), y)
         return copy.predict(take_rows(X, kept[new]))
 

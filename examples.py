@@ -9,7 +9,8 @@ from ladder import MOST_LEVELS, encode
 from linear_models import Array
 from numerics.errors import InputError
 from numerics.frames import as_numbers, named_columns
-from resampling import Labels, Rows, tied_groups
+from resampling import tied_groups
+from splitting import Labels, Rows
 
 FEWEST_ROWS = 20
 MOST_COLUMNS = 1000
@@ -42,7 +43,8 @@ def from_columns(X: Any, y: Any, groups: Any = None, time: Any = None) -> Exampl
         numbers, is_category = as_numbers(name, column)
         if len(numbers) != len(labels):
             raise InputError(
-                "{name} has {count} rows, but y has {n}.", name=name, count=len(numbers), n=len(labels)
+                "{name} has {count} rows, but y has {n}.",
+                name=name, count=len(numbers), n=len(labels),
             )
         return numbers, is_category
 
@@ -61,7 +63,7 @@ def from_columns(X: Any, y: Any, groups: Any = None, time: Any = None) -> Exampl
 
 
 def without_free_text(examples: Examples) -> tuple[Examples, list[str]]:
-    """Leave out, and name, the columns of categories in which most rows have a label of their own."""
+    """Leave out, and name, the text columns in which most rows have a label of their own."""
     free = np.array([
         is_category and len(np.unique(column)) > len(column) / 2
         for column, is_category in zip(examples.x.T, examples.is_category, strict=True)

@@ -42,6 +42,8 @@ def forecast(
     known = ~np.isnan(held_out)
     if cv == 0 or known.sum() < 2:
         return [Forecast(n, *[0.0 if cv == 0 else nan] * 6) for n in rows]
+    # Least squares peaks where rows and columns are equally many. Only the fall after that counts.
+    known[: np.nanargmax(held_out[:-1])] = False
     # In units of the last point, so that the curve passes through (1, 1).
     m, train, held_out = sizes[known] / sizes[-1], train[known] / cv, held_out[known] / cv
     c, gap = closing_rate(m, held_out - train), max(1 - train[-1], 0)

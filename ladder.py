@@ -84,7 +84,7 @@ def mean(x: Array, y: Array, x_new: Array) -> Array:
 
 def linear(x: Array, y: Array, x_new: Array) -> Array:
     """Least squares, with one coefficient for each centred column."""
-    return y.mean() + predict(x_new, fit_least_squares(x, y - y.mean()))
+    return float(y.mean()) + predict(x_new, fit_least_squares(x, y - y.mean()))
 
 
 def quadratic(x: Array, y: Array, x_new: Array) -> Path:
