@@ -8,364 +8,280 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 1. FOLDS = 392, one row each. How does the kfold column compare with loo?
 2. DEGREES = [3]. With nothing to choose from, does nested cross-validation still differ?
 3. SYNTHETIC_N = 400. Does the winner's score flatter it more, or less?
+4. In five to ten lines, run 10-fold cross-validation on 100 different shuffles of the rows, and
+   count the degrees that `best` and `simplest_close` choose. Which rule is steadier?
 """
 
-from __future__ import annotations
+from collections.abc import Sequence
+from math import isnan
+from typing import Any
 
-from functools import partial
-from typing import NamedTuple
+from support import checks, remarks
+from support.datafile import Data
+from support.lesson import Lesson, run
+from support.text import explain, heading, join, say
 
 import numpy as np
 
-from datasets import Problem, evaluate, sine_target
+import advice
+from advice import Advice, Study, plain_polynomials, scaled_ridge
+from datasets import Problem, sine_target
 from linear_models import Array
-from quadrature import scoring_rule
-from resampling import (
-    ERROR_CAP,
-    CrossValidation,
-    cross_validate,
-    holdout_errors,
-    leave_one_out,
-    nested_cross_validate,
-    pick,
-    without_rounding,
-)
-from support import checks
-from support.charts import BLACK, BLUE, GREEN, GREY, PURPLE, RED, Curve, Panel, around
-from support.datafile import Data
-from support.lesson import Lesson, run
-from support.text import InputError, Term, explain, heading, join, progress, say, tr
-from sweeps import Sweep, fit_degrees, scaled_ridge_sweep
+from numerics.batching import progress
+from numerics.errors import InputError, Term
+from numerics.estimate import Estimate, clearly_below, mean_of
+from numerics.lifting import Model
+from plots import lesson_03 as plots
+from resampling import ERROR_CAP, CrossValidation, Split, average_folds, squared_misses
+from selection import choose_on_made_up_data
+from suspects import suspect_rows
 
 SEED = 0
 DATA = "data/auto_mpg.csv"  # or run with --data FILE
-DEGREES = range(1, 11)
+DEGREES: Sequence[int] = range(1, 11)
 FOLDS = 10
 SPLITS = 200  # random half-and-half splits in demo 1
 RIDGE_DEGREE = 10
 LAMBDAS = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10]
 
-TARGET = sine_target  # demo 3's made-up data, where the truth is known
+TARGET = sine_target  # the made-up data of demos 3 and 4, where the truth is known
 NOISE_STD = 0.3
 SYNTHETIC_N = 30
 REPEATS = 500
+COPIES = 3  # how often demo 4 writes each row
 
 
-class Study(NamedTuple):
-    """The shuffled rows, and the degrees and folds that they can support."""
-
-    x: Array
-    y: Array
-    degrees: list[int]
-    folds: int
-
-
-def polynomials(degrees: list[int]) -> Sweep:
-    return partial(fit_degrees, degrees=degrees)
+def k_fold(models: Model, x: Array, y: Array, splits: list[Split]) -> CrossValidation:
+    """Return each model's error on rows that it never saw. This is the whole idea."""
+    misses = []
+    for train, test in progress(splits):  # each fold takes its turn as the test rows
+        predictions = models(x[train], y[train], x[test])  # fit on the rest: (models, test)
+        misses.append(squared_misses(predictions, y[test]))
+    return average_folds(misses, y, splits)  # the mean miss, and how much it varies by fold
 
 
-def prepare(data: Data, rng: np.random.Generator) -> Study:
-    distinct = len(np.unique(data.x))
-    degrees = sorted({int(k) for k in DEGREES if k < distinct})
-    if distinct == 1 or np.ptp(data.y) == 0:
-        column = data.x_name if distinct == 1 else data.y_name
-        raise InputError("{column} is constant, so there is nothing to learn.", column=column)
-    if not degrees:
-        raise InputError(
-            "The data has only {count} distinct x, so DEGREES needs a degree below that.",
-            count=distinct,
-        )
-    order, folds = rng.permutation(len(data.x)), min(FOLDS, len(data.x))
-    checks.workload("FOLDS × rows", folds * len(order), 10**8)
-    return Study(data.x[order], data.y[order], degrees, folds)
+Shared = tuple[Data, Study, list[int], Problem]
 
 
-def introduce(data: Data, study: Study) -> None:
+def introduce(lesson: Lesson) -> Shared:
+    work = REPEATS * SYNTHETIC_N * min(FOLDS, SYNTHETIC_N) ** 2
+    checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
+    problem = checks.problem(Problem(TARGET, NOISE_STD, SYNTHETIC_N))
+    data = lesson.read_data(DATA, fewest_rows=3, use_split=False)
+    checks.workload("FOLDS × rows", min(FOLDS, len(data.y)) * len(data.y), 10**8)
+    for name, column in ((data.x_name, data.x), (data.y_name, data.y)):
+        if np.ptp(column) == 0:
+            raise InputError("{column} is constant, so there is nothing to learn.", column=name)
+    study, distinct = Study.of(data.x, data.y, data.groups, data.time), len(np.unique(data.x))
+    if not (degrees := [k for k in DEGREES if k < distinct]):
+        raise InputError("DEGREES needs a degree below {count}, the distinct x.", count=distinct)
     data.describe()
-    say("The rows are shuffled by the seed before any split. Errors are mean squared errors.")
-    distinct = len(np.unique(study.x))
-    if left_out := sorted(set(DEGREES) - set(study.degrees)):
+    remarks.describe_splits(data, study.tied)
+    if left_out := DEGREES[len(degrees) :]:
         say(
             "Only {count} distinct x exist, and degree k needs k + 1. Left out: k = {degrees}.",
             count=distinct, degrees=join(left_out),
         )
-    if distinct <= 2 * study.degrees[-1] + 1:
-        say(
-            "Where holding rows out leaves too few distinct x for a degree, the highest degree "
-            "that the rest support stands in for it."
-        )
+    return data, study, degrees, problem
 
 
-def demo_lottery(lesson: Lesson, study: Study) -> None:
-    x, y, degrees, _ = study
-    count, rng = min(SPLITS, max(10, 2_000_000 // len(x))), lesson.rng(1)  # fewer if data is large
-    halves = (rng.permutation(len(x))[None] for _ in progress(range(count)))
-    errors = np.hstack([holdout_errors(polynomials(degrees), x, y, o, len(x) // 2) for o in halves])
-    wins = np.bincount(errors.argmin(axis=0), minlength=len(degrees)) / count
+def demo_lottery(lesson: Lesson, shared: Shared) -> None:
+    _, study, degrees, _ = shared
+    halves = study.halves(min(SPLITS, max(10, 2_000_000 // len(study.y))), lesson.rng(1))
+    model = plain_polynomials(degrees)
+    errors = np.array([k_fold(model, study.x, study.y, [split]).mean for split in halves])
+    wins = np.bincount(errors.argmin(axis=1), minlength=len(degrees)) / len(errors)
 
-    heading("1. Choosing from one random split")
+    heading("1. Choosing from one split")
     explain(
-        "Train on a random half of the rows, and test on the other half. The table gives the "
-        "share of splits that each degree wins, out of {count}, and the range of its error.",
-        count=count,
+        "Fit polynomials to {part}, and measure their mean squared error on {rest}. wins is the "
+        "share of {count} such splits in which a degree's error is the lowest.",
+        part=Term("half of the rows") if study.time is None else Term("the rows up to some time"),
+        rest=Term("the other half") if study.time is None else Term("the next few"),
+        count=len(errors),
     )
-    spreads = np.percentile(errors, [0, 50, 100], axis=1).T
-    lesson.table("splits", [
-        {"degree": k, "wins": share, "lowest": low, "median": middle, "highest": high}
-        for k, share, (low, middle, high) in zip(degrees, wins, spreads, strict=True)
+    table = lesson.table("splits", [
+        {"degree": k, "wins": share, "lowest": e.min(), "median": np.median(e), "highest": e.max()}
+        for k, share, e in zip(degrees, wins, errors.T, strict=True)
     ])
     favourite = {"k": degrees[wins.argmax()], "share": wins.max()}
     if wins.max() < 0.8:
         say(
-            "One split is a lottery: {count} different degrees win, and even the favourite, "
-            "degree {k}, wins only {share:.0%} of the time.",
+            "One split is a lottery: {count} different degrees win, and none more often than "
+            "degree {k}, at {share:.0%}.",
             count=np.count_nonzero(wins), **favourite,
         )
-    elif len(degrees) > 1 and count >= 10:
+    elif len(degrees) > 1 and len(errors) >= 10:
         say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **favourite)
-    lesson.figure("03_splits", lambda: [
-        Panel(tr("The winner of a single split"), tr("degree"), tr("share of splits won"),
-              [Curve(degrees, wins, style="bars")])
-    ])
+    lesson.figure("03_splits", plots.splits, table, errors)
 
 
-def demo_degrees(lesson: Lesson, study: Study) -> CrossValidation:
-    x, y, degrees, folds = study
-    train = without_rounding(fit_degrees(x, y, x[:0], degrees).train, y)
-    cv, loo = cross_validate(polynomials(degrees), x, y, folds), leave_one_out(x, y, degrees)
+def demo_folds(lesson: Lesson, shared: Shared) -> None:
+    _, study, degrees, _ = shared
+    x, y, splits = study.x, study.y, study.splits(FOLDS, lesson.rng(0))
+    cv = k_fold(plain_polynomials(degrees), x, y, splits)
+    train, loo = advice.training_errors(x, y, degrees), study.leave_one_out(degrees, lesson.rng(2))
 
     heading("2. Cross-validation")
     explain(
-        "kfold: cut the rows into {folds} parts, or folds, and test on each after training on "
-        "the others. ± is its standard error. loo (leave one out) makes each row a fold. Under "
-        "choice, best has the lowest kfold, and 1-SE is the simplest within one ± of the best.",
-        folds=folds,
+        "kfold: hold out each of {folds} parts, or folds, in turn, and average their errors. ± is "
+        "its standard error. loo, leave-one-out, makes the folds as small as they can be. best "
+        "marks the lowest kfold, and 1-SE the simplest model within one ± of it.",
+        folds=len(splits),
     )
-    columns = zip(degrees, train, cv.mean, cv.se, loo, marks(cv), strict=True)
-    names = ("degree", "train", "kfold", "kfold_se", "loo", "choice")
-    lesson.table("degrees", [dict(zip(names, row, strict=True)) for row in columns], digits=7)
-
-    if cv.mean.max() >= ERROR_CAP / len(x):
-        say("Errors are capped at {cap}. Those near it are in truth larger still.", cap=ERROR_CAP)
+    skipped = Estimate(np.nan, note=Term("With so many groups or times, it takes too many fits."))
+    table = lesson.table("degrees", [
+        {"degree": k, "train": train[i]} | scores(cv, i, loo=skipped if isnan(loo[i]) else loo[i])
+        for i, k in enumerate(degrees)
+    ], digits={"train": 4, "kfold": 4, "loo": 7})
     best, simple = degrees[cv.best()], degrees[cv.simplest_close()]
+    if simple < best:
+        say("Degree {k} ties with degree {best}, so prefer the simpler.", k=simple, best=best)
     if len(degrees) > 1:
         say("Training error never rises with the degree, so it cannot choose one.")
-        say(
-            "k-fold error is lowest at degree {best}, and leave-one-out error at degree {loo}.",
-            best=best, loo=degrees[loo.argmin()],
-        )
-    if simple < best:
-        say(
-            "Degree {simple} is within one standard error of degree {best}. When the data can "
-            "hardly tell models apart, prefer the simpler.",
-            simple=simple, best=best,
-        )
-    lesson.figure("03_degrees", lambda: [
-        cv_panel(tr("Choosing the degree"), tr("degree"), np.array(degrees, float), cv,
-                 Curve(degrees, train, tr("training"), BLUE),
-                 Curve(degrees, loo, tr("leave one out"), BLACK, "dashed"))
-    ])
-    return cv
+    if cv.mean.max() >= ERROR_CAP / len(y):
+        say("Errors are capped at {cap}. Those near it are in truth larger still.", cap=ERROR_CAP)
+    lesson.figure("03_degrees", plots.degrees, table)
+
+    lambdas = LAMBDAS[::-1]  # the simplest model first
+    ridge = k_fold(scaled_ridge(RIDGE_DEGREE, lambdas), x, y, splits)
+    explain("The same folds choose ridge's penalty λ, at degree {k}.", k=RIDGE_DEGREE)
+    rows = [{"lambda": lam} | scores(ridge, i) for i, lam in enumerate(lambdas)]
+    table = lesson.table("lambdas", rows, digits={"kfold": 4})
+    if (ridge.mean + ridge.se)[ridge.best()] < cv.mean.min():
+        say("Ridge beats every plain polynomial here, by more than one ±.")
+    if len(lambdas) > 1 and lambdas[ridge.best()] in {lambdas[0], lambdas[-1]} - {0}:
+        say("The lowest error is at an end of LAMBDAS, so look further.")
+    lesson.figure("03_lambdas", plots.lambdas, table, RIDGE_DEGREE)
 
 
-def marks(cv: CrossValidation) -> list[str]:
+def scores(cv: CrossValidation, i: int, **more: float) -> dict[str, Any]:
     chosen = {"best": cv.best(), "1-SE": cv.simplest_close()}
-    return [
-        ", ".join(name for name, index in chosen.items() if index == i) for i in range(len(cv.mean))
-    ]
+    choice = ", ".join(name for name, index in chosen.items() if index == i)
+    return {"kfold": cv.mean[i], "kfold_se": cv.se[i], **more, "choice": choice}
 
 
-def demo_ridge(lesson: Lesson, study: Study, by_degree: CrossValidation) -> CrossValidation:
-    lambdas = sorted(set(map(float, LAMBDAS)), reverse=True)  # the simplest model first
-    cv = cross_validate(scaled_ridge_sweep(RIDGE_DEGREE, lambdas), study.x, study.y, study.folds)
-    explain(
-        "The same folds choose ridge's λ at degree {k}. The powers of x are standardised inside "
-        "each fold, so that the held-out rows take no part in the fit.",
-        k=RIDGE_DEGREE,
-    )
-    columns = zip(lambdas, cv.mean, cv.se, marks(cv), strict=True)
-    names = ("lambda", "kfold", "kfold_se", "choice")
-    lesson.table("lambdas", [dict(zip(names, row, strict=True)) for row in columns], digits=7)
-    say(
-        "Ridge is best at λ = {lam}, with {ridge}, against {plain} for the best plain polynomial.",
-        lam=lambdas[cv.best()], ridge=cv.mean.min(), plain=by_degree.mean.min(),
-    )
-    lesson.figure("03_lambdas", lambda: [
-        cv_panel(tr("Choosing λ at degree {k}", k=RIDGE_DEGREE), tr("penalty λ"),
-                 np.array(lambdas), cv, log_x=True)
-    ])
-    return cv
-
-
-def demo_flattery(lesson: Lesson) -> None:
-    degrees, folds = sorted(set(map(int, DEGREES))), min(FOLDS, SYNTHETIC_N)
-    sweep, rule = polynomials(degrees), scoring_rule(TARGET, degrees[-1])
-    problem, rng, results = Problem(TARGET, NOISE_STD, SYNTHETIC_N), lesson.rng(3), []
-    step = max(1, 10_000 // SYNTHETIC_N)
-    for done in progress(range(0, REPEATS, step)):
-        x, y = problem.draw(rng, min(step, REPEATS - done))
-        cv = cross_validate(sweep, x, y, folds)
-        misses = sweep(x, y, rule.x).predictions - evaluate(TARGET, rule.x)
-        true = without_rounding(pick(misses**2 @ rule.weights, cv.best()) + NOISE_STD**2, y)
-        results.append([cv.mean.min(axis=0), nested_cross_validate(sweep, x, y, folds), true])
-    scores = np.hstack(results)
-    own, nested, true = np.median(scores, axis=1)
-
+def demo_flattery(lesson: Lesson, shared: Shared) -> None:
+    found = choose_on_made_up_data(shared[-1], DEGREES, FOLDS, REPEATS, lesson.rng(3), nested=True)
     heading("3. Can the winner's score be trusted?")
     explain(
-        "On {repeats} made-up data sets of {n} points, where the truth is known, choose the degree "
-        "with the lowest k-fold error. Nested cross-validation makes that choice again inside each "
-        "fold, so the rows that score it had no say. too_low is the share of data sets on which a "
-        "score is below the true error.",
+        "On {repeats} made-up data sets of {n} rows, choose the degree with the lowest kfold. "
+        "Nested cross-validation chooses anew inside each fold, so the rows that score the choice "
+        "have no say in it. too_low is the share of sets with a score below the true error.",
         repeats=REPEATS, n=SYNTHETIC_N,
     )
-    names = (Term("winner's own score"), Term("nested score"), Term("true error"))
-    lesson.table("selection", [
-        {"estimate": name, "median": np.median(row), "too_low": np.mean(row < scores[2])}
-        for name, row in zip(names, scores, strict=True)
-    ])
-    if len(degrees) == 1:
+    names = Term("winner's own score"), Term("nested score"), Term("true error")
+    own, nested, true = lesson.table("selection", [
+        {"estimate": name, "median": np.median(score), "too_low": np.mean(score < found.true)}
+        for name, score in zip(names, (found.own, found.nested, found.true), strict=True)
+    ]).rows
+    if len(DEGREES) == 1:
         say("With one degree there is no choice to flatter, and the two scores are the same.")
-    elif own < 0.98 * min(nested, true):
-        say(
-            "The winner's score flatters it: the median is {own}, and the truth {true}. The "
-            "lowest of several noisy scores owes something to luck.",
-            own=own, true=true,
-        )
-        if nested >= true:
-            say(
-                "The nested score, {nested}, has no such luck. It errs on the safe side, since "
-                "its models are chosen and trained on fewer rows.",
-                nested=nested,
-            )
-        else:
-            say("The nested score, {nested}, comes closer.", nested=nested)
+    elif mostly_below(found.own, found.true) and mostly_below(found.own, found.nested):
+        say("The winner's score flatters it: the lowest of several scores owes something to luck.")
     else:
+        say("Here choosing adds no clear flattery.")
+    if own["median"] < true["median"] < nested["median"] and nested["too_low"] > 0:
         say(
-            "Here choosing adds little flattery: the winner scores {own}, and the truth is {true}.",
-            own=own, true=true,
+            "The nested score's median errs on the safe side, yet a single nested score is too "
+            "low {share:.0%} of the time.",
+            share=nested["too_low"],
         )
-        if nested > 1.05 * true:
-            say("Each fold trains on fewer rows than the final model, which raises the scores.")
 
 
-def recommend(
-    lesson: Lesson, data: Data, study: Study, cv: CrossValidation, ridge: CrossValidation
-) -> None:
-    x, y, degrees, folds = study
-    k, error = degrees[cv.simplest_close()], float(cv.mean[cv.simplest_close()])
-    heading("Recommendation for {file}", file=data.file)
-    say("Use a polynomial of degree {k}, the 1-SE choice.", k=k)
-    say(
-        "Expect it to miss {y} by about {rmse:.3g}, in that column's units (the root of its "
-        "k-fold error), for x from {low:.10g} to {high:.10g}.",
-        y=data.y_name, rmse=error**0.5, low=x.min(), high=x.max(),
+def mostly_below(a: Array, b: Array) -> bool:
+    """Say whether a is below b at the median, and in clearly more than half of the data sets."""
+    return clearly_below(np.median(a), np.median(b)) and clearly_below(0.5, mean_of(1.0 * (a < b)))
+
+
+def demo_leakage(lesson: Lesson, shared: Shared) -> None:
+    leaky, sound = (
+        choose_on_made_up_data(
+            shared[-1], DEGREES, FOLDS, min(REPEATS, 200), lesson.rng(4), COPIES, together
+        )
+        for together in (False, True)
     )
-    if len(degrees) > 1 and folds**2 * len(x) <= 2_000_000:  # beyond that it is slow to run
-        rule = CrossValidation.simplest_close
-        nested = nested_cross_validate(polynomials(degrees), x, y, folds, rule)
-        say("Nested cross-validation, free of flattery, puts that miss at {e:.3g}.", e=nested**0.5)
-
-    observe_more_data(x, y, k)
-    observe_better_models(study, cv, ridge)
-    lesson.figure("03_fit", lambda: [fit_panel(data, study, k)])
-
-
-def observe_better_models(study: Study, cv: CrossValidation, ridge: CrossValidation) -> None:
-    highest_possible = min(len(np.unique(study.x)) - 1, checks.MAX_DEGREE)
-    # An even or odd target gains only at every second degree, so look at the top two.
-    near_top = cv.simplest_close() >= max(len(study.degrees) - 2, 2)
-    if near_top and cv.mean.min() > 0 and study.degrees[-1] < highest_possible:
+    heading("4. Leakage")
+    explain(
+        "Write each made-up row {copies} times, as when one subject is measured again and again, "
+        "and choose the degree as in demo 3. These are medians.",
+        copies=COPIES,
+    )
+    lesson.table("leakage", [
+        {"folds": name, "degree": np.median(found.degree)}
+        | {"score": np.median(found.own), "true": np.median(found.true)}
+        for name, found in ((Term("rows shuffled"), leaky), (Term("copies together"), sound))
+    ])
+    if COPIES > 1 and mostly_below(leaky.own, sound.own) and mostly_below(leaky.own, leaky.true):
         say(
-            "The choice is among the highest degrees tried, so one above {top} may do better. "
-            "Add some to DEGREES.",
-            top=study.degrees[-1],
-        )
-    if pick(ridge.mean + ridge.se, ridge.best()) < cv.mean.min():
-        say(
-            "Ridge at degree {k} beat every plain polynomial tried by more than one standard "
-            "error. With its best λ it misses by about {rmse:.3g}.",
-            k=RIDGE_DEGREE, rmse=ridge.mean.min() ** 0.5,
-        )
-
-
-def observe_more_data(x: Array, y: Array, k: int) -> None:
-    constant, loo = leave_one_out(x, y, [0, k])
-    # With endless data, this model's error would settle between its training and held-out errors.
-    gap = 1 - fit_degrees(x, y, x[:0], [k]).train[0] / loo if loo else 0.0
-    if k > 0 and loo > 0.95 * constant:
-        say(
-            "That is hardly better than always predicting the mean, if at all. More data would "
-            "help only if there is a pattern too faint to see in these rows."
-        )
-    elif gap > 0.1:
-        say(
-            "More data is likely to help: training error is {gap:.0%} below leave-one-out error, "
-            "and that gap is about the most that this model could gain.",
-            gap=gap,
+            "Shuffling leaks: a test row's copy is in training, so memory passes for skill. Use "
+            "--group COLUMN to keep related rows together, or --time COLUMN to test on the future."
         )
     else:
+        say("Here shuffling does not clearly flatter the score.")
+
+
+def demo_recommendation(lesson: Lesson, shared: Shared) -> None:
+    data, study, degrees, _ = shared
+    suspects = suspect_rows(data.x, data.y)
+    studies = [study, study.without(suspects)] if len(suspects) else [study]
+    answers = [advice.advise(one, degrees, FOLDS, lesson.rng(0)) for one in studies]
+    wrong_tool = advice.wrong_tool(studies[-1], degrees, lesson.rng(5))
+
+    heading("5. Recommendation for {file}", file=data.file)
+    if wrong_tool:
+        remarks.warn_of_wrong_tool(data, wrong_tool)
+    rows = [recommend(lesson, data, answers[0], degrees) | {"without_lines": ""}]
+    if len(suspects):
+        remarks.name_suspects(data, suspects)
+        lines = " ".join(map(str, data.lines[suspects]))
+        rows.append(recommend(lesson, data, answers[1], degrees) | {"without_lines": lines})
+    if not wrong_tool:
+        say_what_next(answers[-1], degrees)
+    remarks.mention_other_columns(data)
+    lesson.export("recommendation", rows)
+    lesson.figure("03_fit", plots.fit, data, answers, suspects)
+
+
+def recommend(lesson: Lesson, data: Data, answer: Advice, degrees: list[int]) -> dict[str, Any]:
+    study, forward = answer.study, None
+    say(
+        "Degree {k} is the 1-SE choice on {rows} rows. Expect it to miss {y} by about {miss:.3g}, "
+        "the root of its kfold, {where}.",
+        k=answer.degree, rows=len(study.y), y=data.y_name, miss=answer.miss,
+        where=remarks.where_it_holds(data, study.x),
+    )
+    if clearly_below(1.1 * answer.miss, answer.nested_miss):
+        say("Allow for luck: the nested miss is {miss:.3g}.", miss=answer.nested_miss)
+    if data.x_is_date and study.time is None:
+        forward = advice.look_forward(answer, degrees, FOLDS, lesson.rng(0))
+    if forward:
+        remarks.give_forward_miss(data, answer.degree, forward)
+    remarks.print_equation(data, answer.equation)
+    ahead = {"forward_miss": forward.miss if forward else np.nan}
+    return {"x": data.x_name, "y": data.y_name} | answer.columns() | ahead
+
+
+def say_what_next(answer: Advice, degrees: list[int]) -> None:
+    highest_possible = min(len(np.unique(answer.study.x)) - 1, checks.MAX_DEGREE)
+    # An even or odd target gains only at every second degree, so look at the top two.
+    if answer.degree in degrees[2:][-2:] and answer.miss > 0 and degrees[-1] < highest_possible:
+        say("A degree above {top} may do better. Add some to DEGREES.", top=degrees[-1])
+    if answer.degree > 0 and answer.miss > 0.975 * answer.mean_miss:
+        say("That is little or no better than the mean's miss, {e:.3g}.", e=answer.mean_miss)
+    elif answer.miss > 0 and answer.study.time is None:
         say(
-            "More data is unlikely to help this model much: training error is within {gap:.1%} "
-            "of leave-one-out error.",
-            gap=abs(gap),
+            "On its own training rows it misses by {miss:.3g}. More rows alone are unlikely to "
+            "take it much below that.",
+            miss=answer.train_miss,
         )
-
-
-def cv_panel(
-    title: str, x_label: str, x: Array, cv: CrossValidation, *others: Curve, log_x: bool = False
-) -> Panel:
-    # A band's lower edge may reach 0, which a log axis cannot show.
-    low = np.maximum(cv.mean - cv.se, cv.mean / 10)
-    curves = [
-        Curve(x, cv.mean, tr("k-fold"), RED),
-        Curve(x, [low, cv.mean + cv.se], tr("± one standard error"), RED, "band"),
-        *others,
-        Curve(x[cv.best()], [], tr("best"), PURPLE, "mark"),
-        Curve(x[cv.simplest_close()], [], tr("1-SE choice"), GREEN, "mark"),
-    ]
-    log_y = bool(cv.mean.max() > 5 * cv.mean.min())
-    limits = (None, 1e4 * cv.mean.min() if log_y and cv.mean.min() else None)
-    return Panel(title, x_label, tr("mean squared error"), curves, log_x, log_y, limits)
-
-
-def fit_panel(data: Data, study: Study, k: int) -> Panel:
-    x, y = study.x, study.y
-    grid = np.linspace(x.min(), x.max(), 300)
-    curves = [
-        Curve(x, y, tr("data"), GREY, "points"),
-        Curve(grid, fit_degrees(x, y, grid, [k]).predictions[0], tr("fit"), RED, "line"),
-    ]
-    title, limits = tr("The recommended fit: degree {k}", k=k), around(y.min(), y.max(), margin=0.1)
-    return Panel(title, data.x_name, data.y_name, curves, y_limits=limits)
-
-
-def check_constants() -> None:
-    checks.each("DEGREES", DEGREES, checks.degree)
-    checks.size("FOLDS", FOLDS)
-    checks.whole("SPLITS", SPLITS, 1, 10_000)
-    checks.degree("RIDGE_DEGREE", RIDGE_DEGREE)
-    checks.each("LAMBDAS", LAMBDAS, checks.amount)
-    checks.target("TARGET", TARGET)
-    checks.amount("NOISE_STD", NOISE_STD)
-    checks.whole("SYNTHETIC_N", SYNTHETIC_N, 4, checks.MAX_POINTS)
-    checks.whole("REPEATS", REPEATS, 1, checks.MAX_REPEATS)
-    work = REPEATS * SYNTHETIC_N * min(FOLDS, SYNTHETIC_N) ** 2
-    checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
-
-
-def main(lesson: Lesson) -> None:
-    check_constants()
-    data = lesson.read_data(DATA, fewest_rows=3, use_split=False)
-    study = prepare(data, lesson.rng(0))
-    lesson.begin()
-    introduce(data, study)
-    demo_lottery(lesson, study)
-    cv = demo_degrees(lesson, study)
-    ridge = demo_ridge(lesson, study, cv)
-    demo_flattery(lesson)
-    recommend(lesson, data, study, cv, ridge)
 
 
 if __name__ == "__main__":
-    run(main, __doc__, SEED, reads_data=True)
+    run(
+        globals(), introduce,
+        [demo_lottery, demo_folds, demo_flattery, demo_leakage, demo_recommendation],
+        FOLDS=checks.size, SPLITS=checks.whole(1, 10_000), RIDGE_DEGREE=checks.degree,
+        SYNTHETIC_N=checks.whole(4, checks.MAX_POINTS), COPIES=checks.whole(1, 5),
+        REPEATS=checks.whole(1, checks.MAX_REPEATS),
+    )

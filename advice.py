@@ -5,7 +5,7 @@ docs/advice.md states each rule. x may be in any units, such as years, and x and
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import ceil, floor, log10
 from typing import NamedTuple
@@ -13,25 +13,41 @@ from typing import NamedTuple
 import numpy as np
 
 from linear_models import Array, fit_least_squares, fit_ridge, poly_features, predict, standardise
+from numerics.batching import progress
+from numerics.errors import InputError
 from numerics.lifting import Model, takes_stacks
 from numerics.orthonormal import fit_degrees
 from numerics.rounding import EPSILON
-from resampling import cross_validate, leave_one_out, tied_groups
-from splitting import Labels, Rows, Split, make_splits
+from resampling import (
+    CrossValidation,
+    cross_validate,
+    leave_one_out,
+    nested_cross_validate,
+    tied_groups,
+    validation_curve,
+)
+from splitting import Labels, Rows, Split, make_splits, partition
 from suspects import has_long_tail
 
-MOST_REFITTED = 5_000_000  # rows, over all the fits, that a second opinion may cost
+MOST_REFITTED = 2_000_000  # rows, over all the fits, that a second opinion may cost
 
 
 def plain_polynomials(degrees: Sequence[int]) -> Model:
     """Return least squares at each degree. One that the rows cannot support falls back."""
-    return takes_stacks(lambda x, y, x_new: fit_degrees(x, y, x_new, degrees))
+
+    @takes_stacks
+    @np.errstate(over="ignore", invalid="ignore")  # far from the rows, a high degree can overflow
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        return fit_degrees(x, y, x_new, degrees)
+
+    return model
 
 
 def scaled_ridge(degree: int, lambdas: Sequence[float]) -> Model:
     """Return ridge on standardised powers of x − x̄, scaled by the training rows alone."""
 
     @takes_stacks
+    @np.errstate(over="ignore", invalid="ignore")
     def model(x: Array, y: Array, x_new: Array) -> Array:
         centre, span = x.mean(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
         unit = np.where(span > 0, span, np.inf)  # standardising undoes this, but nothing overflows
@@ -66,6 +82,15 @@ class Study(NamedTuple):
 
     def splits(self, folds: int, rng: np.random.Generator) -> list[Split]:
         return make_splits(len(self.y), folds, rng, self.groups, self.time)
+
+    def halves(self, count: int, rng: np.random.Generator) -> Iterator[Split]:
+        """Yield random splits into halves. Time allows only one, so yield its folds instead."""
+        if self.time is not None:
+            yield from self.splits(max(min(count, 10), 2), rng)
+            return
+        for _ in progress(range(count)):
+            test, train = partition(len(self.y), [1, 1], rng, self.groups)
+            yield Split(train, test)
 
     def leave_one_out(self, degrees: Sequence[int], rng: np.random.Generator) -> Array:
         """Hold out each row, group or later time alone. That is nan if it takes too many fits."""
@@ -127,14 +152,20 @@ class Equation(NamedTuple):
         u = (x - self.centre) / self.scale
         return np.asarray(np.polynomial.polynomial.polyval(u, self.coefficients))
 
+    def __str__(self) -> str:
+        """Return y in terms of u, as Python reads it."""
+        powers = ["", "*u", *(f"*u**{k}" for k in range(2, len(self.coefficients)))]
+        terms = [f"{c}{power}" for c, power in zip(self.coefficients, powers, strict=False) if c]
+        return " + ".join(terms).replace("+ -", "- ") or "0"
 
-def equation(x: Array, y: Array, degree: int, whole_centre: bool = False) -> Equation | None:
+
+def equation(x: Array, y: Array, degree: int) -> Equation | None:
     """Write the fit in few digits, yet true to 1% of its residual. None if 16 digits are too few.
 
     Powers of x itself would not do: for years, they are huge and cancel one another.
     """
     places = 1 - floor(log10(np.ptp(x) / 2 or 1))
-    centre = round(float(x.min() + x.max()) / 2, min(places, 0) if whole_centre else places)
+    centre = round(float(x.min() + x.max()) / 2, places)
     scale = round(float(np.abs(x - centre).max()), places) or 1.0
     points = np.append(np.linspace(x.min(), x.max(), 200), x)
     fit = fit_degrees(x, y, points, [degree])[0]
@@ -145,3 +176,72 @@ def equation(x: Array, y: Array, degree: int, whole_centre: bool = False) -> Equ
     decimals = ceil(-log10(allowed / (degree + 1)))
     written = Equation(centre, scale, [round(float(c), decimals) for c in theta])
     return written if np.abs(written(points) - fit).max() <= allowed else None
+
+
+class Advice(NamedTuple):
+    """A recommended degree. Each miss is the root of a k-fold error, in y's units."""
+
+    study: Study
+    degree: int
+    miss: float
+    nested_miss: float  # with the degree chosen anew in each fold; nan if that takes too many fits
+    mean_miss: float  # of always predicting the mean
+    train_miss: float  # of the fit to all the rows, on those rows
+    equation: Equation | None
+
+    def predict(self, x_new: Array) -> Array:
+        return np.asarray(plain_polynomials([self.degree])(self.study.x, self.study.y, x_new)[0])
+
+    def columns(self) -> dict[str, object]:
+        written = self.equation
+        return {
+            "rows": len(self.study.y),
+            "degree": self.degree,
+            "miss": self.miss,
+            "nested_miss": self.nested_miss,
+            "centre": written.centre if written else np.nan,
+            "scale": written.scale if written else np.nan,
+            "equation": f"y = {written}" if written else "",
+        }
+
+
+def advise(study: Study, degrees: Sequence[int], folds: int, rng: np.random.Generator) -> Advice:
+    """Recommend the simplest degree within one standard error of the lowest k-fold error."""
+    x, y, groups, time, _ = study
+    model, splits = plain_polynomials(degrees), study.splits(folds, rng)
+    cv, nested = cross_validate(model, x, y, splits), np.nan
+    chosen = int(cv.simplest_close())
+    k, error = degrees[chosen], cv.mean[chosen]
+    if len(splits) ** 2 * len(y) <= MOST_REFITTED:
+        rule = CrossValidation.simplest_close
+        nested = float(nested_cross_validate(model, x, y, splits, rng, groups, time, rule).mean)
+    [constant] = cross_validate(plain_polynomials([0]), x, y, splits).mean
+    [train] = training_errors(x, y, [k])
+    return Advice(study, k, error**0.5, nested**0.5, constant**0.5, train**0.5, equation(x, y, k))
+
+
+def training_errors(x: Array, y: Array, degrees: Sequence[int]) -> Array:
+    """Return each degree's mean squared error on the rows that it was fitted to."""
+    return validation_curve(plain_polynomials(degrees), x, y, x[:1], y[:1]).train
+
+
+class Forward(NamedTuple):
+    """Misses on later rows, of fits to earlier ones."""
+
+    miss: float  # of the degree that was recommended without regard to time
+    degree: int  # the 1-SE choice for looking ahead
+    degree_miss: float
+
+
+def look_forward(
+    answer: Advice, degrees: Sequence[int], folds: int, rng: np.random.Generator
+) -> Forward | None:
+    """Take x for a time, and test on the future. None if the groups leave no past to train on."""
+    x, y, groups, _, tied = answer.study
+    try:
+        splits = make_splits(len(y), folds, rng, None if tied else groups, time=x)
+    except InputError:
+        return None
+    cv = cross_validate(plain_polynomials(degrees), x, y, splits)
+    misses, chosen = np.sqrt(cv.mean), int(cv.simplest_close())
+    return Forward(misses[degrees.index(answer.degree)], degrees[chosen], misses[chosen])

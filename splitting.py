@@ -32,7 +32,8 @@ def make_splits(
     if time is None:
         twice = np.tile(order, 2)  # every training set is a view of this, and costs no memory
         return [Split(twice[b : a + n], twice[a:b]) for a, b in _runs(starts, folds)]
-    splits = [Split(order[:a], order[a:b]) for a, b in _runs(starts[len(starts) // 2 :], folds)]
+    later_half = starts[(len(starts) - 1) // 2 :]
+    splits = [Split(order[:a], order[a:b]) for a, b in _runs(later_half, folds)]
     return splits if groups is None else _keep_groups_apart(splits, groups, rng)
 
 
