@@ -8,7 +8,7 @@ Each function returns a model, (x, y, x_new) → predictions, for `measure` or t
 A stack of training sets, x and y (..., n), gives (..., m), with the family's axis first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import inf
 
 import numpy as np
@@ -51,8 +51,8 @@ def tree(depth: float | Sequence[float] = inf) -> Model:
     Each leaf predicts its mean label. Depth 0 is a constant, and `math.inf` a full tree, which has
     a leaf for each distinct x.
     """
-    listed = list(depth) if isinstance(depth, Iterable) else [depth]
-    depths = [d if d == inf else arguments.count("depth", d) for d in listed or [depth]]
+    listed = np.array(depth, dtype=object).ravel().tolist() or [depth]
+    depths = [inf if d == inf else arguments.count("depth", d) for d in listed]
 
     @stacked(depth, depths)
     def model(x: Array, y: Array, x_new: Array) -> Array:
@@ -68,9 +68,10 @@ def gaussian_features(x_new: Array, x: Array, bumps: int = BUMPS) -> Array:
     """
     low, span = x.min(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
     position = (x_new - low) / np.where(span > 0, span, inf) * (bumps - 1)  # in units of s
-    gaps = position[..., None, :] - np.arange(-1, bumps)[:, None]
-    Phi = np.exp(-0.5 * gaps**2)
-    Phi[..., 0, :] = 1
+    Phi = position[..., None, :] - np.arange(-1.0, bumps)[:, None]
+    Phi *= -0.5 * Phi
+    np.exp(Phi, out=Phi)
+    Phi[..., 0, :] = 1  # the intercept
     return np.asarray(Phi.mT)
 
 
