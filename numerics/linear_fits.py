@@ -17,7 +17,7 @@ from .arguments import Array
 from .estimate import Estimate
 from .orthonormal import orthonormal_polynomials
 from .projection import Projection, orthonormal_under
-from .quadrature import Rule, gauss_rule
+from .quadrature import gauss_rule
 from .rounding import EPSILON
 from .sampling import Weights, on_gappy_uniforms, plan_for_span
 
@@ -142,24 +142,24 @@ def noise_gains(n: int, top: int, seed: int) -> tuple[Estimate, ...]:
     """Return the variance per unit of σ² of each degree up to `top`, for uniform inputs.
 
     A fit does not change if x is shifted and scaled. So the outer inputs are put at 0 and 1,
-    only the others are drawn, and the test point is averaged over exactly: see `_span_rule`.
+    only the others are drawn, and the test point is averaged over exactly: see `span_points`.
     """
-    rule, rng = _span_rule(n, top), np.random.default_rng([seed, top, 1])
+    (nodes, roots), rng = span_points(n, top), np.random.default_rng([seed, top, 1])
 
     def gains(inside: Array) -> Array:
         x = np.pad(inside, [(0, 0), (1, 1)], constant_values=(0, 1))
-        new = orthonormal_polynomials(x, rule.x, top)[..., n:]
-        return np.cumsum(new**2 @ rule.weights, axis=1)
+        new = orthonormal_polynomials(x, nodes, top)[..., n:] * roots
+        return np.cumsum(np.vecdot(new, new), axis=1)
 
     parts, weights = on_gappy_uniforms(gains, n - 2, top, plan_for_span(n, top), rng)
     return tuple(weights.mean(gain) for gain in np.concatenate(parts).T)
 
 
-def _span_rule(n: int, degree: int) -> Rule:
-    """Return a rule for a test point, on the scale where n uniform inputs span [0, 1].
+def span_points(n: int, degree: int) -> tuple[Array, Array]:
+    """Return test points and √weights, on the scale where n uniform inputs span [0, 1].
 
-    Its density is (n − 1)/(n + 1) inside the span, and that times (1 + d)⁻ⁿ at a distance d
-    outside it, whatever the places of the other inputs. Outside, integrate over z = 1/(1 + d).
+    A test point's density is (n − 1)/(n + 1) inside the span, and (1 + d)⁻ⁿ times that at a
+    distance d outside it, wherever the other inputs are. Outside, integrate over 1/(1 + d).
     """
     z, weights = gauss_rule(128)
     reach = 1 - np.exp(-(40 + 6 * degree) / (n - 2 * degree - 1))  # the rest adds nothing
@@ -167,4 +167,4 @@ def _span_rule(n: int, degree: int) -> Rule:
     outer_roots = np.sqrt(reach * weights) * outer ** (n / 2 - 1)
     x = np.concatenate([z, 1 / outer, 1 - 1 / outer])
     roots = np.concatenate([np.sqrt(weights), outer_roots, outer_roots]) * ((n - 1) / (n + 1)) ** 0.5
-    return orthonormal_under(x, roots, degree)[0].gauss_rule(degree)
+    return orthonormal_under(x, roots, degree)[0].gauss_points(degree)

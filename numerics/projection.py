@@ -31,12 +31,12 @@ class Basis(NamedTuple):
             np.multiply(new, 1 / self.lengths[j], out=p[j + 1])
         return p
 
-    def gauss_rule(self, degree: int) -> Rule:
-        """Return the degree + 1 points that average a polynomial's square exactly."""
+    def gauss_points(self, degree: int) -> tuple[Array, Array]:
+        """Return degree + 1 points that average a polynomial's square exactly, and √weights."""
         x = np.linalg.eigvalsh(
             np.diag(self.centres[: degree + 1]) + np.diag(self.lengths[:degree], -1)
         )
-        return Rule(x, 1 / (self.features(x, degree) ** 2).sum(axis=0))
+        return x, 1 / np.hypot.reduce(self.features(x, degree))
 
 
 def orthonormal_under(x: Array, root_weights: Array, degree: int) -> tuple[Basis, Array]:
@@ -94,8 +94,8 @@ class Projection:
 
     def nodes(self, degree: int) -> tuple[Array, Array]:
         """Return degree + 1 points, and the matrix from a polynomial there to its coefficients."""
-        x, weights = self.basis.gauss_rule(degree)
-        return x, (weights * self.basis.features(x, degree)).T
+        x, roots = self.basis.gauss_points(degree)
+        return x, (roots**2 * self.basis.features(x, degree)).T
 
     def residuals(self, x: Array, degrees: Array) -> tuple[Array, Array]:
         """Return target − best polynomial (M, ...) at x (...), and the basis there.

@@ -52,7 +52,8 @@ def plan_for_span(n: int, k: int) -> Plan:
 def plan_for_ridge(n: int, degree: int, lam: float) -> Plan:
     """Plan the draws for ridge. The weaker the penalty, the more the widest gaps matter."""
     cap = 16 if lam >= 1e-6 else 64 if lam >= 1e-10 else 400
-    return Plan(int(np.clip(12_000 / n, 200, 800)), min(_widest_stretch(n, degree), cap))
+    stretch = min(_widest_stretch(n, degree), cap)
+    return Plan(int(np.clip(max(12_000 / n, 30 * stretch), 200, 800)), stretch)
 
 
 def _widest_stretch(n: int, k: int) -> float:
