@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, amounts, call_on, count, counts, distribution, finite
+from numerics.arguments import Array, amounts, call_on, count, counts, distribution, finite, generator
 from numerics.quadrature import Rule, resolving_rule
 
 Target: TypeAlias = Callable[[Array], ArrayLike]
@@ -25,7 +25,7 @@ def step_target(x: Array) -> Array:
 
 def spike_target(x: Array) -> Array:
     """Return a narrow bump at x = ½."""
-    return 2 * np.exp(-(((x - 0.5) / 0.05) ** 2))
+    return 3 * np.exp(-(((x - 0.5) / 0.04) ** 2))
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class Problem:
         """Draw x, shaped (*stack, n)."""
         if self.inputs == "even":
             return np.tile(np.linspace(0, 1, self.n), (*stack, 1))
-        return self.quantile(rng.random((*stack, self.n)))
+        return self.quantile(generator(rng).random((*stack, self.n)))
 
     def labels(self, x: Array, rng: np.random.Generator) -> Array:
         """Draw a noisy label for each x."""
-        return self.f(x) + self.sigma(x) * rng.standard_normal(x.shape)
+        return self.f(x) + self.sigma(x) * generator(rng).standard_normal(x.shape)
 
     def draw(self, rng: np.random.Generator, *stack: int) -> tuple[Array, Array]:
         """Draw x and y, each shaped (*stack, n)."""

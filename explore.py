@@ -70,7 +70,7 @@ def open_window(figure: Any, lesson: Lesson) -> Window:
 
 
 def main() -> None:
-    with started(globals(), demos=0, REPEATS=checks.whole(2, 10_000)) as lesson:
+    with started(globals(), demos=0, REPEATS=checks.whole(200, 10_000)) as lesson:
         from support.figures import styled, window_maker
 
         if (new_window := window_maker()) is None:

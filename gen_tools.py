@@ -21,7 +21,7 @@ from linear_models import (
     ridge,
     to_unit_interval,
 )
-from numerics.arguments import count, counts, finite
+from numerics.arguments import count, counts, finite, shares
 from numerics.batching import RunningSpread, batches
 from numerics.estimate import Estimate, mean_of
 from numerics.lifting import as_family, fit_and_score
@@ -51,8 +51,8 @@ def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None
     fits = RunningSpread()
     for batch in batches(preds.shape[-2], preds[..., 0, :].size):
         fits.add(preds[..., batch, :])
-    bias2 = np.average((fits.mean - f_test) ** 2, axis=-1, weights=weights)
-    return bias2, np.average(fits.variance, axis=-1, weights=weights)
+    weights = shares("weights", weights, preds.shape[-1])
+    return (fits.mean - f_test) ** 2 @ weights, fits.variance @ weights
 
 
 class Measured(NamedTuple):
@@ -72,6 +72,11 @@ class Measured(NamedTuple):
     def expected(self) -> Estimate:
         """The total, with the standard error that so many training sets leave it."""
         return Estimate(self.total, self.test_mean.se, len(self.test_errors))
+
+    @property
+    def wobble(self) -> float:
+        """How much of bias² is luck: a mean of R fits still has a variance, of variance/R."""
+        return self.variance / len(self.test_errors)
 
     @property
     def test_mean(self) -> Estimate:
@@ -142,5 +147,7 @@ def measure_models(
     problem: Problem, models: Mapping[str, Any], repeats: int, rng: np.random.Generator
 ) -> list[dict[str, str | float]]:
     """Measure named models of your own, and return the rows of their table."""
+    if not isinstance(models, Mapping):
+        raise ValueError("models must be a dict from names to models")
     results = measure(problem, models, repeats, rng)
     return [{"model": name, **row.columns()} for name, row in zip(models, results, strict=True)]

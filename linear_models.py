@@ -64,6 +64,8 @@ def fit_ridge(Phi: ArrayLike, y: ArrayLike, lam: ArrayLike, free: int = 1) -> Ar
 
     Column 0 is the intercept, which the penalty spares unless `free` is 0.
     """
+    if free not in (0, 1):
+        raise ValueError(f"free must be 0 or 1, not {free}")
     data, lam = features_and_labels(Phi, y), amounts("lam", lam)
     theta = penalised_least_squares(data, data.shape[-2] * lam.ravel(), free)
     return theta if lam.ndim else theta[0]

@@ -2,7 +2,7 @@
 
 import reprlib
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,20 @@ def amounts(name: str, values: Any) -> Array:
     if array.ndim > 1 or array.size == 0 or array.min() < 0:
         raise InputError("{name} must be at least 0, not {value}.", name=name, value=shown(values))
     return array
+
+
+def shares(name: str, weights: Any, size: int) -> Array:
+    """Return so many weights, scaled to sum to 1. None gives equal ones."""
+    array = np.ones(size) if weights is None else amounts(name, weights)
+    if array.shape != (size,) or not array.any():
+        raise InputError("{name} must be {size} numbers, not all 0.", name=name, size=size)
+    return np.asarray(array / array.sum())
+
+
+def generator(rng: Any) -> np.random.Generator:
+    if not isinstance(rng, np.random.Generator | np.random.RandomState):
+        raise InputError("rng must be a generator, such as np.random.default_rng(0).")
+    return cast(np.random.Generator, rng)
 
 
 def features_and_labels(Phi: Any, y: Any) -> Array:

@@ -11,6 +11,9 @@ T = TypeVar("T")
 
 FLOATS_PER_BATCH = 250_000  # 2 MB, so the working arrays stay in the processor's cache
 
+# Once glibc has freed a block this large, it keeps each batch's memory for the next one.
+np.empty(12 * FLOATS_PER_BATCH)
+
 # Told the share of the job that is done. A lesson sets this, to show it on the terminal.
 on_progress: Callable[[float], None] | None = None
 _loops: dict[object, tuple[int, int]] = {}  # steps done and steps in all, outermost first

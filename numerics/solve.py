@@ -119,10 +119,10 @@ def _solve_with_care(data: Array, rows: int) -> Array:
     """Solve sets (S, n, p + 1) in which some direction may be lost in rounding.
 
     Columns are scaled first, or a small one, such as 1 beside year⁶, would pass for rounding
-    error. The shortest θ is then taken, unless it fits worse in floating point than the plain
-    solution or than one column alone, such as the intercept.
+    error. The shortest θ is then taken, unless another fits better once the rounding of its own
+    terms is counted: one that uses fewer directions, or one column alone, such as the intercept.
     """
-    Phi, y = data[..., :-1], data[..., -1:]
+    Phi, y, p = data[..., :-1], data[..., -1:], data.shape[-1] - 1
     lengths = _length(Phi)
     units = np.where(lengths > 0, lengths, 1)
     U, s, Vt = np.linalg.svd(Phi / units, full_matrices=False)
@@ -130,12 +130,12 @@ def _solve_with_care(data: Array, rows: int) -> Array:
     fixed = np.where(kept, U.mT @ y / s[..., None], 0)  # the data fix (Vt·lengths)θ = fixed
     candidates = np.concatenate([
         _shortest(kept * Vt * lengths, fixed, kept),
-        Vt.mT @ fixed / units.mT,
-        np.eye(Phi.shape[-1]) * (y.mT @ (Phi / units) / units),
+        (Vt * fixed).mT.cumsum(axis=-1)[..., ::-1] / units.mT,
+        np.eye(p) * (y.mT @ (Phi / units) / units),
     ], axis=-1)
-    loss = np.hypot(_length(Phi @ candidates - y), 2 * EPSILON * _length(candidates * lengths.mT))
+    loss = _length(Phi @ candidates - y) + EPSILON * _length(candidates * lengths.mT)
     loss = np.where(np.isfinite(loss), loss, np.inf)[:, 0]
-    slack = 1e-8 * loss[:, 2:].min(axis=1) + 32 * EPSILON * _length(y)[:, 0, 0]
+    slack = 1e-8 * loss[:, -p:].min(axis=1) + 32 * EPSILON * _length(y)[:, 0, 0]
     first_good = (loss <= (loss.min(axis=1) + slack)[:, None]).argmax(axis=1)
     return np.asarray(candidates[np.arange(len(y)), :, first_good])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from support.text import as_text, tr
 
@@ -12,6 +12,7 @@ import numpy as np
 from . import style
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from datasets import Problem
@@ -37,18 +38,22 @@ class Window:
         figure.set_size_inches(13, 7.2)
         self._add_plots()
 
-        def box(*place: float, title: str = "") -> Any:
-            return figure.add_axes(place, title=title, frame_on=not title)  # type: ignore[call-overload]
+        def box(x: float, y: float, width: float, height: float, title: str = "") -> Axes:
+            return figure.add_axes((x, y, width, height), title=title, frame_on=not title)
 
-        def slider(height: float, label: str, steps: int) -> Slider:
+        def choice(x: float, title: str, names: list[str]) -> RadioButtons:
+            height = 0.036 * (len(names) + 1)
+            return RadioButtons(box(x, 0.28 - height, 0.16, height, title), [*map(tr, names)])
+
+        def slider(height: float, label: str, steps: int, start: int) -> Slider:
             axes = box(0.53, height, 0.38, 0.04)
-            return Slider(axes, label, 0, steps - 1, valinit=(steps - 1) // 2, valstep=1, initcolor="none")
+            return Slider(axes, label, 0, steps - 1, valinit=start, valstep=1, initcolor="none")
 
-        self.family_buttons = RadioButtons(box(0.03, 0.02, 0.18, 0.25, title=tr("model")), [*map(tr, families)])
-        self.target_buttons = RadioButtons(box(0.23, 0.145, 0.12, 0.125, title=tr("target")), [*map(tr, targets)])
-        self.dial_slider = slider(0.25, "", places)
-        self.size_slider = slider(0.18, tr("training points n"), len(sizes))
-        self.noise_slider = slider(0.11, tr("noise σ"), len(noises))
+        self.family_buttons = choice(0.04, tr("model"), families)
+        self.target_buttons = choice(0.22, tr("target"), targets)
+        self.dial_slider = slider(0.25, "", places, places // 3)
+        self.size_slider = slider(0.18, tr("training points n"), len(sizes), len(sizes) // 2)
+        self.noise_slider = slider(0.11, tr("noise σ"), len(noises), len(noises) // 2)
         self.button = Button(box(0.53, 0.025, 0.26, 0.055), tr("Draw another training set"))
 
     @property
@@ -112,26 +117,33 @@ class Window:
         self.mean.set_data(grid, measured.mean_fit)
         for target in self.target_lines:
             target.set_data(grid, f)
-        self.one.set_ylim(style.around(f - 2 * self.noise, f + 2 * self.noise, margin=0.15))
-        self.many.set_title(tr("The mean of {sets:,} fits", sets=len(measured.test_errors)))
+        self.one.set_ylim(style.around(f - 2 * self.noise, f + 2 * self.noise, margin=0.2))
 
     def show_errors(self, results: list[Measured], noise: float) -> None:
         """Show the U, and mark the present setting on it."""
+        top, now = 1.5 * results[0].total, results[self.place]
+        wild = np.array([result.wobble > top / 200 for result in results])  # bias² is then luck
         for part, line in self.u.items():
-            line.set_data(range(len(results)), [getattr(result, part) for result in results])
+            values = np.array([getattr(result, part) for result in results])
+            line.set_data(range(len(results)), np.where(wild & (part == "bias2"), np.nan, values))
         self.noise_line.set_ydata([noise, noise])
         self.mark.set_xdata([self.place, self.place])
-        self.errors.set(xlim=(-0.3, len(results) - 0.7), ylim=(0, 1.5 * results[0].total))
-        now = results[self.place]
-        self.errors.set_title(tr(
-            "bias² {bias2} + variance {variance}\n+ noise {noise} = test error {total}",
-            bias2=now.bias2, variance=now.variance, noise=noise, total=now.total,
-        ), fontsize=13)
+        self.errors.set(xlim=(-0.3, len(results) - 0.7), ylim=(0, top))
+        self.mean.set_visible(not wild[self.place])
+        if wild[self.place]:
+            self.many.set_title(tr("The fits are too wild to average"))
+            self.errors.set_title(tr("Variance swamps all else"))
+        else:
+            self.many.set_title(tr("The mean of {sets:,} fits", sets=len(now.test_errors)))
+            self.errors.set_title(tr(
+                "bias² {bias2} + variance {variance}\n+ noise {noise} = test error {total}",
+                bias2=now.bias2, variance=now.variance, noise=noise, total=now.total,
+            ))
 
     def _add_plots(self) -> None:
         from matplotlib.collections import LineCollection
 
-        margins = {"left": 0.055, "right": 0.985, "bottom": 0.44, "top": 0.9, "wspace": 0.2}
+        margins = {"left": 0.07, "right": 0.985, "bottom": 0.44, "top": 0.9, "wspace": 0.2}
         self.one, self.many, self.errors = self.figure.subplots(1, 3, gridspec_kw=margins)
         self.many.sharey(self.one)
         self.one.set(title=tr("One training set"), xlabel="x", ylabel="y", xlim=(0, 1))
@@ -154,5 +166,5 @@ class Window:
         self.noise_line = self.errors.axhline(0, linestyle=":", color=style.GREY, label=tr("noise"))
         self.mark = self.errors.axvline(0, color=style.GREEN, linewidth=8, alpha=0.3)
         for axes in (self.one, self.many):
-            axes.legend(loc="lower left", fontsize=11)
-        self.errors.legend(loc="upper center", fontsize=11, ncols=2, columnspacing=1)
+            axes.legend(loc="lower center", fontsize=10, ncols=3, columnspacing=1, handlelength=1.5)
+        self.errors.legend(loc="upper center", fontsize=11, frameon=True, edgecolor="white")

@@ -57,9 +57,11 @@ def along_x(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
     noise = problem.sigma(x) ** 2
     top = 3 * max(np.median(errors, axis=1).max(), np.median(noise)) or 1
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
-        if model.has_mean:
-            axes.plot(x, model.measured.bias2_along_x, color=style.BLUE, label=tr("bias²"))
-        axes.plot(x, model.measured.variance_along_x, color=style.RED, label=tr("variance"))
+        variance, sets = model.measured.variance_along_x, len(model.measured.test_errors)
+        steady = model.has_mean & (variance / sets < top / 100)  # elsewhere bias² is mostly luck
+        bias2 = np.where(steady, model.measured.bias2_along_x, np.nan)
+        axes.plot(x, bias2, color=style.BLUE, label=tr("bias²"))
+        axes.plot(x, variance, color=style.RED, label=tr("variance"))
         axes.plot(x, noise, ":", color=style.GREY, label=tr("noise"))
         axes.set(title=model.name, xlabel="x", ylabel=tr("squared error"), xlim=grid[[0, -1]])
         axes.set_ylim(-0.02 * top, top)

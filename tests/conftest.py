@@ -3,11 +3,11 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def plain_terminal(monkeypatch):
-    """Run every test in English, 88 columns wide, with no display."""
+    """Run every test in English, 80 columns wide, with no display."""
     from support.text import use_language
 
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LANG", "C.UTF-8")
-    monkeypatch.setenv("COLUMNS", "89")
+    monkeypatch.setenv("COLUMNS", "80")
     use_language("en")

@@ -1,16 +1,19 @@
 """The lessons and the launcher as processes: options, pipes, signals and odd environments."""
 
+import errno
 import os
 import re
 import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from numerics import batching
 from support import text
-from support.tables import write_csv
+from support.saving import write_csv
 
 from .running import LESSONS, ROOT, Run, edited
 
@@ -22,14 +25,13 @@ def python(*arguments, cwd, **variables):
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    ("number", "kind"), [(1, "png"), (2, "pdf"), (3, "svg"), (4, "png"), (5, "png")]
-)
-def test_a_lesson_runs_from_anywhere_and_saves_its_figures(number, kind, tmp_path):
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_lesson_runs_from_anywhere_and_saves_its_figures(number, tmp_path):
+    kind = ("png", "pdf", "svg")[number % 3]
     done = python("-W", "error::RuntimeWarning", LESSONS[number], "--format", kind, cwd=tmp_path)
     assert done.returncode == 0 and "Warning" not in done.stderr
     assert str(tmp_path / "figures") in done.stdout
-    assert len(list(tmp_path.glob(f"figures/0{number}_*.{kind}"))) >= 3
+    assert len(list(tmp_path.glob(f"figures/0{number}_*.{kind}"))) >= 2
 
 
 def test_tables_need_neither_matplotlib_nor_scipy(tmp_path):
@@ -41,7 +43,7 @@ def test_tables_need_neither_matplotlib_nor_scipy(tmp_path):
 @pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
 def test_redirected_output_loses_no_character(encoding, tmp_path):
     done = python(LESSONS[1], "--no-figures", cwd=tmp_path, PYTHONIOENCODING=encoding)
-    assert done.returncode == 0 and "x − ½" in done.stdout and "bias²" in done.stdout
+    assert done.returncode == 0 and "‖θ‖" in done.stdout and "bias²" in done.stdout
 
 
 def test_a_closed_pipe_is_quiet_and_the_files_are_still_saved(tmp_path):
@@ -80,6 +82,10 @@ def test_show_without_a_display_says_so(tmp_path):
         ["--nope"],
         ["--show"],
         ["--data", "a.csv"],
+        ["--demo", "4"],
+        ["--tables", "html"],
+        ["--set", "N_TRAIN"],
+        ["--set", "np=1"],
     ],
 )
 def test_a_bad_option_gets_one_line(options):
@@ -117,11 +123,14 @@ def test_users_text_stays_text(tmp_path):
 
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(is_terminal, monkeypatch, capsys):
-    clock = iter(range(0, 1000, 2))
+    clock = iter(range(10**9, 2 * 10**9, 2))
+    monkeypatch.setattr(text, "_progress_due", 0)
+    monkeypatch.setattr(text, "_progress_shown", "")
+    monkeypatch.setattr(batching, "on_progress", text.show_progress)
     monkeypatch.setattr(text.time, "monotonic", lambda: next(clock))
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    assert list(text.progress(range(4))) == [0, 1, 2, 3]
-    assert ("50%" in capsys.readouterr().err) == is_terminal
+    assert [b for _ in batching.progress("ab") for b in batching.progress("cd")] == list("cdcd")
+    assert ("75%" in capsys.readouterr().err) == is_terminal
 
 
 def test_the_launcher_lists_and_runs(tmp_path):
@@ -142,4 +151,169 @@ def test_copy_runs_and_never_overwrites(tmp_path):
     command = python("-c", LAUNCH, "copy", folder, cwd=ROOT).stdout.splitlines()[-1]
     assert (folder / LESSONS[2].name).read_text() == "mine"
     done = python(*shlex.split(command)[1:], "--no-figures", "--lang", "zh", cwd=tmp_path)
-    assert done.returncode == 0 and "方差" in done.stdout
+    assert done.returncode == 0 and "过拟合" in done.stdout
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_demo_alone_prints_what_it_does_in_the_full_run(number):
+    full = Run(number).out
+    demos = re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", full)
+    assert len(demos) >= 3
+    for demo in demos:
+        alone = Run(number, "--demo", demo).out
+        assert re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", alone) == [demo]
+        assert [part for part in alone.split("\n\n") if part.strip() not in full] == []
+
+
+def test_set_is_an_edit():
+    options = ["--set", "DEGREES=range(5, 0, -2)", "--set", "REPEATS = 1_0", "--set", "INPUTS=even"]
+    edits = {"DEGREES": [1, 3, 5], "REPEATS": 10, "INPUTS": "'even'"}
+    assert Run(1, *options).out == Run(1, **edits).out != Run(1, REPEATS=10).out
+
+
+@pytest.mark.parametrize(
+    "value", ["exit(5)", "range(exit(5))", "[exit(5)]", "lambda x: x", "range(10**9)", "range()", "(", "-1"]
+)
+@pytest.mark.parametrize("name", ["DEGREES", "TARGET"])
+def test_set_runs_no_code_and_passes_the_same_checks(name, value):
+    Run(1, "--set", f"{name}={value}").assert_refused(name)
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "value"),
+    [
+        (0, "LAMBDA", 0),
+        (1, "NOISE_STD", -1),
+        (1, "NOISE_STD", "np.nan"),
+        (1, "NOISE_STD", "lambda x: -x"),
+        (1, "INPUTS", "'normal'"),
+        (1, "DEGREES", []),
+        (1, "DEGREES", 3),
+        (1, "DEGREES", [51]),
+        (1, "DEGREES", [1.5]),
+        (1, "DEGREES", "range(10**30)"),
+        (1, "REPEATS", 0),
+        (1, "N_TRAIN", 10**9),
+        (1, "LAMBDAS", [-1]),
+        (1, "TARGET", 3),
+        (1, "TARGET", "np.log"),
+        (1, "TARGET", "lambda x: 1 / (x - 0.5)"),
+        (1, "TARGET", "lambda x: 1e20 * x"),
+        (1, "TARGET", "lambda x: undefined"),
+        (1, "APPROX_SIZES", [0]),
+        (1, "SEED", -1),
+        (1, "MY_MODELS", [1]),
+        (2, "DEGREE", 51),
+        (2, "STD_DDOF", 2),
+        (2, "DATA", None),
+        (2, "REMEDY_LAMBDA", 0),
+        (3, "FOLDS", 1),
+        (3, "SYNTHETIC_N", 10**9),
+        (4, "CURE_N", "'a'"),
+        (4, "REPEATS", 10**10),
+        (5, "D", 0),
+        (5, "SIZES", [10**9]),
+        (5, "DECAY", 1000),
+    ],
+)
+def test_a_senseless_constant_is_refused_by_name_before_any_table(number, name, value):
+    run = Run(number, **{name: value})
+    run.assert_refused(name)
+    assert len(run.out.splitlines()) <= 3
+
+
+def test_settings_too_large_together_are_refused():
+    Run(1, REPEATS=10**6, N_TRAIN=10**5).assert_refused("REPEATS", "N_TRAIN", "limit")
+
+
+def test_a_model_that_forgets_return_gets_one_line():
+    Run(1, MY_MODELS="{'mine': lambda x, y, new: None}", REPEATS=2).assert_refused("mine", "return")
+
+
+def test_ctrl_c_during_the_imports_ends_in_one_line(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise KeyboardInterrupt")
+    for script in [*LESSONS.values(), ROOT / "explore.py"]:
+        done = python(script, cwd=tmp_path, PYTHONPATH=str(tmp_path))
+        assert (done.stderr, done.returncode) == ("Interrupted.\n", 130), script
+
+
+def test_csv_replaces_its_own_exports_and_keeps_a_users_file(tmp_path):
+    assert Run(0, "--csv", tmp_path).status == 0
+    before, mine = (tmp_path / "coefficients.csv").read_text(), "k,train,notes\n1,2,mine\n"
+    (tmp_path / "overfitting.csv").write_text(mine)
+    Run(0, "--csv", tmp_path, DEGREES=[2]).assert_refused("overfitting.csv")
+    assert (tmp_path / "overfitting.csv").read_text() == mine
+    assert (tmp_path / "coefficients.csv").read_text() != before
+
+
+@pytest.mark.parametrize("options", [["--csv", "."], ["--figures", "."]])
+def test_a_failed_write_leaves_the_old_files_whole(options, tmp_path, monkeypatch):
+    def disk_fills(path, content):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.chdir(tmp_path)
+    figures = tmp_path if "--figures" in options else None
+    Run(0, *options, "--demo", 3, figures=figures)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    write = Path.write_bytes
+    monkeypatch.setattr(
+        Path, "write_bytes", lambda p, c: (disk_fills if p.parent == tmp_path else write)(p, c)
+    )
+    Run(0, *options, "--demo", 3, "--seed", 1, figures=figures).assert_refused("No space")
+    assert before and before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    Run(0, "--csv", "~/out")
+    assert (tmp_path / "out/overfitting.csv").exists()
+
+
+def test_only_an_export_beyond_ascii_has_a_byte_order_mark(tmp_path):
+    for name, start in (("λ", "\ufeffλ"), ("k", "k")):
+        write_csv(tmp_path / "out.csv", [{name: 1}])
+        assert (tmp_path / "out.csv").read_text("utf-8").startswith(start)
+
+
+def test_a_closed_pipe_on_windows_is_quiet_too(tmp_path):
+    script = (
+        "import builtins, errno; from support.text import emit\n"
+        "def closed(*a, **k): raise OSError(errno.EINVAL, 'Invalid argument')\n"
+        "builtins.print = closed; emit('a')"
+    )
+    assert python("-c", script, cwd=ROOT).returncode == 0
+
+
+def test_print_table_in_a_users_script_under_gbk():
+    script = "from gen_tools import print_table; print_table([{'bias2': 1.0}])"
+    assert "bias²" in python("-c", script, cwd=ROOT, PYTHONIOENCODING="gbk").stdout
+
+
+@pytest.mark.parametrize("backend", ["module://not_installed.backend_inline", "inline_not_here"])
+@pytest.mark.parametrize("show", [[], ["--show"]])
+def test_figures_are_saved_whatever_the_backend(backend, show, tmp_path):
+    done = python(LESSONS[0], "--demo", 3, *show, cwd=tmp_path, MPLBACKEND=backend)
+    assert (done.returncode, done.stderr) == (0, "") and (tmp_path / "figures/00_cures.png").exists()
+
+
+def test_a_users_matplotlibrc_does_not_garble_the_ticks(tmp_path):
+    (tmp_path / "matplotlibrc").write_text("axes.formatter.use_mathtext: True")
+    python(LESSONS[1], "--demo", 2, "--format", "svg", cwd=tmp_path)
+    drawn = (tmp_path / "figures/01_ridge.svg").read_text("utf-8")
+    assert "<!-- 0.3 -->" in drawn and "mathdefault" not in drawn
+
+
+def test_show_keeps_what_a_notebooks_backend_sets_as_it_loads(tmp_path):
+    (tmp_path / "notebook.py").write_text(
+        "import matplotlib\nfrom matplotlib.backends.backend_agg import FigureCanvas\n"
+        "matplotlib.interactive(True)\ndef show(**_): print('shown')"
+    )
+    script = (
+        f"import runpy, matplotlib; runpy.run_path({str(LESSONS[0])!r}, run_name='__main__');"
+        "print(matplotlib.is_interactive())"
+    )
+    variables = {"MPLBACKEND": "module://notebook", "PYTHONPATH": str(ROOT)}
+    done = python("-c", script, "--show", "--demo", 3, cwd=tmp_path, **variables)
+    assert "shown" in done.stdout and done.stdout.endswith("True\n")

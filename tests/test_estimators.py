@@ -1,139 +1,201 @@
-"""The Monte Carlo estimator and the true values, against independently computed figures."""
+"""The Monte Carlo estimator, against plain loops and independently computed figures."""
 
+import math
 import tracemalloc
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.neighbors import KNeighborsRegressor
 
 import gen_tools as tools
 from gen_tools import Problem, sine_target
-from quadrature import project
-from true_error import draw_gappy_inputs, true_by_degree, true_by_lambda
+from numerics.estimate import Estimate, clearly_below, margin, mean_of, tied_for_lowest
 
 SINE = Problem(sine_target, 0.3, 30)
-BIAS2 = [0.5, 0.1962, 0.1974, 0.00450, 0.00499, 2.19e-5, 4.55e-5]
-TOTAL = [0.6097, 0.3087, 0.3371, 0.1113, 0.1258, 0.1475, 0.334, 2.06, 27.0, 607]
+GRID = (np.arange(4000) + 0.5) / 4000
 
 
 def rng(seed=0):
     return np.random.default_rng(seed)
 
 
+def mean_model(x, y, x_new):
+    return y.mean()
+
+
 def test_bias_variance_by_hand():
     assert tools.bias_variance([[1, 2], [3, 6]], [1, 1]) == (5, 2.5)
+    assert tools.bias_variance([[1, 2], [3, 6]], [1, 1], [3, 1]) == (3, 1.75)
     assert_allclose(tools.bias_variance([[[1, 2], [3, 6]]] * 3, [1, 1]), [[5] * 3, [2.5] * 3])
-    with pytest.raises(ValueError, match="f_test"):
-        tools.bias_variance([[1, 2], [3, 6]], [[1], [1]])
+
+
+def test_bias_variance_over_many_batches():
+    preds = 1e6 + rng().normal(size=(3000, 500)) + np.arange(3000)[:, None] / 1000
+    plain = np.mean((preds.mean(axis=0) - 1e6) ** 2), preds.var(axis=0).mean()
+    assert_allclose(tools.bias_variance(preds, np.full(500, 1e6)), plain, 1e-8)
 
 
 def test_make_sine_has_the_stated_distribution():
     x, y = tools.make_sine(100_000, rng(), noise_std=0.5)
-    assert_allclose(
-        [x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02
-    )
+    assert_allclose([x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02)
 
 
-def test_true_values_meet_their_tolerances_for_19_seeds_in_20():
-    tolerances, good = [0.03] * 7 + [0.1, 0.1, 0.2], 0
-    for seed in range(60):
-        truths = true_by_degree(SINE, range(10), rng(seed))
-        totals_ok = np.abs(np.divide([t.total for t in truths], TOTAL) - 1) <= tolerances
-        good += totals_ok.all() and np.allclose([t.bias2 for t in truths[:7]], BIAS2, 0.1, 0)
-    assert good >= 57
+def test_the_estimator_matches_a_plain_loop_over_the_same_sets():
+    fits, train = [], []
 
+    def cubic(x, y, x_new):
+        fits.append(np.polyfit(x, y, 3))
+        train.append(np.mean((np.polyval(fits[-1], x) - y) ** 2))
+        return np.polyval(fits[-1], x_new)
 
-def test_standard_errors_describe_the_scatter_between_seeds():
-    truths = np.array([true_by_degree(SINE, [7], rng(seed))[0][:6] for seed in range(40)])
-    assert_allclose(truths[:, 1::2].mean(axis=0), truths[:, ::2].std(axis=0), 0.5)
-
-
-def test_weights_undo_the_oversampling():
-    x, weights = draw_gappy_inputs(Problem(sine_target, 0.3, 10), 100_000, 50, rng())
-    narrow = np.ptp(x, axis=1) < 0.3
-    assert narrow.mean() > 0.05
-    assert weights @ narrow == pytest.approx(10 * 0.3**9 - 9 * 0.3**10, rel=0.05)
-
-
-def test_true_ridge_values():
-    truths = true_by_lambda(Problem(sine_target, 0.3, 15), 14, [0, 1e-6, 1e-4, 0.01, 10], rng())
-    assert np.isnan(truths[0].bias2) and truths[0].variance == np.inf
-    expected = [(0.00023, 22.3), (0.0015, 0.624), (0.0412, 0.0813), (0.479, 0.0384)]
-    for true, (bias2, variance) in zip(truths[1:], expected, strict=True):
-        assert true.bias2 == pytest.approx(bias2, abs=3.5 * true.bias2_se + 0.003 * bias2)
-        assert true.variance == pytest.approx(variance, rel=0.1)
-    assert truths[1].bias2 < 22.3 / 2000 / 20  # far below what sampling noise would give
-
-
-def test_approximation_and_estimation():
-    errors = project(sine_target).errors[[1, 3, 5, 7]]
-    assert_allclose(errors, [0.19604, 0.0043901, 1.8489e-5, 2.4508e-8], 1e-4)
-    for n, expected in {
-        100: [0.00644, 0.00410, 0.00604, 0.00900],
-        300: [0.00214, 0.00131, 0.00186, 0.00252],
-        1000: [0.000635, 0.000388, 0.000545, 0.000730],
-    }.items():
-        truths = true_by_degree(Problem(sine_target, 0.3, n), [1, 3, 5, 7], rng())
-        assert_allclose([t.estimation for t in truths], expected, 0.03)
-
-
-def test_even_spacing():
-    [true] = true_by_degree(Problem(sine_target, 0.3, 30, evenly_spaced=True), [9], rng())
-    assert true.variance == pytest.approx(0.0269, abs=5e-5)
+    [own] = tools.measure(SINE, cubic, 1200, rng())
+    [batched] = tools.measure_degrees(SINE, [3], 1200, rng())
+    preds = np.array([np.polyval(fit, GRID) for fit in fits])
+    bias2, variance = np.mean((preds.mean(axis=0) - sine_target(GRID)) ** 2), preds.var(axis=0).mean()
+    errors = np.mean((preds - sine_target(GRID)) ** 2, axis=1) + 0.09
+    for found in (own, batched):
+        assert_allclose(found[:4], [np.mean(train), bias2, variance, errors.mean()], 1e-4)
+        assert_allclose(found.test_errors, errors, 0.02)  # 100,000 labels know σ² to 0.5%
+        assert found.expected.se == pytest.approx(stats.sem(errors), rel=0.02)
+        at_x = np.array([np.polyval(fit, found.x) for fit in fits])
+        assert_allclose(found.mean_fit, at_x.mean(axis=0), atol=1e-10)
+        assert_allclose(found.variance_along_x, at_x.var(axis=0))
+        assert_allclose(found.bias2_along_x, (at_x.mean(axis=0) - sine_target(found.x)) ** 2, 1e-6)
 
 
 @pytest.mark.parametrize(
-    ("target", "noise", "n", "expected"),
+    ("problem", "expected"),
     [
-        (sine_target, 0.3, 7, "inf"),
-        (sine_target, 0.3, 8, "finite"),
-        (sine_target, 0, 4, "finite"),
-        (lambda x: x > 0.3, 0, 6, "inf"),
-        (lambda x: x > 0.3, 0, 7, "finite"),
-        (lambda x: abs(x - 0.3), 0, 5, "nan"),
+        (Problem(sine_target, 0.3, 60, stats.beta(2, 2)), [0.00223, 0.0078, 0.09]),
+        (Problem(sine_target, lambda x: 0.1 + x, 30), [0.0045, 0.083, 0.4433]),
     ],
 )
-def test_when_a_cubic_has_an_expected_error(target, noise, n, expected):
-    [true] = true_by_degree(Problem(target, noise, n), [3], rng())
-    assert ("finite" if np.isfinite(true.total) else str(true.total)) == expected
+def test_other_inputs_and_other_noise(problem, expected):
+    [found] = tools.measure_degrees(problem, [3], 40_000, rng())
+    assert_allclose([found.bias2, found.variance, problem.noise], expected, 0.04)
+    assert found.test_mean == pytest.approx(found.total, rel=0.02)
 
 
-def test_rounding_error_is_never_reported_as_a_true_value():
-    exact, wild = (true_by_degree(Problem(np.square, 0, 30), [k], rng())[0] for k in (2, 25))
-    assert exact.total == 0
-    assert np.isnan(wild.total)
+def test_test_points_reach_into_a_distributions_tails():
+    x, weights = Problem(sine_target, 0.3, 30, stats.norm()).test_points(5)
+    assert_allclose([x**2 @ weights, x**10 @ weights], [1, 945], 1e-4)
 
 
-@pytest.mark.parametrize("target", [lambda x: np.cos(5 * x), lambda x: x > 0.3])
-def test_true_and_sampled_values_agree_where_tails_are_light(target):
-    problem = Problem(target, 0.5, 40)
-    true, drawn = (
-        true_by_degree(problem, [2], rng())[0],
-        tools.measure_degrees(problem, [2], 20_000, rng())[0],
-    )
-    assert_allclose([drawn.bias2, drawn.variance], [true.bias2, true.variance], 0.04)
-    assert drawn.test_mean == pytest.approx(true.total, rel=0.02)
+@pytest.mark.parametrize(
+    ("target", "bias2"),
+    [
+        (lambda x: 10 * np.exp(-(((x - 0.5) / 0.002) ** 2)), 0.2494),
+        (lambda x: x > 0.3, 0.21),
+        (lambda x: 1 if x > 0.5 else 0, 0.25),
+        (lambda x: math.sin(2 * math.pi * x), 0.5),
+        (np.poly1d([1, 0, -1]), 4 / 45),
+        (lambda x: 1e12 + np.sin(2 * np.pi * x), 0.5),
+    ],
+)
+def test_any_target_is_resolved_for_every_kind_of_model(target, bias2):
+    problem = Problem(target, 0.3, 30)
+    [built_in] = tools.measure_degrees(problem, [0], 500, rng())
+    [own] = tools.measure_models(problem, {"mean": mean_model}, 500, rng())
+    assert_allclose([built_in.bias2, own["bias2"]], bias2, 0.003)
+    assert built_in.variance == pytest.approx(own["variance"], rel=1e-3) and own["variance"] > 0.002
 
 
-def test_batched_estimator_matches_a_plain_loop_over_the_same_sets():
-    seen = []
+def test_a_scikit_learn_estimator_goes_in_as_it_is_and_stays_unfitted():
+    def by_hand(x, y, x_new):
+        return y[np.abs(x_new[:, None] - x).argsort(axis=1)[:, :3]].mean(axis=1)
 
-    def cubic(x, y, x_new):
-        seen.append(np.polyfit(x, y, 3))
-        return np.polyval(seen[-1], x_new)
-
-    [own] = tools.measure_models(SINE, {"cubic": cubic}, 700, rng())
-    [batched] = tools.measure_degrees(SINE, [3], 700, rng())
-    grid = (np.arange(4000) + 0.5) / 4000
-    preds = np.array([np.polyval(fit, grid) for fit in seen])
-    plain = [np.mean((preds.mean(axis=0) - sine_target(grid)) ** 2), preds.var(axis=0).mean()]
-    assert_allclose([batched.bias2, batched.variance], plain, 1e-4)
-    assert_allclose([own["bias2"], own["variance"], own["train"]], [*plain, batched.train], 1e-4)
+    estimator = KNeighborsRegressor(3)
+    theirs, ours = tools.measure(SINE, [estimator, by_hand], 40, rng())
+    assert_allclose(theirs[:4], ours[:4])
+    assert not hasattr(estimator, "n_features_in_")
 
 
-def test_a_model_that_returns_nonsense_is_named():
+def test_an_earlier_fit_does_not_leak_into_the_copies():
+    def booster():
+        return GradientBoostingRegressor(n_estimators=3, warm_start=True, random_state=0)
+
+    used = booster().fit(GRID[:, None], 100 * GRID)
+    first, second = tools.measure(SINE, [used, booster()], 3, rng())
+    assert first.total == second.total
+
+
+def test_a_model_that_overwrites_its_arguments_harms_no_other():
+    def vandal(x, y, x_new):
+        x[:], y[:], x_new[:] = 0, 0, 0
+        return 0
+
+    [alone] = tools.measure(SINE, tools.polynomial(3), 20, rng())
+    assert tools.measure(SINE, [vandal, tools.polynomial(3)], 20, rng())[1].total == pytest.approx(alone.total)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda x, y, x_new: y,
+        lambda x, y, x_new: None,
+        lambda x, y, x_new: x_new * np.nan,
+        lambda x, y, x_new: "a",
+        lambda x, y: y,
+        KNeighborsRegressor,
+        KNeighborsRegressor(500),
+        tools.polynomial([1, 2]),
+        3,
+    ],
+)
+def test_a_broken_model_is_named(model):
     with pytest.raises(ValueError, match="broken"):
-        tools.measure_models(SINE, {"broken": lambda x, y, x_new: y}, 2, rng())
+        tools.measure_models(SINE, {"broken": model}, 2, rng())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "measure_degrees(SINE, [-1], 5, rng())",
+        "measure_degrees(SINE, [1.5], 5, rng())",
+        "measure_degrees(SINE, [], 5, rng())",
+        "measure_degrees(SINE, [1], 0, rng())",
+        "measure_degrees(SINE, [1], 5, 0)",
+        "measure_lambdas(SINE, 3, [-1], 5, rng())",
+        "measure_lambdas(SINE, 3, [np.nan], 5, rng())",
+        "measure_lambdas(SINE, -1, [1], 5, rng())",
+        "measure_models(SINE, {}, 5, rng())",
+        "measure_models(SINE, [polynomial(1)], 5, rng())",
+        "measure_degrees(Problem(lambda x: np.log(x - 0.1), 0.3, 9), [1], 5, rng())",
+        "measure_degrees(Problem(lambda x: 1 / (x - 0.5), 0.3, 9), [1], 5, rng())",
+        "measure_degrees(Problem(lambda x: np.tan(np.pi * x), 0.3, 9), [1], 5, rng())",
+        "measure_degrees(Problem(sine_target, lambda x: x - 1, 9), [1], 5, rng())",
+        "measure_degrees(Problem(3, 0.3, 9), [1], 5, rng())",
+        "Problem(sine_target, -1, 9)",
+        "Problem(sine_target, 0.3, 0)",
+        "Problem(sine_target, 0.3, 9, 'normal')",
+        "Problem(sine_target, 0.3, 9, stats.cauchy())",
+        "Problem(sine_target, 0.3, 9, stats.poisson(3))",
+        "Problem(sine_target, 0.3, 9, stats.beta)",
+        "bias_variance([[1, np.nan]], [1, 1])",
+        "bias_variance([[1, 2], [3, 6]], [[1], [1]])",
+        "bias_variance([[1, 2]], [1, 2], [1])",
+        "bias_variance([[1, 2]], [1, 2], [0, 0])",
+        "bias_variance([1, 2], [1, 2])",
+        "make_sine(-1, rng())",
+        "make_sine(5, None)",
+        "make_sine(5, rng(), np.nan)",
+        "poly_features([1, np.inf], 2)",
+        "poly_features([1], -1)",
+        "sine_target('a')",
+        "to_unit_interval([None])",
+        "fit_least_squares([[1j]], [1])",
+        "fit_ridge([[1]], [1], [[1]])",
+        "fit_ridge([[1]], [1], 1, free=2)",
+        "print_table([])",
+        "print_table([{'a': 1}, {'b': 2}])",
+    ],
+)
+def test_bad_input_raises_value_error(call):
+    with pytest.raises(ValueError):
+        eval(call, vars(tools) | globals())
 
 
 def test_memory_does_not_hold_the_predictions():
@@ -142,3 +204,18 @@ def test_memory_does_not_hold_the_predictions():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40_000 * 10 * 8 * 8  # eight numbers per fit; its predictions would be 20
+
+
+@pytest.mark.parametrize("samples", [2, 3, 5, 10, 1000])
+def test_a_margin_is_students_t(samples):
+    values = rng().normal(size=samples)
+    t = stats.t.ppf(stats.norm.cdf(2), samples - 1)
+    assert margin(mean_of(values)) == pytest.approx(t * stats.sem(values), rel=0.08)
+
+
+def test_a_lead_counts_only_beyond_the_uncertainty_and_the_printed_digits():
+    assert clearly_below(Estimate(1, 0.01), Estimate(1.1, 0.01))
+    assert not clearly_below(Estimate(1, 0.05), Estimate(1.1, 0.05))
+    assert not clearly_below(9.801, 9.804)
+    assert clearly_below(0.1, Estimate(600, 400)) and clearly_below(5, np.inf)
+    assert tied_for_lowest([np.nan, Estimate(1.1, 0.1), np.inf, 1.0, 2.0]) == [3, 1]

@@ -1,13 +1,20 @@
 """The fits, against hand-solved cases and a 200-digit oracle."""
 
+import re
+import warnings
+from functools import partial
+
 import mpmath as mp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from gen_tools import fit_least_squares, fit_ridge, make_sine, poly_features, to_unit_interval
-from linear_models import standardise
-from sweeps import degree_sweep, fit_degrees, fit_lambdas, scaled_ridge_sweep
+from linear_models import effective_parameters, polynomial, ridge, standardise
+from numerics.lifting import fit_and_score
+from numerics.orthonormal import fit_degrees
+
+from .running import SHARED, needs_shared
 
 mp.mp.dps = 200
 
@@ -130,34 +137,93 @@ def test_degree_fits_stay_exact_where_powers_fail(make_x, k):
     x = make_x(rng)
     y, new = rng.normal(size=len(x)), x[:5] + 0.01
     theta = oracle(exact_powers(x, k), y)
-    fits = fit_degrees(x, y, new, [0, k])
-    assert_allclose(fits.predictions[1], floats(mp.matrix(exact_powers(new, k)) * theta), 1e-7)
+    predictions, train = fit_and_score(partial(fit_degrees, degrees=[0, k]), x, y, new)
+    assert_allclose(predictions[1], floats(mp.matrix(exact_powers(new, k)) * theta), 1e-7)
     misses = floats(mp.matrix(exact_powers(x, k)) * theta - mp.matrix(list(y)))
-    assert_allclose(fits.train, [y.var(), np.mean(misses**2)], 1e-9, 1e-25)
+    assert_allclose(train, [y.var(), np.mean(misses**2)], 1e-9, 1e-25)
 
 
-def test_degree_sweep_is_least_squares_on_powers_even_with_too_few_points():
+def test_the_polynomial_model_is_least_squares_on_powers_even_with_too_few_points():
     x, y = make_sine((4, 6), np.random.default_rng(1))
     new, degrees = np.linspace(0, 1, 5), [9, 0, 5, 6]
-    for k, found in zip(degrees, degree_sweep(degrees)(x, y, new).predictions, strict=True):
+    for k, found in zip(degrees, polynomial(degrees)(x, y, new), strict=True):
         theta = fit_least_squares(poly_features(2 * x - 1, k), y)
         assert_allclose(found, theta @ poly_features(2 * new - 1, k).T, 1e-7)
 
 
-@pytest.mark.parametrize("n", [5, 20])
-def test_lambda_sweep_is_fit_ridge_and_its_noise_gain_is_right(n):
-    x, y = make_sine(n, np.random.default_rng(n))
-    Phi, new, lambdas = poly_features(x, 6), poly_features([0.0, 0.4], 6), [1e-6, 0.1, 10]
-    fits = fit_lambdas(Phi, y, new, lambdas)
+@pytest.mark.parametrize("n", [1, 5, 20])
+def test_several_lambdas_match_the_oracle(n):
+    x, y = make_sine((2, n), np.random.default_rng(n))
+    Phi, new, lambdas = poly_features(2 * x - 1, 6), np.array([0.0, 0.4]), [1e-12, 0.1, 0, 1e-6, 10]
+    thetas, preds = fit_ridge(Phi, y[..., None], lambdas), ridge(6, lambdas)(x, y, new)
     for i, lam in enumerate(lambdas):
-        responses = fit_ridge(Phi, np.eye(n), lam)  # to each label alone
-        assert_allclose(fits.predictions[i], new @ fit_ridge(Phi, y, lam), 1e-8)
-        assert_allclose(fits.noise_gain[i], ((responses @ new.T) ** 2).sum(axis=0), 1e-8)
-        assert_allclose(fits.parameters[i], np.trace(responses @ Phi.T), 1e-8)
+        exact = floats(oracle(Phi[1], y[1], lam))
+        assert_close_in_norm(thetas[i, 1], exact, 1e-8)
+        assert_close_in_norm(preds[i, 1], poly_features(2 * new - 1, 6) @ exact, 1e-8)
+        hat = [Phi[1] @ fit_ridge(Phi[1], label, lam) for label in np.eye(n)]  # each label alone
+        assert effective_parameters(Phi, lambdas)[i, 1] == pytest.approx(np.trace(hat))
 
 
-def test_held_out_inputs_take_no_part_in_scaling():
-    x, y = make_sine(20, np.random.default_rng(2))
-    sweep = scaled_ridge_sweep(5, [0.1])
-    near, far = (sweep(x, y, np.array([0.5, other])).predictions[0, 0] for other in (0.6, 100))
-    assert near == pytest.approx(far, rel=1e-12)
+@pytest.mark.parametrize("lam", [1e-12, 0.1])
+def test_ridge_can_penalise_every_coefficient(lam):
+    Phi, y = np.random.default_rng(0).normal(size=(9, 4)), np.arange(9.0)
+    exact = np.linalg.solve(Phi.T @ Phi + 9 * lam * np.eye(4), Phi.T @ y)
+    assert_allclose(fit_ridge(Phi, y, lam, free=0), exact)
+
+
+def test_columns_of_inputs_are_not_taken_for_a_stack():
+    u = np.linspace(-1, 1, 7)[:, None]
+    with pytest.raises(ValueError, match="ravel"):
+        fit_ridge(poly_features(u, 2), u**2, 0.1)
+
+
+@pytest.mark.parametrize("k", [22, 30, 35])
+def test_raw_powers_of_high_degree_still_fit(k):
+    x = np.linspace(0, 100, 80)
+    Phi, y = poly_features(x, k), np.sin(x / 8) + np.random.default_rng(0).normal(0, 0.2, 80)
+    for theta in (fit_least_squares(Phi, y), fit_ridge(Phi, y, 1e-3)):
+        assert np.mean((Phi @ theta - y) ** 2) < 0.04  # the noise
+
+
+def awkward_data(rng):
+    n, k = rng.choice([1, 2, 5, 12, 30, 80, 400]), rng.integers(0, 41)
+    shapes = [rng.random(n), np.arange(n) / n, rng.lognormal(0, 2, n), rng.integers(0, 4, n) / 3]
+    u = shapes[rng.integers(4)]
+    x = rng.choice([0, 0, -0.5, 1, 2000]) + 10.0 ** rng.integers(-3, 4) * u
+    y = rng.choice([0, 1]) * np.sin(8 * u) + rng.choice([0, 0.2]) * rng.normal(size=n)
+    return x, 10.0 ** rng.integers(-8, 9) * (y + rng.choice([0, 0, 1e6])), k
+
+
+def test_a_fit_is_never_worse_than_the_mean_nor_much_worse_than_polyfit():
+    for seed in range(1500):
+        rng = np.random.default_rng(seed)
+        x, y, k = awkward_data(rng)
+        Phi, rounding = poly_features(x, k), 1e-14 * y.var() + (1e-13 * np.abs(y).max()) ** 2
+
+        def error(theta, x=x, y=y, Phi=Phi):  # evaluated in two ordinary ways
+            return max(np.mean((p - y) ** 2) for p in (Phi @ theta, np.polyval(theta[::-1], x)))
+
+        free = error(fit_least_squares(Phi, y))
+        penalised = error(fit_ridge(Phi, y, 10 ** rng.uniform(-12, 3)))
+        assert max(free, penalised) <= y.var() * (1 + 1e-9) + rounding, seed
+        if 1e-150 < np.abs(Phi[:, -1]).max() < 1e150:  # else polyfit itself fails
+            with warnings.catch_warnings(action="ignore"):
+                peer = np.polyfit(x, y, k)[::-1]
+            # Where the fit is perfect, polyfit's error is only what rounding its terms leaves.
+            its_rounding = np.mean((np.finfo(float).eps * np.abs(Phi) @ np.abs(peer)) ** 2)
+            assert free <= 1.1 * max(error(peer), its_rounding) + rounding, seed
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_huge_and_tiny_columns_fit(scale):
+    Phi = np.column_stack([np.ones(4), scale * np.arange(4)])
+    assert_allclose(Phi @ fit_least_squares(Phi, [1, 3, 5, 7]), [1, 3, 5, 7])
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["Norris", "Pontius", "Filip", "Wampler1"])
+def test_nists_certified_coefficients(name):
+    path = SHARED / f"{name}.dat"
+    certified = np.array(re.findall(r"(?m)^ +B\d+ +(\S+) +\S+ *$", path.read_text()), dtype=float)
+    y, x = np.loadtxt(path, skiprows=60).T
+    assert_allclose(fit_least_squares(poly_features(x, len(certified) - 1), y), certified, 1e-6)
