@@ -82,6 +82,8 @@ def introduce(lesson: Lesson) -> Shared:
             "Only {count} distinct x exist, and degree k needs k + 1. Left out: k = {degrees}.",
             count=distinct, degrees=join(left_out),
         )
+    if distinct <= 2 * degrees[-1] + 1:
+        say("Where a split leaves too few distinct x for a degree, a lower one stands in.")
     return data, study, degrees, problem
 
 

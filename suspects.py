@@ -15,19 +15,31 @@ from splitting import Rows
 
 def suspect_rows(x: Array, y: Array) -> Rows:
     """Return the few rows that lie far from the rest and add half to the error."""
-    if len(y) < 6 or len(np.unique(y)) <= 2:
+    points, copy_of = np.unique(x + 1j * y, return_inverse=True)  # a copy is no new evidence
+    if len(points) < 6 or len(np.unique(y)) <= 2:
         return np.arange(0)
-    few, x = _few(len(y)), _evened(x)
-    suspect = _beyond_a_gap(x, few) | _beyond_a_gap(_evened(y), few)
+    suspect = _far_from_the_rest(points.real, points.imag)[copy_of]
+    if not 0 < suspect.sum() <= len(y) / 3 or np.ptp(x[~suspect]) == 0 or np.ptp(y[~suspect]) == 0:
+        return np.arange(0)
+    x = _evened(x)
+    decisive = any(  # two rows at x = −999 would vouch for one another, unless they leave together
+        _best_degree(x, y, whole_x)[1] > 1.5 * _best_degree(x[~suspect], y[~suspect], whole_x)[1]
+        for whole_x in (False, True)
+    )
+    return np.flatnonzero(suspect & decisive)
+
+
+def _far_from_the_rest(x: Array, y: Array) -> NDArray[np.bool]:
+    x = _evened(x)
+    suspect = _beyond_a_gap(x) | _beyond_a_gap(_evened(y))
     rest = np.flatnonzero(~suspect)
+    if len(rest) < 6:
+        return suspect
     off = _off_the_curve(x[rest], y[rest])
     if off.any() and has_long_tail(y[rest]):  # noise that grows with y is no error
         off &= _off_the_curve(x[rest], _evened(y[rest]))
-    suspect[rest] = off & (suspect.sum() + off.sum() <= few)
-    if not 0 < suspect.sum() <= few or np.ptp(x[~suspect]) == 0 or np.ptp(y[~suspect]) == 0:
-        return np.arange(0)
-    decisive = _best_degree(x, y)[1] > 1.5 * _best_degree(x[~suspect], y[~suspect])[1]
-    return np.flatnonzero(suspect & decisive)
+    suspect[rest] = off & (off.sum() <= _few(len(y)))
+    return suspect
 
 
 def _few(n: int) -> int:
@@ -53,10 +65,13 @@ def _evened(values: Array) -> Array:
     return np.minimum(strays, np.arcsinh(strays))
 
 
-def _beyond_a_gap(values: Array, few: int) -> NDArray[np.bool]:
-    """Mark the few values at either end that a gap wider than all the rest sets apart."""
-    ordered, far = np.sort(values), np.zeros(len(values), bool)
-    wider = max(1, 1e5 ** (1 / (len(values) - 2 * few)) - 1)  # few values leave wide gaps by chance
+def _beyond_a_gap(values: Array) -> NDArray[np.bool]:
+    """Mark the few distinct values at either end that a gap wider than the rest sets apart."""
+    ordered, far = np.unique(values), np.zeros(len(values), bool)
+    few = _few(len(ordered))
+    if len(ordered) < 4:
+        return far
+    wider = max(1, 1e5 ** (1 / (len(ordered) - 2 * few)) - 1)  # few values leave gaps by chance
     for sign, run in ((1, ordered), (-1, -ordered[::-1])):
         rest, gaps = run[-few - 1 : -1] - run[few], np.diff(run[-few - 1 :])
         if (cuts := (gaps > wider * rest) & (rest > 0)).any():
@@ -67,13 +82,13 @@ def _beyond_a_gap(values: Array, few: int) -> NDArray[np.bool]:
 def _off_the_curve(x: Array, y: Array) -> NDArray[np.bool]:
     """Mark rows that stand out from their neighbours, and that the others' curve misses widely."""
     order = x.argsort(kind="stable")
-    x, y, odd = x[order], y[order], np.array([0, len(y) - 1])  # a curve bends to meet its ends
-    for _ in range(2):  # the first curve is still pulled about by the rows that it looks for
-        others = np.delete(x, odd), np.delete(y, odd)
+    x, y = x[order], y[order]
+    others = x[2:-2], np.median(_windows(y, 2)[2:-2], axis=1)  # no single row can bend this curve
+    for _ in range(2):
         odd = _stand_out(y, fit_degrees(*others, x, [_best_degree(*others)[0]])[0])
         if not 0 < len(odd) <= len(y) / 3:
             return np.zeros(len(y), bool)
-    others = np.delete(x, odd), np.delete(y, odd)
+        others = np.delete(x, odd), np.delete(y, odd)
     k, error = _best_degree(*others)
     misses = (y[odd] - fit_degrees(*others, x[odd], [k])[0]) ** 2
     leverages = (orthonormal_polynomials(others[0], x[odd], k)[:, -len(odd) :] ** 2).sum(axis=0)
@@ -97,7 +112,7 @@ def _windows(values: Array, reach: int) -> Array:
     return sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
 
 
-def _best_degree(x: Array, y: Array) -> tuple[int, float]:
+def _best_degree(x: Array, y: Array, whole_x: bool = False) -> tuple[int, float]:
     """Return the degree up to 10 with the lowest leave-one-out error, and that error."""
-    errors = leave_one_out(x, y, range(11))
+    errors = leave_one_out(x, y, range(11), whole_x)
     return int(errors.argmin()), float(errors.min())

@@ -43,7 +43,8 @@ def refitted(x, y, units, k):
 @pytest.mark.parametrize(("n", "folds"), [(2, 2), (23, 5), (23, 23), (4, 10)])
 def test_every_row_is_tested_once_and_trains_in_every_other_fold(n, folds):
     splits = make_splits(n, folds, rng(0))
-    assert [len(s.test) for s in splits] == [len(p) for p in np.array_split(range(n), min(n, folds))]
+    even = np.array_split(range(n), min(n, folds))
+    assert [len(s.test) for s in splits] == [len(part) for part in even]
     assert sorted(np.concatenate([s.test for s in splits])) == list(range(n))
     assert all(sorted([*s.train, *s.test]) == list(range(n)) for s in splits)
 

@@ -1,0 +1,383 @@
+"""Lesson 03: its tables against plain loops, its figures against its tables, and its advice."""
+
+import contextlib
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.polynomial import Polynomial
+from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from datasets import Problem, sine_target
+from resampling import make_splits
+from selection import choose_on_made_up_data
+
+from . import running
+from .running import EDITS, ROOT, SHARED, Run, needs_shared, run_answer, write_xy
+
+X, Y = np.loadtxt(ROOT / "data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
+QUICK = {"REPEATS": 2, "SPLITS": 3}
+rng = np.random.default_rng
+
+
+@pytest.fixture(scope="module")
+def default():
+    return Run(3, figures=True)
+
+
+def on_columns(folder, columns, *options, figures=None):
+    path = folder / "rows.csv"
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    run = Run(3, "--data", path, *options, figures=figures, **QUICK)
+    run.assert_tidy()
+    return run
+
+
+def misses(x, y, train, test, k):
+    return (Polynomial.fit(x[train], y[train], k)(x[test]) - y[test]) ** 2
+
+
+def k_fold(x, y, splits, k):
+    return np.concatenate([misses(x, y, *split, k) for split in splits]).mean()
+
+
+def auto_folds():
+    order = rng([0, 0]).permutation(392)
+    return [(np.setdiff1d(order, test), test) for test in np.array_split(order, 10)]
+
+
+def printed_fits(run, x):
+    found = re.findall(r"u = (.*)\n    y = (.*(?:\n {9}.*)*)", run.out)
+    return [eval(y, {"u": eval(u, {"x": x})}) for u, y in found]
+
+
+def test_the_textbooks_leave_one_out_errors(default):
+    printed = (
+        "24.23151 19.24821 19.33498 19.42443 19.03321 18.97864 18.83305 18.96115 19.06863 19.49093"
+    )
+    assert [f"{value:.5f}" for value in default["degrees"]["loo"]] == printed.split()
+    assert all(value in default.text for value in printed.split())
+    default.assert_tidy()
+
+
+def test_splits_match_a_loop():
+    table, stream = Run(3, "--demo", 1, SPLITS=25)["splits"], rng([0, 1])
+    halves = [np.split(stream.permutation(392), 2)[::-1] for _ in range(25)]
+    errors = np.array([[misses(X, Y, *half, k).mean() for k in range(1, 11)] for half in halves])
+    assert_allclose(table["wins"], (errors == errors.min(axis=1, keepdims=True)).mean(axis=0))
+    spread = [table[name] for name in ("lowest", "median", "highest")]
+    assert_allclose(spread, np.percentile(errors, [0, 50, 100], axis=0), 1e-6)
+
+
+def test_degrees_match_a_loop(default):
+    table = default["degrees"]
+    assert list(table) == ["degree", "train", "kfold", "kfold_se", "loo", "choice"]
+    for k in range(1, 11):
+        row, folds = table.at(degree=k), [misses(X, Y, *split, k).mean() for split in auto_folds()]
+        assert row["train"] == pytest.approx(misses(X, Y, ..., ..., k).mean())
+        assert row["kfold"] == pytest.approx(k_fold(X, Y, auto_folds(), k))
+        assert row["kfold_se"] == pytest.approx(np.std(folds, ddof=1) / 10**0.5, rel=0.02)
+        assert row["choice"] == {2: "1-SE", 7: "best"}.get(k, "")
+
+
+def test_lambdas_match_scikit_learn(default):
+    for lam in default["lambdas"]["lambda"]:
+        found = []
+        for train, test in auto_folds():
+            u = (X - X[train].mean())[:, None] / 100
+            steps = PolynomialFeatures(10), StandardScaler(), Ridge(lam * len(train))
+            found += list(make_pipeline(*steps).fit(u[train], Y[train]).predict(u[test]) - Y[test])
+        row = default["lambdas"].at(**{"lambda": lam})
+        assert row["kfold"] == pytest.approx(np.mean(np.square(found)))
+        assert row["choice"] == {0.1: "1-SE", 1e-5: "best"}.get(lam, "")
+
+
+def test_the_recommendation_matches_a_loop(default):
+    table = default["recommendation"]
+    assert list(table)[:5] == ["x", "y", "rows", "degree", "miss"]
+    row = table.at(x="horsepower", y="mpg", rows=392, degree=2)
+    assert len(table["x"]) == 1 and "miss mpg by about 4.38" in default.text
+    assert row["miss"] == pytest.approx(k_fold(X, Y, auto_folds(), 2) ** 0.5)
+    assert row["nested_miss"] == pytest.approx(row["miss"])  # every fold chooses degree 2
+    exported = eval(row["equation"][4:], {"u": (X - row["centre"]) / row["scale"]})
+    fit = Polynomial.fit(X, Y, 2)(X)
+    assert_allclose([*printed_fits(default, X), exported], [fit, fit], 0, 0.04)
+    assert "about horsepower alone" in default.text
+
+
+def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
+    """Choose on made-up data with one row, or one row's copies, to a fold."""
+    grid, found = (np.arange(20_000) + 0.5) / 20_000, []
+
+    def choose(x, y, units):
+        alone = [(units != u, units == u) for u in np.unique(units)]
+        return min((k_fold(x, y, alone, k), k) for k in degrees)
+
+    for x, y in zip(*Problem(sine_target, 0.3, n).draw(seed.spawn(2)[0], sets), strict=True):
+        x, y = x.repeat(copies), y.repeat(copies)
+        units = np.arange(len(x)) // (copies if together else 1)
+        own, k = choose(x, y, units)
+        nested = [
+            misses(x, y, units != u, units == u, choose(*(v[units != u] for v in (x, y, units)))[1])
+            for u in (units if copies == 1 else [])
+        ]
+        true = np.mean((Polynomial.fit(x, y, k)(grid) - sine_target(grid)) ** 2) + 0.09
+        found.append([k, own, np.mean(nested or np.nan), true])
+    return np.transpose(found)
+
+
+def test_selection_and_leakage_match_loops():
+    run = Run(3, SYNTHETIC_N=12, FOLDS=24, DEGREES=[1, 3], REPEATS=7, COPIES=2, SPLITS=1)
+    scores = plain_choices(rng([0, 3]), 1, False)[1:]
+    assert_allclose(run["selection"]["median"], np.median(scores, axis=1), 1e-5)
+    assert_allclose(run["selection"]["too_low"], np.mean(scores < scores[2], axis=1))
+    for name, together in (("rows shuffled", False), ("copies together", True)):
+        row, medians = run["leakage"].at(folds=name), np.median(
+            plain_choices(rng([0, 4]), 2, together), axis=1
+        )
+        assert_allclose([row["degree"], row["score"], row["true"]], medians[[0, 1, 3]], 1e-5)
+
+
+def test_the_default_tells_its_story(default):
+    own, nested, true = default["selection"]["median"]
+    assert own < true < nested
+    leak = default["leakage"]
+    assert leak["score"][0] < 0.09 < leak["score"][1] and leak["true"][0] > 1.5 * leak["true"][1]
+    for words in ("is a lottery", "Degree 2 ties with degree 7", "flatters it", "Shuffling leaks"):
+        assert words in default.text
+    assert f"too low {default['selection']['too_low'][1]:.0%} of the time" in default.text
+    for alarm in ("Check line", "wrong tool", "held out together", "look further", "may do better"):
+        assert alarm not in default.text
+
+
+def test_the_figures_show_the_tables(default):
+    degrees, lambdas = default["degrees"], default["lambdas"]
+    curves = {"training error": "train", "k-fold error": "kfold", "leave-one-out": "loo"}
+    for label, column in curves.items():
+        assert_allclose(default.line("03_degrees", label), [degrees["degree"], degrees[column]])
+    drawn = default.line("03_lambdas", "k-fold error")
+    assert_allclose(drawn, [lambdas["lambda"][::-1], lambdas["kfold"][::-1]])
+    best = degrees.at(choice="best")
+    assert_allclose(default.line("03_degrees", "best + one ±")[1], best["kfold"] + best["kfold_se"])
+    for name, places in (("03_degrees", [7, 2]), ("03_lambdas", [1e-5, 0.1])):
+        marks = {text.get_text(): text for text in default.figures[name].axes[0].texts}
+        assert [marks[mark].xy[0] for mark in ("best", "1-SE")] == places
+    left, right = default.figures["03_splits"].axes
+    assert_allclose([bar.get_height() for bar in right.patches], default["splits"]["wins"])
+    for curve, dot in zip(left.lines[::2], left.lines[1::2], strict=True):
+        assert dot.get_xydata().tolist() == [min(curve.get_xydata().tolist(), key=lambda p: p[1])]
+    grid, fit = default.line("03_fit", "fit")
+    assert_allclose(fit, Polynomial.fit(X, Y, 2)(grid))
+    assert_allclose(default.line("03_fit", "data"), [X, Y])
+
+
+def test_a_demo_alone_prints_the_same_numbers(default):
+    assert Run(3, "--demo", 5)["recommendation"]["miss"] == default["recommendation"]["miss"]
+
+
+def test_the_exercises_answers(default):
+    table = Run(3, "--demo", 2, FOLDS=392)["degrees"]
+    assert_allclose(table["kfold"], table["loo"])
+    own, nested, _ = Run(3, "--demo", 3, DEGREES=[3])["selection"]["median"]
+    assert own == pytest.approx(nested)
+    own, _, true = Run(3, "--demo", 3, SYNTHETIC_N=400, REPEATS=150)["selection"]["median"]
+    small = default["selection"]["median"]
+    assert abs(1 - own / true) < 0.03 and 1 - small[0] / small[2] > 0.06
+    with contextlib.chdir(ROOT):
+        answer = run_answer(3)
+    assert answer["simplest"] == {2: 100}
+    assert len(answer["best"]) > 1 and answer["best"].most_common(1)[0][0] == 7
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "degree", "rows", "certified"), [
+    ("Filip", 10, 82, 0.795851382172941e-03), ("Pontius", 2, 40, 0.155761768796992e-05),
+    ("Norris", 1, 36, 26.6173985294224), ("Wampler1", 5, 21, 0),
+])
+def test_nists_certified_residuals(name, degree, rows, certified):
+    run = Run(3, "--data", SHARED / f"{name}.dat", "--x", "x", "--y", "y", **QUICK)
+    assert_allclose(rows * run["degrees"].at(degree=degree)["train"], certified, rtol=1e-10)
+    assert len(run["recommendation"]["miss"]) == 1
+
+
+@needs_shared
+def test_the_co2_file():
+    train = Run(3, "--data", SHARED / "co2_annmean_mlo.txt", **QUICK)["degrees"]["train"]
+    assert_allclose(train[[0, 1, 2, 4]], [8.318703, 0.416364, 0.408603, 0.245631], atol=1e-6)
+
+
+def test_years_and_timestamps_fit_as_well_as_small_numbers(tmp_path):
+    t = np.arange(60.0)
+    y = np.sin(t / 10) + rng(0).normal(0, 0.1, 60)
+    errors = []
+    for x in (t - 70, t + 1960, 86400 * t + 4155915305):
+        run = on_columns(tmp_path, {"x": x, "y": y})
+        errors.append([*run["degrees"]["loo"], *run["lambdas"]["kfold"]])
+        fit = Polynomial.fit(x, y, int(run["recommendation"]["degree"][0]))
+        assert_allclose(printed_fits(run, x), [fit(x)], 0, 0.001)
+    assert_allclose(errors[1:], [errors[0]] * 2, 1e-7)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_subjects_rows_are_held_out_together(named, tmp_path):
+    draw, who = rng(0), np.arange(10).repeat(8)
+    x = draw.uniform(0, 10, 10)[who] + named * draw.normal(0, 0.01, 80)
+    y = 2 * x + draw.normal(0, 5, 10)[who] + draw.normal(0, 0.5, 80)
+    run = on_columns(tmp_path, {"who": who, "x": x, "y": y}, *["--group", "who"] * named)
+    error = k_fold(x, y, [(who != i, who == i) for i in range(10)], 3)
+    assert_allclose([run["degrees"].at(degree=3)[name] for name in ("kfold", "loo")], error)
+    assert run["splits"]["lowest"].min() > 4  # a leak would come near the readings' 0.25
+    assert run["recommendation"]["degree"] == [1] and 3 < run["recommendation"]["miss"][0] < 9
+    assert ("same who stay on one side" if named else "held out together") in run.text
+
+
+def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
+    dates = (np.datetime64("2010-01") + np.arange(120)).astype("datetime64[D]")
+    x, y = dates.astype(float), rng(0).normal(size=120).cumsum()
+    onward = [(np.arange(start), np.arange(start, start + 6)) for start in range(60, 120, 6)]
+    run = on_columns(tmp_path, {"month": dates, "sales": y}, figures=True)
+    between = run["recommendation"].at(x="month")
+    forward = k_fold(x, y, onward, int(between["degree"])) ** 0.5
+    assert between["forward_miss"] == pytest.approx(forward)
+    assert f"forward miss of {forward:.3g}" in run.text
+    assert "from 2010-01-01 to 2019-12-01" in run.text
+    origin, scale = re.search(r"days since (\S+)\) / (\S+)", run.out).groups()
+    assert np.datetime64(origin).astype(float) == between["centre"]
+    assert float(scale) == between["scale"]
+    assert "2014" in [tick.get_text() for tick in run.figures["03_fit"].axes[0].get_xticklabels()]
+
+    timed = on_columns(tmp_path, {"month": dates, "sales": y}, "--time", "month")
+    ahead = timed["recommendation"].at(x="month")
+    assert ahead["miss"] == pytest.approx(k_fold(x, y, onward, int(ahead["degree"])) ** 0.5)
+    assert ahead["miss"] > 1.5 * between["miss"] and ahead["degree"] < between["degree"]
+    assert "degree {degree:.0f} is the choice, and misses by {miss:.3g}".format(**ahead) in run.text
+    steps = [(np.arange(i), [i]) for i in range(60, 120)]
+    assert timed["degrees"].at(degree=2)["loo"] == pytest.approx(k_fold(x, y, steps, 2))
+    errors = [misses(x, y, *split, 1).mean() for split in make_splits(120, 3, rng(0), time=x)]
+    assert timed["splits"].at(degree=1)["highest"] == pytest.approx(max(errors))
+
+
+def test_groups_and_time_work_together(tmp_path):
+    who, week = np.divmod(np.arange(240), 30)
+    x = rng(0).random(240)
+    columns = {"who": who, "week": week, "x": x, "y": 9 * x + rng(1).normal(size=240)}
+    row = on_columns(tmp_path, columns, "--group", "who", "--time", "week")["recommendation"]
+    assert row["degree"] == [1] and row["miss"][0] == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("spoil", [lambda y: -999, lambda y: 10 * y])
+def test_a_spoilt_line_is_named_beside_the_answer_without_it(spoil, tmp_path):
+    x = np.linspace(0, 10, 60)
+    y = x**2 + rng(0).normal(0, 0.5, 60)
+    y[20] = spoil(y[20])
+    run = on_columns(tmp_path, {"x": x, "y": y}, figures=True)
+    table = run["recommendation"]
+    assert "Check line 22 (" in run.text and table["without_lines"].tolist() == ["", "22"]
+    assert table["rows"].tolist() == [60, 59] and table["degree"][1] == 2
+    assert table["miss"][0] > 10 and table["miss"][1] == pytest.approx(0.5, abs=0.1)
+    assert_allclose(printed_fits(run, x)[1], x**2, 0, 0.5)
+    assert_allclose(run.figures["03_fit"].axes[0].lines[-1].get_xydata(), [[x[20], y[20]]])
+    grid, fit = run.line("03_fit", "fit", panel=1)
+    assert_allclose(fit, grid**2, 0, 0.5)
+
+
+def test_a_polynomial_is_called_the_wrong_tool(tmp_path):
+    x, noise = rng(0).lognormal(0, 2, 300), rng(1).normal(0, 0.2, 300)
+    text = on_columns(tmp_path, {"x": x, "y": np.log(x) + noise}).text
+    assert "There is a pattern, but a polynomial in x is the wrong tool" in text
+    assert "no better than the mean" not in text and "other columns" not in text
+    assert "only two values" in on_columns(tmp_path, {"x": x, "y": 1 * (x > 1)}).text
+    assert "no better than the mean" in on_columns(tmp_path, {"x": np.log(x), "y": noise}).text
+
+
+def test_it_says_when_the_settings_tried_are_too_few(tmp_path):
+    x = np.linspace(0, 1, 200)
+    path = write_xy(tmp_path, x, np.sin(9 * x) + rng(0).normal(0, 0.3, 200))
+    low, enough = (Run(3, "--data", path, DEGREES=range(top), **QUICK) for top in (6, 20))
+    assert "A degree above 5 may do better" in low.text and "may do better" not in enough.text
+    assert "Ridge beats" in Run(3, DEGREES=[1], **QUICK).text and "Ridge beats" not in enough.text
+    assert "look further" in Run(3, LAMBDAS=[1, 10], **QUICK).text
+
+
+def test_degrees_that_the_data_cannot_support_are_left_out(tmp_path):
+    run = on_columns(tmp_path, {"x": [1, 1, 2, 2], "y": [0, 2, 2, 4]})
+    assert list(run["degrees"]["degree"]) == [1] and "Only 2 distinct x exist" in run.text
+
+
+@pytest.mark.parametrize(("x", "y", "words"), [
+    ([1], [2], "too few rows"), ([3] * 9, range(9), "x is constant"),
+    (range(9), [0.1] * 9, "y is constant"),
+])
+def test_data_with_nothing_to_learn_is_refused(x, y, words, tmp_path):
+    Run(3, "--data", write_xy(tmp_path, x, y)).assert_refused(words)
+
+
+def test_too_much_work_is_refused_at_once():
+    Run(3, SYNTHETIC_N=100_000, FOLDS=100).assert_refused("the limit is")
+
+
+def test_many_degrees_on_a_kinked_target_take_little_memory():
+    problem = Problem(lambda x: abs(x - 0.5), 0.3, 4)
+    tracemalloc.start()
+    found = choose_on_made_up_data(problem, range(51), 10, 2500, rng(0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(found.true) == 2500 and peak < 50e6
+
+
+def test_a_long_run_reports_steady_progress(monkeypatch):
+    shares = []
+    monkeypatch.setattr("numerics.batching.on_progress", shares.append)
+    choose_on_made_up_data(Problem(sine_target, 0.3, 20_000), [1], 10, 1, rng(0), nested=True)
+    assert len(set(shares)) >= 100
+
+
+@pytest.mark.parametrize("seed", range(EDITS))
+def test_the_sentences_hold_after_random_edits(seed, tmp_path):
+    draw = rng(seed)
+
+    def one(options):
+        return options[draw.integers(len(options))]
+
+    def some(options):
+        return [one(options) for _ in range(one([1, 2, 6]))]
+
+    n = one([3, 5, 12, 40, 300])
+    x = one([draw.random(n), 2000 + np.arange(n), draw.lognormal(0, 2, n), np.arange(n) // 2])
+    u = (x - x.min()) / np.ptp(x)
+    y = one([u, np.sin(7 * u), 1.0 * (u > 0.5)]) + one([0, 0.1, 3]) * draw.normal(size=n)
+    run = Run(
+        3, "--data", write_xy(tmp_path, x, y), "--seed", seed, *one([[], [], ["--time", "x"]]),
+        figures=True, DEGREES=[one([0, 1]), *some(running.DEGREES)], FOLDS=one([2, 5, 10]),
+        LAMBDAS=some(running.LAMBDAS), RIDGE_DEGREE=one(running.DEGREES), SPLITS=one([1, 30]),
+        TARGET=one(running.TARGETS), NOISE_STD=one(running.NOISES), COPIES=one([1, 2, 5]),
+        SYNTHETIC_N=one([4, 15, 40]), REPEATS=one([1, 30]),
+    )
+    run.assert_tidy()
+    degrees, wins, advised = run["degrees"], run["splits"]["wins"], run["recommendation"]
+    lowest = degrees["kfold"].argmin()
+    tied = degrees["degree"][degrees["kfold"] <= (degrees["kfold"] + degrees["kfold_se"])[lowest]]
+    assert advised["degree"][0] == tied[0] and wins.sum() == pytest.approx(1)
+    assert advised["miss"][0] ** 2 == pytest.approx(degrees.at(degree=tied[0])["kfold"])
+    assert (np.diff(degrees["train"]) <= 1e-9 * y.var()).all()
+    if found := re.search(r"Degree (\d+) ties with degree (\d+)", run.text):
+        assert list(map(int, found.groups())) == [tied[0], degrees["degree"][lowest]]
+    if found := re.search(r"lottery: (\d+) different", run.text):
+        assert int(found[1]) == np.count_nonzero(wins) > 1
+    if "Ridge beats" in run.text:
+        assert run["lambdas"]["kfold"].min() < degrees["kfold"].min()
+    (own, nested, true), leak = run["selection"]["median"], run["leakage"]
+    if "flatters it" in run.text:
+        assert own < min(nested, true) and run["selection"]["too_low"][0] > 0.5
+    if "safe side" in run.text:
+        assert nested > true
+    if "Shuffling leaks" in run.text:
+        assert leak["score"][0] < min(leak["true"][0], leak["score"][1])
+    if (k := int(tied[0])) <= 7 and np.ptp(np.diff(x)) == 0:
+        fit = Polynomial.fit(x, y, k)(x)
+        assert_allclose(printed_fits(run, x)[0], fit, 0, 0.01 * np.std(y - fit) + 1e-8)
