@@ -10,25 +10,28 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 2. D = 20. Where does the peak of demo 1 move to?
 3. DECAY = 2, so that the first few features hold nearly all the signal. Is the largest model
    still the best in demo 2?
+4. Draw one training set of 35 rows, and run gradient descent on it from θ = 0. Does it end at
+   the shortest θ? Is the risk lowest at the end?
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 from math import inf, isfinite, nan
-from typing import NamedTuple
+
+from support import checks
+from support.lesson import Lesson, run
+from support.tables import Row, Rows, Table
+from support.text import explain, heading, join, say
 
 import numpy as np
+from numpy.random import Generator
 
-from datasets import make_gaussian
-from gen_tools import bias_variance
-from linear_models import Array, fit_least_squares, fit_penalised
-from resampling import without_rounding
-from support import checks
-from support.charts import BLACK, BLUE, GREEN, GREY, RED, Curve, Panel
-from support.lesson import Lesson, run
-from support.text import explain, heading, join, progress, say, tr
+from linear_models import Array, fit_ridge
+from numerics.batching import RunningSpread, batches
+from numerics.errors import Term
+from numerics.estimate import Estimate, clearly_below, mean_of
+from numerics.nested import fit_first_columns, fit_first_rows, unless_rounding
+from plots import lesson_05 as plots
 
 SEED = 0
 D = 40  # features
@@ -41,267 +44,205 @@ N_TRAIN = 20  # demo 2 fixes n, and uses only the first p features
 FEATURE_COUNTS = [1, 2, 4, 8, 12, 16, 18, 19, 20, 21, 22, 24, 28, 34, 40]
 
 
-class Errors(NamedTuple):
-    bias2: float
-    variance: float
-    risk: float
-
-
-class SizeRow(NamedTuple):
-    n: int
-    measured: Errors
-    exact: Errors
-    ridge_risk: float
-
-
-class FeatureRow(NamedTuple):
-    p: int
-    risk: float
-    median_risk: float
-    exact_risk: float
-    theta_norm: float
-    smallest_singular: float
-
-
 def true_coefficients() -> Array:
     beta = np.arange(1.0, D + 1) ** -DECAY
     return np.asarray(beta / np.linalg.norm(beta))
 
 
-def exact_errors(n: int, d: int, signal: float, noise: float) -> Errors:
-    """Return the expected errors for n rows and d features, with ‖β‖² = signal and σ² = noise.
-
-    n rows reveal only the share n/d of β. Noise is magnified by min(n, d)/(|n − d| − 1).
-    """
-    unseen = max(1 - n / d, 0)
-    if noise == 0:
-        from_noise = 0.0
-    else:
-        from_noise = noise * min(n, d) / (abs(n - d) - 1) if abs(n - d) > 1 else inf
-    bias2 = nan if n == d and noise > 0 else unseen**2 * signal  # at n = d even θ has no mean
-    return Errors(bias2, unseen * (1 - unseen) * signal + from_noise, unseen * signal + from_noise)
+def training_sets(beta: Array, n: int, sets: int, rng: Generator) -> Iterator[tuple[Array, Array]]:
+    """Yield X ~ N(0, I), shaped (R, n, d), and y = Xβ + noise, shaped (R, n), a stack at a time."""
+    for batch in batches(sets, (n + 10) * (D + 1)):
+        draws = rng.standard_normal((batch.stop - batch.start, n, D + 1))
+        X, noise = draws[..., :-1], draws[..., -1]
+        yield X, X @ beta + NOISE_STD * noise
 
 
 def best_lambda(n: int) -> float:
     """Return the λ with the lowest expected risk: dσ²/(n‖β‖²)."""
-    return float(D * NOISE_STD**2 / n)
+    return D * NOISE_STD**2 / n
 
 
-def training_sets(beta: Array, n: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    """Yield REPEATS training sets, in stacks that are small enough to keep memory low."""
-    step = max(1, 100_000 // (n * D))
-    for done in range(0, REPEATS, step):
-        yield make_gaussian(beta, n, NOISE_STD, min(step, REPEATS - done), rng)
+def risk_of(theta: Array, beta: Array) -> Array:
+    return np.asarray(((theta - beta) ** 2).sum(axis=-1))
 
 
-def measure(thetas: Array, beta: Array) -> Errors:
-    """Split the mean of ‖θ − β‖² over fits shaped (R, d)."""
-    bias2, variance = without_rounding(D * np.array(bias_variance(thetas, beta)), beta)
-    return Errors(bias2, variance, bias2 + variance)
+def measure_sizes(beta: Array, rng: Generator) -> Iterator[Row]:
+    """Fit least squares and ridge to the first n rows of each training set, for every n."""
+    fits, risks = RunningSpread(), []
+    for X, y in training_sets(beta, max(SIZES), REPEATS, rng):  # draw
+        theta = fit_first_rows(X, y, SIZES)  # fit: (sizes, R, d)
+        ridge = [fit_ridge(X[:, :n], y[:, :n, None], best_lambda(n), free=0) for n in SIZES]
+        risks.append(risk_of(np.array([theta, ridge]), beta))  # score
+        fits.add(theta)  # average
+    bias2, variance = risk_of(fits.mean, beta), fits.variance.sum(axis=-1)
+    risk, ridge_risk = np.concatenate(risks, axis=-1)
+    for i, n in enumerate(SIZES):
+        exact = exact_errors(n, D, signal=1, noise=NOISE_STD**2)
+        measured = {"bias2": bias2[i], "variance": variance[i], "risk": mean_risk(risk[i], exact)}
+        measured["ridge_risk"] = mean_of(ridge_risk[i])
+        yield {"n": n, "lambda": best_lambda(n), **unless_rounding(measured), **exact}
 
 
-def measure_size(beta: Array, n: int, rng: np.random.Generator) -> SizeRow:
-    free, ridge = [], []
-    for X, y in training_sets(beta, n, rng):
-        free.append(fit_least_squares(X, y))
-        ridge.append(fit_penalised(X, y, best_lambda(n)))
-    measured, with_ridge = measure(np.vstack(free), beta), measure(np.vstack(ridge), beta)
-    return SizeRow(n, measured, exact_errors(n, D, 1.0, NOISE_STD**2), with_ridge.risk)
+def measure_features(beta: Array, counts: list[int], rng: Generator) -> Iterator[Row]:
+    """Fit least squares to the first p features, and leave the rest of θ at 0, for every p."""
+    risks, norms = [], []
+    for X, y in training_sets(beta, N_TRAIN, REPEATS, rng):
+        theta = fit_first_columns(X, y, counts)
+        risks.append(risk_of(theta, beta))
+        norms.append(np.linalg.norm(theta, axis=-1))
+    for p, risk, norm in zip(counts, np.hstack(risks), np.hstack(norms), strict=True):
+        left_out = float(beta[p:] @ beta[p:])  # missed outright, and noise to the features in use
+        exact = exact_errors(N_TRAIN, p, 1 - left_out, NOISE_STD**2 + left_out, missed=left_out)
+        measured = unless_rounding({"risk": mean_risk(risk, exact), "median_risk": np.median(risk)})
+        yield {"p": p, **measured, "exact_risk": exact["exact_risk"], "theta_norm": np.median(norm)}
 
 
-def measure_features(beta: Array, p: int, rng: np.random.Generator) -> FeatureRow:
-    fits, smallest = [], []
-    for X, y in training_sets(beta, N_TRAIN, rng):
-        fits.append(fit_least_squares(X[..., :p], y))
-        smallest.append(np.linalg.svdvals(X[..., :p])[:, -1])
-    thetas = np.vstack(fits)
-    # The features left out are missed outright, and they also act as noise on the rest.
-    used, left_out = float(beta[:p] @ beta[:p]), float(beta[p:] @ beta[p:])
-    risks = without_rounding(((thetas - beta[:p]) ** 2).sum(axis=1) + left_out, beta)
-    exact = exact_errors(N_TRAIN, p, used, NOISE_STD**2 + left_out).risk + left_out
-    norm, singular = np.median([np.linalg.norm(thetas, axis=1), np.hstack(smallest)], axis=1)
-    return FeatureRow(p, risks.mean(), float(np.median(risks)), exact, norm, singular)
-
-
-def demo_sizes(lesson: Lesson, rows: list[SizeRow]) -> None:
-    heading("1. Changing the number of rows n, with d = {d} features", d=D)
-    explain(
-        "Measured on R = {repeats:,} training sets, beside the exact formulas. As in lesson 01, "
-        "measured bias² includes about variance/R of sampling noise.",
-        repeats=REPEATS,
-    )
-    lesson.table("descent_sizes", [
-        {"n": n, **measured._asdict(), **{f"exact_{k}": v for k, v in exact._asdict().items()}}
-        for n, measured, exact, _ in rows
-    ])
-    if worse := [(a, b) for a, b in pairwise(rows) if a.exact.risk < b.exact.risk]:
-        a, b = worse[0][0], next((b for _, b in reversed(worse) if b.exact.risk < inf), worse[0][1])
-        say(
-            "More data can be worse: from n = {few} to n = {many} the exact risk rises from {a} "
-            "to {b}. The rise is all variance.",
-            few=a.n, many=b.n, a=a.exact.risk, b=b.exact.risk,
-        )
-    elif len(rows) > 1:
-        say("The exact risk never rises from one of these sizes to the next.")
-    if infinite := [row.n for row in rows if row.exact.risk == inf]:
-        say(
-            "At n = {sizes} the exact risk is ∞: so close to n = d, some training sets magnify "
-            "the noise without limit. Measured values there are finite, but never settle.",
-            sizes=join(infinite),
-        )
-    if D in infinite:
-        say("At n = d even the average fit does not exist, so the exact bias² is n/a.")
-    if rows[0].n < D:
-        say(
-            "Below n = d the rows reveal only part of β, and the shortest θ sets the rest to 0. "
-            "That is the bias², {bias2} at n = {n}.",
-            bias2=rows[0].exact.bias2, n=rows[0].n,
-        )
-    lesson.figure("05_sizes", lambda: [size_panel(rows)])
-
-
-def demo_features(lesson: Lesson, beta: Array) -> None:
-    counts = sorted({min(int(p), D) for p in FEATURE_COUNTS})
-    rows = [measure_features(beta, p, lesson.rng(2)) for p in progress(counts)]
-    heading("2. Using only the first p features, with n = {n} rows", n=N_TRAIN)
-    explain(
-        "The last two columns are medians. The smallest singular value says how little the rows "
-        "vary in their weakest direction; the fit divides the noise by it."
-    )
-    lesson.table("descent_features", [row._asdict() for row in rows])
-    if max(FEATURE_COUNTS) > D:
-        say("There are only {d} features, so larger counts are cut to that.", d=D)
-    observe_peak(rows)
-    observe_descents(rows)
-    lesson.figure("05_features", lambda: feature_panels(rows))
-
-
-def observe_peak(rows: list[FeatureRow]) -> None:
-    if infinite := [row.p for row in rows if row.exact_risk == inf]:
-        say("At p = {counts}, within 1 of n, the exact risk is ∞.", counts=join(infinite))
-    peak = min(rows, key=lambda row: abs(row.p - N_TRAIN))
-    calm = min(rows, key=lambda row: row.exact_risk)
-    swollen = peak.theta_norm > 1.2 * max(calm.theta_norm, 1)
-    if swollen and peak.smallest_singular < calm.smallest_singular:
-        say(
-            "At p = {p} the smallest singular value is {s}, against {calm_s} at p = {calm}. "
-            "Dividing by it swells ‖θ‖ to {norm}, though ‖β‖ is 1.",
-            p=peak.p, s=peak.smallest_singular, norm=peak.theta_norm,
-            calm=calm.p, calm_s=calm.smallest_singular,
-        )
-
-
-def observe_descents(rows: list[FeatureRow]) -> None:
-    small = [row for row in rows if row.p < N_TRAIN and isfinite(row.exact_risk)]
-    large = [row for row in rows if row.p >= N_TRAIN]
-    if small and (low := min(small, key=lambda row: row.exact_risk)) is not small[0]:
-        say(
-            "First descent: the exact risk falls from {a} at p = {p} to {b} at p = {q}.",
-            a=small[0].exact_risk, p=small[0].p, b=low.exact_risk, q=low.p,
-        )
-    if large and (low := min(large, key=lambda row: row.exact_risk)) is not large[0]:
-        say(
-            "Past p = n every fit is perfect on its training set, yet the exact risk descends to "
-            "{risk} at p = {p}: with more perfect fits to choose from, the shortest is tamer. "
-            "This second fall gives double descent its name.",
-            risk=low.exact_risk, p=low.p,
-        )
-        if large[-1].exact_risk > 1.05 * low.exact_risk:
-            say("Beyond that it rises again, as θ spreads over features that add little signal.")
-    best = min(rows, key=lambda row: row.exact_risk)
-    if len(rows) > 1 and isfinite(best.exact_risk):
-        say("The lowest exact risk in the table is at p = {p}.", p=best.p)
-
-
-def demo_ridge(lesson: Lesson, rows: list[SizeRow]) -> None:
-    heading("3. Changing n again, with ridge")
-    explain("Mean risk on the same training sets, without and with ridge at λ = dσ²/(n‖β‖²).")
-    lesson.table("descent_ridge", [
-        {"n": n, "lambda": best_lambda(n), "risk": measured.risk, "ridge_risk": ridge}
-        for n, measured, _, ridge in rows
-    ])
-    peak = max(rows, key=lambda row: row.measured.risk)
-    if NOISE_STD == 0:
-        say("With no noise the best λ is 0, and there is no peak to remove.")
-    elif peak.exact.risk > 1 and peak.ridge_risk < min(1, peak.measured.risk / 2):
-        say(
-            "Ridge removes the peak: at n = {n} the risk is {ridge} in place of {free}. It never "
-            "divides by a tiny singular value.",
-            n=peak.n, ridge=peak.ridge_risk, free=peak.measured.risk,
-        )
-    if len(rows) > 1 and all(a.ridge_risk > b.ridge_risk for a, b in pairwise(rows)):
-        say("With this λ, every step up in n lowers the measured risk.")
-    lesson.figure("05_ridge", lambda: [ridge_panel(rows)])
-
-
-def size_panel(rows: list[SizeRow]) -> Panel:
-    sizes, curves = [row.n for row in rows], []
-    every_n = range(sizes[0], sizes[-1] + 1)
-    exact = np.array([exact_errors(n, D, 1.0, NOISE_STD**2) for n in every_n]).T
-    measured = np.array([row.measured for row in rows]).T
-    looks = ((tr("bias²"), BLUE), (tr("variance"), RED), (tr("risk"), BLACK))
-    for formula, points, (label, colour) in zip(exact, measured, looks, strict=True):
-        curves.append(Curve(every_n, formula, colour=colour, style="line"))
-        curves.append(Curve(sizes, points, label, colour, "points"))
-    curves.append(Curve(D, [], "n = d", GREY, "mark"))
-    title = tr("Exact (lines) and measured (points), d = {d}", d=D)
-    return Panel(title, tr("training points n"), tr("risk"), curves, False, True, (1e-3, None))
-
-
-def feature_panels(rows: list[FeatureRow]) -> list[Panel]:
-    p, risk, _, exact, norm, singular = np.array(rows).T
-    x_label, threshold = tr("features used p"), Curve(N_TRAIN, [], "p = n", GREY, "mark")
-    risks = [
-        Curve(p, exact, tr("exact"), BLACK, "line"),
-        Curve(p, risk, tr("measured"), RED, "points"),
+def smallest_singular_values(beta: Array, counts: list[int], rng: Generator) -> Array:
+    """Return the median for each p. They are slow to find, and 400 sets settle a median."""
+    smallest = [
+        [np.linalg.svdvals(X[..., :p])[:, -1] for p in counts]
+        for X, _ in training_sets(beta, N_TRAIN, min(REPEATS, 400), rng)
     ]
-    causes = [Curve(p, norm, "‖θ‖", BLUE), Curve(p, singular, tr("smallest singular value"), GREEN)]
-    title = tr("Risk with n = {n} rows", n=N_TRAIN)
-    top = 1.5 * exact[np.isfinite(exact)].max(initial=0) or None  # above it, no mean has settled
-    return [
-        Panel(title, x_label, tr("risk"), [*risks, threshold], log_y=True, y_limits=(None, top)),
-        Panel(tr("What drives it"), x_label, tr("median"), [*causes, threshold], log_y=True),
+    return np.asarray(np.median(np.hstack(smallest), axis=1))
+
+
+def exact_errors(n: int, d: int, signal: float, noise: float, missed: float = 0) -> Row:
+    """Return the expected errors for n rows and d features, with ‖β‖² = signal and σ² = noise.
+
+    n rows reveal only the share n/d of β. Noise is magnified by min(n, d)/(|n − d| − 1).
+    """
+    unseen, room = max(1 - n / d, 0), abs(n - d) - 1
+    bias2 = unseen**2 * signal + missed
+    variance = unseen * (1 - unseen) * signal + noise * min(n, d) / max(room, 1)
+    risk = bias2 + variance
+    if noise > 0 and room < 1:
+        why = Term("Rare training sets magnify the noise without limit, so no mean (~) settles.")
+        variance = risk = Estimate(inf, note=why)
+    if noise > 0 and n == d:
+        bias2 = Estimate(nan, note=Term("At n = d, even θ has no mean."))
+    return {"exact_bias2": bias2, "exact_variance": variance, "exact_risk": risk}
+
+
+def mean_risk(risks: Array, exact: Row) -> Estimate:
+    return mean_of(risks) if isfinite(exact["exact_risk"]) else Estimate(risks.mean(), rough=True)
+
+
+def largest_fall(rows: Rows) -> tuple[Row, Row] | None:
+    """Return the rows between which the exact risk falls most, and from ∞ only if it must."""
+    risk = [row["exact_risk"] for row in rows]
+    falls = [
+        (isfinite(risk[i]), risk[i] - risk[j], -risk[j], i, j)
+        for i, j in combinations(range(len(rows)), 2)
+        if clearly_below(risk[j], risk[i])
     ]
+    return (rows[max(falls)[-2]], rows[max(falls)[-1]]) if falls else None
 
 
-def ridge_panel(rows: list[SizeRow]) -> Panel:
-    sizes = [row.n for row in rows]
-    curves = [
-        Curve(sizes, [row.measured.risk for row in rows], tr("no penalty"), RED),
-        Curve(sizes, [row.ridge_risk for row in rows], tr("ridge"), BLUE),
-        Curve(D, [], "n = d", GREY, "mark"),
-    ]
-    title = tr("Measured risk with and without ridge")
-    return Panel(title, tr("training points n"), tr("risk"), curves, log_y=True)
-
-
-def check_constants() -> None:
-    checks.whole("D", D, 1, 1000)
-    checks.amount("NOISE_STD", NOISE_STD)
-    checks.amount("DECAY", DECAY, high=10)
-    checks.each("SIZES", SIZES, lambda name, n: checks.whole(name, n, 1, 10_000))
-    checks.whole("REPEATS", REPEATS, 2, 100_000)
-    checks.whole("N_TRAIN", N_TRAIN, 1, 10_000)
-    checks.each("FEATURE_COUNTS", FEATURE_COUNTS, lambda name, p: checks.whole(name, p, 1, 1000))
+def introduce(lesson: Lesson) -> Table:
     rows = sum(SIZES) + N_TRAIN * len(FEATURE_COUNTS)
     checks.workload("REPEATS × D² × (D + Σn)", REPEATS * D**2 * (D + rows), 10**12)
-
-
-def main(lesson: Lesson) -> None:
-    check_constants()
-    lesson.begin()
     explain(
         "Labels are y = βᵀx plus noise with σ = {sigma}, where x holds d random features and "
         "‖β‖ = 1. Least squares estimates β by θ, and takes the shortest θ if several fit "
-        "perfectly. The risk is the mean of ‖θ − β‖², which is the test error above the noise.",
-        sigma=float(NOISE_STD),
+        "perfectly. The risk is the mean of ‖θ − β‖², which is the test error above the noise. "
+        "We measure it on {repeats:,} training sets, beside an exact formula.",
+        sigma=NOISE_STD, repeats=REPEATS,
     )
-    beta, sizes = true_coefficients(), sorted(set(map(int, SIZES)))
-    rows = [measure_size(beta, n, lesson.rng(1, n)) for n in progress(sizes)]
-    demo_sizes(lesson, rows)
-    demo_features(lesson, beta)
-    demo_ridge(lesson, rows)
+    return Table(measure_sizes(true_coefficients(), lesson.rng(1)))
+
+
+def demo_sizes(lesson: Lesson, sizes: Table) -> None:
+    heading("1. Changing the number of rows n, with d = {d} features", d=D)
+    columns = ["n", "bias2", "variance", "risk", "exact_bias2", "exact_variance", "exact_risk"]
+    rows = [{name: row[name] for name in columns} for row in sizes.rows]
+    lesson.table("descent_sizes", rows, ["n", *columns[-3:], "risk"])
+    if rise := largest_fall(sizes.rows[::-1]):
+        more, fewer = rise
+        say(
+            "More data can be worse: from n = {few} to n = {many} the exact risk rises from {a} "
+            "to {b}. The rise is all variance.",
+            few=fewer["n"], many=more["n"], a=fewer["exact_risk"], b=more["exact_risk"],
+        )
+        say(
+            "The peak is at n = d, the interpolation threshold. There just one θ passes through "
+            "every noisy label, and least squares must take it, however wild it is."
+        )
+    if NOISE_STD == 0:
+        say("With no noise to magnify there is no peak, and d rows reveal β exactly.")
+    if SIZES[0] < D:
+        say(
+            "Below n = d the rows reveal only part of β, and the shortest θ sets the rest to 0. "
+            "Hence the bias², {exact_bias2} at n = {n}.", **sizes.rows[0],
+        )
+    every_n = range(SIZES[0], SIZES[-1] + 1)
+    exact = Table({"n": n, **exact_errors(n, D, 1, NOISE_STD**2)} for n in every_n)
+    lesson.figure("05_sizes", plots.sizes, sizes, exact, D)
+
+
+def demo_features(lesson: Lesson, sizes: Table) -> None:
+    heading("2. Using only the first p features, with n = {n} rows", n=N_TRAIN)
+    explain(
+        "The smallest singular value says how little the rows vary in their weakest direction; "
+        "the fit divides the noise by it. It and ‖θ‖ are medians."
+    )
+    if FEATURE_COUNTS[-1] > D:
+        explain("There are only {d} features, so larger counts are cut to that.", d=D)
+    beta, counts = true_coefficients(), sorted({min(p, D) for p in FEATURE_COUNTS})
+    smallest = smallest_singular_values(beta, counts, lesson.rng(2))
+    measured = zip(measure_features(beta, counts, lesson.rng(2)), smallest, strict=True)
+    rows = [{**row, "smallest_singular": s} for row, s in measured]
+    show = ["p", "exact_risk", "risk", "theta_norm", "smallest_singular"]
+    table = lesson.table("descent_features", rows, show)
+    observe_features(table)
+    lesson.figure("05_features", plots.features, table, N_TRAIN)
+
+
+def observe_features(table: Table) -> None:
+    first = largest_fall([row for row in table.rows if row["p"] < N_TRAIN])
+    later = largest_fall([row for row in table.rows if row["p"] >= N_TRAIN])
+    if first and later and clearly_below(first[1]["exact_risk"], later[0]["exact_risk"]):
+        say(
+            "Double descent: the exact risk falls to {a} at p = {p}, climbs to a peak at p = n, "
+            "and falls a second time, to {b} at p = {q}.",
+            a=first[1]["exact_risk"], p=first[1]["p"], b=later[1]["exact_risk"], q=later[1]["p"],
+        )
+    if later:
+        say(
+            "From p = n on, every fit is perfect on its training set. Yet p = {q} beats p = {p}: "
+            "with more perfect fits to choose from, the shortest is tamer.",
+            p=later[0]["p"], q=later[1]["p"],
+        )
+    peak = min(table.rows, key=lambda row: abs(row["p"] - N_TRAIN))
+    if peak["exact_risk"] == inf and peak["theta_norm"] > 1.5:
+        say(
+            "At p = {p} the smallest singular value is {smallest_singular}. Dividing by it swells "
+            "‖θ‖ to {theta_norm}, though ‖β‖ is 1.", **peak,
+        )
+    if len(table.rows) > 1 and (lowest := sorted(row["p"] for row in table.lowest("exact_risk"))):
+        say("The lowest exact risk in the table is at p = {counts}.", counts=join(lowest))
+
+
+def demo_ridge(lesson: Lesson, sizes: Table) -> None:
+    heading("3. Changing n again, with ridge")
+    explain("Demo 1's training sets, without and with ridge at the best λ, dσ²/(n‖β‖²).")
+    columns = ["n", "lambda", "risk", "ridge_risk"]
+    table = lesson.table("descent_ridge", [{c: row[c] for c in columns} for row in sizes.rows])
+    peak = min(sizes.rows, key=lambda row: abs(row["n"] - D))
+    if largest_fall(sizes.rows[::-1]) and clearly_below(peak["ridge_risk"], peak["exact_risk"] / 2):
+        say(
+            "Ridge removes the peak: at n = {n} its risk is {ridge_risk}, where the exact risk of "
+            "least squares is {exact_risk}. It never divides by a tiny singular value.", **peak,
+        )
+    if table.falls("ridge_risk") and all(a >= b for a, b in pairwise(table["ridge_risk"])):
+        say("With ridge, no step up in n raises the measured risk.")
+    say("This λ needs σ and ‖β‖. Real data hide them, so choose λ by cross-validation (lesson 03).")
+    lesson.figure("05_ridge", plots.ridge, table, D)
 
 
 if __name__ == "__main__":
-    run(main, __doc__, SEED)
+    run(
+        globals(), introduce, [demo_sizes, demo_features, demo_ridge],
+        D=checks.whole(1, 1000), NOISE_STD=checks.amount, DECAY=checks.amount_up_to(10),
+        SIZES=checks.each(checks.whole(1, 10_000)), REPEATS=checks.whole(2, 100_000),
+        N_TRAIN=checks.whole(1, 10_000), FEATURE_COUNTS=checks.each(checks.whole(1, 1000)),
+    )
