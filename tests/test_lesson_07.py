@@ -141,10 +141,16 @@ def test_a_k_beyond_the_rows_is_cut_and_only_guesses():
     assert run["classification_split"].at(k=10)["bias"] == pytest.approx(0.25 - 0.127, abs=0.002)
 
 
-def test_the_split_shows_no_more_digits_than_few_training_sets_can_give():
-    """With k = n, every point gets the same vote, so many test points settle nothing."""
-    run = Run(7, "--demo", 2, N_TRAIN=9, NEIGHBOURS=[9], REPEATS=8, N_TEST=2000, SHARE=0.45)
-    assert re.search(r"(?m)^9  0\.157 .* 0\.\d$", run.out)
+def test_the_split_is_as_uncertain_as_its_training_sets_make_it(small):
+    """With all 24 rows voting, a set says one class everywhere, so test points settle nothing."""
+    lesson, rng = small.module, np.random.default_rng(0)
+    classes = lesson.Classes(3, 0.45)
+    x_test = lesson.spread_points(classes, rng)
+    p, model = classes.chance(x_test), lesson.neighbours([24])
+    runs = [lesson.how_often_wrong(classes, model, x_test, rng) for _ in range(200)]
+    scatter = np.std([np.mean(q[0] * np.abs(2 * p - 1)) for q, _ in runs])
+    assert np.mean([se for _, se in runs]) == pytest.approx(scatter, rel=0.2)
+    assert lesson.split_error(runs[0][0][0], 0.3, p, 0.1)["test"].se >= 0.3
 
 
 def test_a_tied_vote_stays_tied_through_rounding(small):
