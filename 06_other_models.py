@@ -5,7 +5,7 @@ a dial of its own. Then bagging cuts variance by averaging, and all the models c
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
-1. N_TRAIN = 300. Do the lowest errors move to more neighbours or to fewer? And to which depth?
+1. N_TRAIN = 300. Is the lowest error at more neighbours or at fewer? At a larger λ or a smaller?
 2. NOISE_STD = 0. Which dials still have a U?
 3. BAG_DEPTH = 1. Does bagging do as much for a tree with a single cut?
 4. In five to ten lines, write a model that averages all the labels, with weights
@@ -14,7 +14,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import isnan
+from math import isfinite, isnan
 from typing import Any, NamedTuple
 
 from support import checks
@@ -22,11 +22,13 @@ from support.lesson import Lesson, run
 from support.tables import Row, Table
 from support.text import explain, heading, join, say
 
+import numpy as np
+
 from datasets import Problem, Target, sine_target, spike_target, step_target
 from gen_tools import Measured, measure, training_sets
 from linear_models import effective_parameters, polynomial
 from numerics.errors import Term
-from numerics.estimate import clearly_below
+from numerics.estimate import Estimate, clearly_below, margin, mean_of
 from numerics.lifting import Model
 from other_models import (
     BUMPS,
@@ -87,8 +89,7 @@ def turn_dials(lesson: Lesson, demo: int, problem: Problem, repeats: int) -> dic
         rows = [{"model": name, "setting": s} | errors(drawn[i]) for i, s in enumerate(settings)]
         if model is polynomial:  # whose rare wild fits the sets drawn would miss: see lesson 04
             for row, true in zip(rows, true_by_degree(problem, DEGREES), strict=True):
-                if not isnan(true.total):
-                    row.update(bias2=true.bias2, variance=true.variance, total=true.total)
+                row.update(bias2=true.bias2, variance=true.variance, total=true.total)
         tables[name] = Table(rows)
     return tables
 
@@ -136,7 +137,7 @@ def demo_dials(lesson: Lesson, problem: Problem) -> None:
             say("Training error cannot find the bottom: it is lowest at the flexible end.")
     if others := [name for name in tables if name not in with_u]:
         say("These settings show no clear U for {models}.", models=join(others))
-    counts = [lowest(rows)["parameters"] for rows in linear.values()]
+    counts = [low["parameters"] for low in map(lowest, linear.values()) if isfinite(low["total"])]
     if min(counts) < 0.8 * max(counts):
         say("Effective parameters put all but the tree on one scale with the polynomials. Their "
             "lowest test errors come at {few:,.1f} to {many:,.1f} parameters.",
@@ -160,7 +161,7 @@ def count_parameters(lesson: Lesson, problem: Problem) -> dict[str, Any]:
 
 
 def lowest(rows: Sequence[Row]) -> Row:
-    return min(rows, key=lambda row: row["total"])
+    return min(rows, key=lambda row: (isnan(row["total"]), row["total"]))
 
 
 def has_u(table: Table) -> bool:
@@ -198,16 +199,18 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
     if not clearly_below(bag.expected, plain.expected):
         say("A bag of {most} trees does not clearly beat the plain tree.", most=most)
     elif moved < saved / 5:
-        say("Bagging helps: {most} trees cut the plain tree's variance by {saved:.2g}, while bias² "
-            "moves by only {moved:.2g}.", most=most, saved=saved, moved=moved)
+        say("Bagging helps: {most} trees cut the plain tree's variance by {saved}, while bias² "
+            "moves by only {moved}.", most=most, saved=saved, moved=moved)
     else:
         say("Bagging helps: a bag of {most} trees beats the plain tree.", most=most)
     near_floor = bag.variance / 2 < floor < bag.variance  # from further off, it is poorly known
     if has_floor := near_floor and clearly_below(bag.expected, one.expected):
-        say("More trees bring variance down to a floor of about {floor:.2g}. They share a training "
+        say("More trees bring variance down to a floor of about {floor}. They share a training "
             "set, so their correlation is about {rho:.2f}, and that share of one resampled tree's "
-            "variance never averages out.", floor=floor, rho=floor / one.variance)
-    if abs(lines.total - line.total) < 0.02 * line.total:
+            "variance never averages out.",
+            floor=Estimate(floor, bag.expected.se), rho=floor / one.variance)
+    change = mean_of(lines.test_errors - line.test_errors)  # set by set
+    if abs(change) + margin(change) < 0.02 * line.total:
         say("Bagging a straight line does next to nothing: the mean of its refits is close to the "
             "plain line.")
     lesson.figure("06_bagging", plots.bagging, table, floor if has_floor else None)
@@ -221,11 +224,13 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
         Term("step"): lambda x: step_target((x - low) / (high - low)),
         Term("spike"): lambda x: spike_target((x - low) / (high - low)),
     }
-    contests = []
+    contests, unknown = [], []
     for name, target in targets.items():
         task = replace(problem, target=target)
         tables = turn_dials(lesson, 3, task, max(2, REPEATS // 4)).values()
         entries = Table({"target": name, **lowest(table.rows)} for table in tables)
+        if any(np.isnan(table["total"]).any() for table in tables):
+            unknown.append(name)
         first = lowest(entries.rows)
         leader = dials()[first["model"]].model(first["setting"])
         contests.append(plots.Contest(task, entries, leader))
@@ -248,6 +253,8 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
             say("{target}: the winner is {model}.", target=name, model=won[0])
         else:
             say("{target}: a tie between {models}.", target=name, models=join(won))
+    if unknown:
+        say("{targets}: degrees whose error is unknown did not compete.", targets=join(unknown))
     lesson.figure("06_contest", plots.contest, contests, lesson.rng(3))
 
 

@@ -121,8 +121,7 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
     holds the fits of the smaller ones. Every call draws fresh resamples from `rng`.
     """
     sizes, member = np.array(arguments.counts("counts", counts, 1)), as_family({"bagged": model})
-    if not hasattr(rng, "integers"):
-        raise InputError("rng must be a generator, such as np.random.default_rng(0).")
+    rng = np.random.default_rng(arguments.generator(rng))
 
     @stacked(counts, sizes, floats_per_row=2 * int(sizes.max()), columns=True)
     def bag(x: Array, y: Array, x_new: Array) -> Array:

@@ -1,7 +1,6 @@
 """Neighbours, trees and bagging beside scikit-learn, on the same training sets."""
 
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 from sklearn.ensemble import BaggingRegressor
@@ -16,6 +15,17 @@ from .harness import compare, report, table, timed
 NEIGHBOURS = [1, 2, 3, 5, 10, 20, 30]
 DEPTHS = [1, 2, 3, 4, 5, 6, 8]
 TREES = 25
+
+
+class Replay(np.random.Generator):
+    """A generator whose resamples are these rows, (fits, n), for every training set."""
+
+    def __init__(self, rows):
+        super().__init__(np.random.PCG64())
+        self.rows = rows
+
+    def integers(self, n, size, dtype):
+        return np.broadcast_to(self.rows, size)
 
 
 def training_sets(sets, n):
@@ -39,8 +49,7 @@ def compare_bagging(n, sets=40):
     x_sorted, y_sorted = np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1)
     peer = BaggingRegressor(DecisionTreeRegressor(), TREES, random_state=0)
     their_answer, their_time = timed(partial(in_a_loop, [peer], x_sorted, y_sorted, x_new))
-    rows = np.array(peer.estimators_samples_)
-    replay = SimpleNamespace(integers=lambda n, size, dtype: np.broadcast_to(rows, size))
+    replay = Replay(peer.estimators_samples_)
     np.testing.assert_allclose(bagged(tree(), [TREES], replay)(x, y, x_new), their_answer, 1e-6)
     _, our_time = timed(partial(bagged(tree(), TREES, np.random.default_rng(0)), x, y, x_new))
     work = f"{TREES} bagged full trees, {sets} sets of {n} rows"

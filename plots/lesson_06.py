@@ -93,7 +93,7 @@ def parameters(figure: Figure, table: Table, noise: float) -> None:
         x, total = table["parameters"][rows], table["total"][rows]
         axes.plot(x, total, "o-", color=COLOURS[model], label=tr(model))
     axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
-    top = 1.1 * max(table["total"][0], 2 * table["total"].min()) or 1
+    top = 1.1 * max(table["total"][0], 2 * np.nanmin(table["total"])) or 1
     axes.set(xscale="log", xlabel=tr("effective parameters"), ylabel=tr("test error"))
     axes.set(title=tr("Unlike dials on one scale"), ylim=(0, top))
     style.label_lines(axes)
@@ -134,7 +134,7 @@ def contest(figure: Figure, contests: Sequence[Contest], rng: np.random.Generato
     panels = style.panels(figure, 2 * len(contests), 2)
     for i, (problem, table, leader) in enumerate(contests):
         above, below = panels[i], panels[len(contests) + i]
-        row, grid, (x, y) = table.rows[table["total"].argmin()], problem.grid(), problem.draw(rng)
+        row, grid, (x, y) = table.lowest("total")[0], problem.grid(), problem.draw(rng)
         style.draw_points(above, x, y, color=style.GREY, markersize=4)
         above.plot(grid, problem.f(grid), "--", color=style.BLACK, label=tr("target"))
         above.plot(grid, leader(x, y, grid), color=COLOURS[row["model"]])
@@ -142,8 +142,8 @@ def contest(figure: Figure, contests: Sequence[Contest], rng: np.random.Generato
         above.set(xlabel="x", ylabel="y", ylim=style.around(problem.f(grid), y, margin=0.1))
 
         models, totals = table["model"].tolist(), table["total"]
-        right = 1.3 * min(totals.max(), 4 * np.median(totals)) or 1
-        widths = np.minimum(totals, right / 1.3)  # a wild one is cut short, under its true label
+        right = 1.3 * min(np.nanmax(totals), 4 * np.nanmedian(totals)) or 1
+        widths = np.nan_to_num(totals).clip(0, right / 1.3)  # a wild one is cut short
         bars = below.barh([tr(m) for m in models], widths, color=[COLOURS[m] for m in models])
         below.bar_label(bars, [as_text(row["total"]) for row in table.rows], padding=3)
         below.axvline(problem.noise, linestyle=":", color=style.BLACK, label=tr("noise"))

@@ -2,7 +2,6 @@
 
 import tracemalloc
 from math import inf
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from benchmarks.other_models import Replay
 from datasets import Problem, sine_target
 from gen_tools import measure
 from linear_models import polynomial
@@ -164,8 +164,7 @@ def test_bagged_trees_match_scikit_learn_on_its_resamples(depth):
     peer = BaggingRegressor(DecisionTreeRegressor(max_depth=depth), 9, random_state=0)
     expected = fit_each(peer, *(np.take_along_axis(a, order, 1) for a in (x, y)), X_NEW)
     first = peer.estimators_[0].predict(X_NEW[:, None])
-    rows = np.array(peer.estimators_samples_)
-    replay = SimpleNamespace(integers=lambda n, size, dtype: np.broadcast_to(rows, size))
+    replay = Replay(peer.estimators_samples_)
     ours = bagged(tree(depth or inf), [9, 1], replay)(x, y, X_NEW)
     assert_allclose(ours[0], expected, atol=1e-12)
     assert_allclose(ours[1, -1], first, atol=1e-12)

@@ -1,0 +1,347 @@
+"""Lesson 06: tables against scikit-learn in a loop, figures against tables, and its sentences."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from datasets import Problem, sine_target, spike_target, step_target
+from gen_tools import training_sets
+from other_models import gaussian_basis, gradient_descent, neighbours
+
+from .running import DEGREES, EDITS, INPUTS, LAMBDAS, NOISES, SIZES, TARGETS, Run, run_answer
+from .test_other_models import bumps
+
+PROBLEM = Problem(sine_target, 0.3, 30)
+FOUR = ["neighbours", "bumps", "tree", "descent"]
+ERRORS = ["train", "bias2", "variance", "total"]
+FEW = 12
+
+
+@pytest.fixture(scope="module")
+def default():
+    return Run(6)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return Run(6, figures=True, REPEATS=FEW, STEPS=[1, 10, 200])
+
+
+def part(table, **keys):
+    [(key, value)] = keys.items()
+    return {name: column[table[key] == value] for name, column in table.items()}
+
+
+def drawn(problem, repeats, demo):
+    return next(training_sets(problem, repeats, np.random.default_rng([0, demo])))
+
+
+def predictions(model, setting, x, y, x_new):
+    """Fit one set with scikit-learn, or with a plain loop."""
+    if model == "descent":
+        means, theta = bumps(x, x).mean(axis=0), np.zeros(12)
+        Phi = bumps(x, x) - means
+        for _ in range(int(setting)):
+            theta -= Phi.T @ (Phi @ theta + y.mean() - y) / len(x)
+        return y.mean() + (bumps(x_new, x) - means) @ theta
+    if model == "bumps":
+        return Ridge(len(x) * setting).fit(bumps(x, x), y).predict(bumps(x_new, x))
+    if setting == 0:
+        return np.full(len(x_new), y.mean())
+    peer = {
+        "neighbours": KNeighborsRegressor(int(setting)),
+        "tree": DecisionTreeRegressor(max_depth=int(setting)),
+        "line": LinearRegression(),
+    }[model]
+    return peer.fit(x[:, None], y).predict(x_new[:, None])
+
+
+def by_loop(model, setting, problem, repeats, demo):
+    x_test, weights = problem.test_points()
+    fits, train = [], []
+    for x, y in zip(*drawn(problem, repeats, demo), strict=True):
+        both = predictions(model, setting, x, y, np.append(x, x_test))
+        train.append(np.mean((both[: len(x)] - y) ** 2))
+        fits.append(both[len(x) :])
+    bias2 = (np.mean(fits, axis=0) - problem.f(x_test)) ** 2 @ weights
+    variance = np.var(fits, axis=0) @ weights
+    return [np.mean(train), bias2, variance, bias2 + variance + 0.09]
+
+
+def errors(row):
+    return [row[name] for name in ERRORS]
+
+
+def test_the_default_run(default):
+    default.assert_tidy()
+    assert len(default.out.splitlines()) <= 100
+    assert list(default["dials"]) == ["model", "setting", *ERRORS]
+    for sentence in (
+        "makes a U for neighbours, bumps, tree, descent:",
+        "Training error cannot find the bottom",
+        "lowest test errors come at 4.0 to 10.0 parameters",
+        "Bagging helps: 25 trees cut",
+        "straight line does next to nothing",
+        "No model is best everywhere",
+        "step: the winner is tree.",
+    ):
+        assert sentence in default.text
+    assert "no clear U" not in default.text
+
+
+@pytest.mark.parametrize(
+    ("table", "keys", "expected"),
+    [
+        ("dials", {"model": "neighbours", "setting": 1}, [0.00098, 0.1005, 0.1914]),
+        ("dials", {"model": "neighbours", "setting": 10}, [0.0513, 0.0253, 0.1666]),
+        ("dials", {"model": "tree", "setting": 1}, [0.068, 0.052, 0.210]),
+        ("dials", {"model": "tree", "setting": 3}, [0.0032, 0.068, 0.161]),
+        ("dials", {"model": "polynomial", "setting": 3}, [0.0045, 0.01681, 0.1113]),
+        ("dials", {"model": "polynomial", "setting": 7}, [0, 1.97, 2.06]),
+        ("bagging", {"model": "bagged trees", "fits": 25}, [0.0032, 0.052, 0.145]),
+        ("bagging", {"model": "bagged lines"}, [0.1962, 0.0225, 0.3087]),
+    ],
+)
+def test_errors_match_independent_values(default, table, keys, expected):
+    assert_allclose(errors(default[table].at(**keys))[1:], expected, rtol=0.05, atol=3e-4)
+
+
+@pytest.mark.parametrize("model", FOUR)
+def test_dials_match_a_plain_loop(small, model):
+    for setting in part(small["dials"], model=model)["setting"]:
+        row = small["dials"].at(model=model, setting=setting)
+        assert_allclose(errors(row), by_loop(model, setting, PROBLEM, FEW, 1), 1e-6, 1e-12)
+
+
+def test_effective_parameters_add_up_each_label_s_pull_on_its_own_fit(small):
+    x = np.repeat(drawn(PROBLEM, FEW, 1)[0][:, None], 30, axis=1)
+    one_label_each = np.broadcast_to(np.eye(30), x.shape)
+    makers = {"neighbours": neighbours, "bumps": gaussian_basis, "descent": gradient_descent}
+    for name, make in makers.items():
+        rows = part(small["parameters"], model=name)
+        settings = rows["setting"] if name == "bumps" else rows["setting"].astype(int)
+        pulls = make(settings)(x, one_label_each, x).trace(0, -2, -1).mean(axis=1)
+        assert_allclose(rows["parameters"], pulls, 1e-6)
+        assert_allclose(rows["total"], part(small["dials"], model=name)["total"])
+    assert list(part(small["parameters"], model="polynomial")["parameters"]) == [*range(1, 9)]
+    assert "tree" not in small["parameters"]["model"]
+
+
+def test_the_plain_rows_of_bagging_match_a_plain_loop(small):
+    for model, setting in (("tree", 30), ("line", 1)):
+        row = small["bagging"].at(model=f"plain {model}")
+        assert_allclose(errors(row), by_loop(model, setting, PROBLEM, FEW, 2), 1e-6, 1e-12)
+
+
+def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
+    rng, x_new = np.random.default_rng(5), np.linspace(0.01, 0.99, 50)
+    pairs = np.empty((3000, 2, 50))
+    for pair, x, y in zip(pairs, *PROBLEM.draw(rng, len(pairs)), strict=True):
+        for i, rows in enumerate(rng.integers(30, size=(2, 30))):  # a full tree copies the nearest
+            pair[i] = y[rows][abs(x_new[:, None] - x[rows]).argmin(axis=1)]
+    pairs -= pairs.mean(axis=0)
+    covariance, variance = np.mean(pairs[:, 0] * pairs[:, 1]), np.mean(pairs**2)
+    floor, rho = re.search(r"floor of about (\S+)\. .* is about (\S+),", default.text).groups()
+    assert_allclose([float(floor), float(rho)], [covariance, covariance / variance], rtol=0.04)
+    bags = part(default["bagging"], model="bagged trees")
+    assert_allclose(bags["variance"], covariance + (variance - covariance) / bags["fits"], 0.04)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"), [("smooth", sine_target), ("step", step_target), ("spike", spike_target)]
+)
+def test_the_contest_holds_each_model_s_lowest_error(small, name, target):
+    for model in FOUR:
+        settings = part(small["dials"], model=model)["setting"]
+        rows = [by_loop(model, s, Problem(target, 0.3, 30), FEW // 4, 3) for s in settings]
+        best = np.argmin([row[-1] for row in rows])
+        entry = small["contest"].at(target=name, model=model)
+        assert entry["setting"] == settings[best]
+        assert_allclose(errors(entry), rows[best], 1e-6, 1e-12)
+
+
+def test_the_dials_figures_show_their_tables(small):
+    labels = ["training error", "bias²", "variance", "test error"]
+    for panel, model in enumerate(FOUR):
+        rows, axes = part(small["dials"], model=model), small.figures["06_dials"].axes[panel]
+        assert axes.get_title() == model
+        assert_allclose([float(t.get_text()) for t in axes.get_xticklabels()], rows["setting"])
+        for label, column in zip(labels, ERRORS, strict=True):
+            assert_allclose(small.line("06_dials", label, panel)[1], rows[column])
+    for model in set(small["parameters"]["model"]):
+        rows = part(small["parameters"], model=model)
+        assert_allclose(small.line("06_parameters", model), [rows["parameters"], rows["total"]])
+
+
+def test_the_fits_figure_shows_the_settings_in_its_titles(small):
+    x, y = drawn(PROBLEM, FEW, 1)
+    for panel, axes in enumerate(small.figures["06_fits"].axes):
+        model, setting = re.fullmatch(r"(\w+), \w+ = (\S+)", axes.get_title()).groups()
+        grid, mean = small.line("06_fits", "mean fit", panel)
+        fits = [predictions(model, float(setting), *one, grid) for one in zip(x, y, strict=True)]
+        assert_allclose(mean, np.mean(fits, axis=0), atol=1e-7)
+        assert_allclose(small.line("06_fits", "single fits", panel)[1], fits[0], atol=1e-7)
+        assert_allclose(small.line("06_fits", "one set, and its fit", panel), [x[0], y[0]])
+        assert model == FOUR[panel % 4]
+        if panel // 4 == 1:
+            rows = part(small["dials"], model=model)
+            assert float(setting) == rows["setting"][rows["total"].argmin()]
+
+
+def test_the_bagging_figures_show_their_table(small):
+    bags, weights = part(small["bagging"], model="bagged trees"), PROBLEM.test_points().weights
+    plain, bag = small["bagging"].at(model="plain tree"), part(bags, fits=25)
+    for label, column in (("bias²", "bias2"), ("variance", "variance")):
+        assert_allclose(small.line("06_bagging", label), [bags["fits"], bags[column]])
+        for panel, row in enumerate((plain, bag)):
+            _, along_x = small.line("06_bagging_along_x", label, panel)
+            assert_allclose(along_x @ weights, row[column])
+    assert_allclose(small.line("06_bagging", "plain tree's variance")[1], plain["variance"])
+    floor = small.line("06_bagging", "floor")[1]
+    assert_allclose(floor + (bags["variance"][0] - floor) / 25, bag["variance"][0])
+
+
+def test_the_contest_figure_shows_its_table(small):
+    panels = small.figures["06_contest"].axes
+    for i, name in enumerate(["smooth", "step", "spike"]):
+        rows = part(small["contest"], target=name)
+        assert panels[i].get_title().startswith(f"{name}\n{rows['model'][rows['total'].argmin()]},")
+        assert_allclose([bar.get_width() for bar in panels[3 + i].patches], rows["total"])
+        assert [t.get_text() for t in panels[3 + i].get_yticklabels()] == list(rows["model"])
+
+
+def test_a_demo_alone_prints_the_same_numbers(small):
+    alone = Run(6, "--demo", 2, REPEATS=FEW)
+    assert_allclose(alone["bagging"]["total"], small["bagging"]["total"], rtol=0)
+
+
+def lowest_setting(run, model):
+    rows = part(run["dials"], model=model)
+    return rows["setting"][rows["total"].argmin()]
+
+
+def test_exercise_1(default):
+    run = Run(6, "--demo", 1, N_TRAIN=300, REPEATS=400)
+    assert lowest_setting(run, "neighbours") == 30 > lowest_setting(default, "neighbours")
+    assert lowest_setting(run, "bumps") < lowest_setting(default, "bumps")
+    assert "no clear U for neighbours" in run.text
+
+
+def test_exercise_2():
+    run = Run(6, "--demo", 1, NOISE_STD=0)
+    assert "no clear U for neighbours, bumps, tree, descent" in run.text
+    assert "makes a U" not in run.text
+    assert_allclose(run["dials"].at(model="neighbours", setting=1)["variance"], 0.010, rtol=0.1)
+
+
+def test_exercise_3():
+    table = Run(6, "--demo", 2, BAG_DEPTH=1)["bagging"]
+    plain, bag = table.at(model="plain tree"), table.at(model="bagged trees", fits=25)
+    assert_allclose(errors(plain)[1:], [0.068, 0.052, 0.21], rtol=0.04)
+    assert_allclose(errors(bag)[1:], [0.066, 0.029, 0.185], rtol=0.04)
+
+
+def test_exercise_4():
+    answer = run_answer(6)
+    weights = np.exp([0, -0.5, -2])
+    fit = answer["kernel_smoother"](1)(np.arange(3.0), np.array([1, 5, 2]), np.zeros(1))
+    assert_allclose(fit, weights @ [1, 5, 2] / weights.sum())
+    totals = {row["model"]: row["total"] for row in answer["rows"]}
+    assert min(totals, key=totals.get) == "h = 0.05"
+    assert_allclose([totals[f"h = {h}"] for h in (0.3, 0.05, 0.003)], [0.32, 0.12, 0.19], rtol=0.04)
+
+
+def test_there_are_no_more_neighbours_than_points():
+    run = Run(6, "--demo", 1, N_TRAIN=4, REPEATS=20)
+    assert list(part(run["dials"], model="neighbours")["setting"]) == [4, 3, 2, 1]
+
+
+def test_a_wild_polynomial_cannot_win_on_a_few_lucky_sets():
+    edits = {"TARGET": "np.sqrt", "NOISE_STD": 0, "N_TRAIN": 15, "DEGREES": [1, 9], "REPEATS": 30}
+    run = Run(6, "--demo", 3, SEED=42, figures=True, **edits)
+    assert run["contest"].at(target="TARGET", model="polynomial")["setting"] == 1
+
+
+def test_bagging_two_points_does_change_a_line():
+    assert "next to nothing" not in Run(6, "--demo", 2, N_TRAIN=2, REPEATS=200).text
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"NEIGHBOURS": [0]},
+        {"DEPTHS": [1.5]},
+        {"STEPS": [10**10]},
+        {"BAG_DEPTH": -1},
+        {"BAG_SIZES": [10_000]},
+        {"N_TRAIN": 100_000},
+    ],
+)
+def test_bad_constants_are_refused_at_once(edit):
+    Run(6, **edit).assert_refused(*edit)
+
+
+def named(pattern, text):
+    found = re.search(pattern, text)
+    return found[1].split(", ") if found else []
+
+
+@pytest.mark.parametrize("seed", range(EDITS))
+def test_sentences_stay_true_under_random_edits(seed):
+    pick = random.Random(seed)
+
+    def some(values):
+        return pick.sample(values, pick.choice([1, 3, 5, 5]))
+
+    edits = {
+        "TARGET": pick.choice(TARGETS),
+        "NOISE_STD": pick.choice(NOISES),
+        "INPUTS": pick.choice(INPUTS),
+        "N_TRAIN": pick.choice(SIZES),
+        "NEIGHBOURS": some([1, 2, 3, 8, 20, 500]),
+        "LAMBDAS": some(LAMBDAS),
+        "DEPTHS": some([0, 1, 2, 4, 8, 100]),
+        "STEPS": some([0, 1, 10, 300, 10**5, 10**9]),
+        "DEGREES": some(DEGREES[:9]),
+        "BAG_SIZES": some([1, 3, 8, 20, 30]),
+        "BAG_DEPTH": pick.choice([0, 1, 3, 30]),
+    }
+    run = Run(6, figures=True, SEED=seed, REPEATS=pick.choice([2, 30, 200]), **edits)
+    run.assert_tidy()
+    other = Run(6, SEED=seed + 1000, REPEATS=400, **edits)  # what is said must hold there too
+
+    with_u = named(r"makes a U for (.*?):", run.text)
+    assert sorted(with_u + named(r"no clear U for (.*?)\.", run.text)) == sorted(FOUR)
+    for model in with_u:
+        rows, again = (part(r["dials"], model=model) for r in (run, other))
+        low = rows["total"].argmin()
+        assert 0 < low < len(rows["total"]) - 1
+        assert again["total"][low] < min(again["total"][[0, -1]])
+        assert rows["bias2"][0] > rows["bias2"][low]
+        assert again["variance"][-1] > again["variance"][low]
+        if "cannot find the bottom" in run.text:
+            assert rows["train"][-1] == rows["train"].min()
+
+    plain, *_, bag, line, lines = other["bagging"]["total"]
+    if "Bagging helps" in run.text:
+        assert bag < plain
+    if "next to nothing" in run.text:
+        assert lines == pytest.approx(line, rel=0.1)
+    for floor in named(r"floor of about (\S+)\. ", run.text):
+        assert 0 < float(floor) < part(run["bagging"], model="bagged trees")["variance"][0] * 1.5
+
+    leaders = []
+    for name in dict.fromkeys(run["contest"]["target"]):
+        rows, again = (part(r["contest"], target=name) for r in (run, other))
+        won = named(rf"{name}: (?:the winner is|a tie between) (.*?)\.", run.text)
+        assert won[0] == rows["model"][np.nanargmin(rows["total"])]
+        if len(won) == 1:
+            assert part(again, model=won[0])["total"] <= 1.05 * np.nanmin(again["total"])
+        leaders.append(set(won))
+    assert ("No model is best everywhere" in run.text) == (not set.intersection(*leaders))
