@@ -146,12 +146,13 @@ def ridge_learning_curve(
     Phi_val: Array,
     y_val: Array,
     sizes: Sequence[int],
-    lam: Callable[[int], float],
+    lam: Callable[[int], Any],
 ) -> Errors:
     """Do the same, faster, for `fit_ridge` with penalty lam(m) on fixed features.
 
     A tall [Φ, y] has the same squared error as the few rows of its QR factor, so each row is read
-    once for all the sizes. Phi (..., n, p) and rising sizes give errors (sizes, ...).
+    once for all the sizes. Phi (..., n, p) and rising sizes give errors (sizes, ...),
+    or (sizes, M, ...) if lam(m) is an array of M penalties.
     """
     data = np.concatenate([Phi, y[..., None]], axis=-1)
     seen, done, train, thetas = data[..., :0, :], 0, [], []

@@ -29,11 +29,11 @@ def describe_splits(data: Data, tied: bool) -> None:
         say(
             "Rows that share an x are too alike to test one another, so they are held out "
             "together. The {rows} rows count as {count} inputs.",
-            rows=len(data.y), count=len(np.unique(data.x)),
+            rows=len(data.y), count=len(np.unique(np.nan_to_num(data.x), axis=0)),
         )
     elif data.time is None:
         say("The rows are shuffled by the seed before any split.")
-    if np.isin(data.x, [data.x.min(), data.x.max()]).all():
+    if data.x.ndim == 1 and np.isin(data.x, [data.x.min(), data.x.max()]).all():
         say("{x} has only two values, so nothing tests a prediction between them.", x=data.x_name)
 
 

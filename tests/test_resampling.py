@@ -200,6 +200,8 @@ def test_curves_match_scikit_learn():
     found = model_selection.validation_curve(Ridge(), Phi[:, 1:], y, **varied, **shared)
     ours = validation_curve(ridge(4, [0.01, 0.1]), x[:700], y[:700], x[700:], y[700:])
     assert_allclose(ours, -np.squeeze(found))
+    fast = ridge_learning_curve(*sets, [700], lambda m: np.array([7, 70]) / m)
+    assert_allclose(np.squeeze(fast), ours)
 
 
 def test_a_stack_of_learning_curves_is_each_curve():
