@@ -154,6 +154,11 @@ def test_no_peak_is_claimed_or_removed_where_none_shows(edit):
     assert not re.search("can be worse|The peak is|removes the peak", run.text)
 
 
+def test_theta_is_not_said_to_swell_where_the_noise_is_too_faint_to_show():
+    run = Run(5, "--demo", 2, NOISE_STD=1e-6, DECAY=10, REPEATS=20)
+    assert run["descent_features"].at(p=20)["exact_risk"] == inf and "swells" not in run.text
+
+
 def test_lines_match_the_tables(default):
     sizes, features, ridge = (default[f"descent_{name}"] for name in ("sizes", "features", "ridge"))
     lines = default.figures["05_sizes"].axes[0].lines
