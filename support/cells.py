@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,24 +58,39 @@ class Cells:
     """One column as written. Each conversion gives nan for a missing value."""
 
     name: str
-    texts: list[str]
+    blocks: Sequence[str]  # a cell on each line: a string apiece would take ten times the memory
     lines: Sequence[int]
 
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(block.split("\n") for block in self.blocks)
+
     def error(self, row: int, message: Term) -> InputError:
-        cell = self.texts[row][:40]
+        cell = next(islice(self, row, None))[:40]
         return InputError(message, line=self.lines[row], cell=cell, column=self.name)
 
+    def convert(self, parse: Callable[[str], float]) -> Array:
+        """Return the values up to the first cell that is neither readable nor missing."""
+        values = array("d")
+        for cell in self:
+            try:
+                values.append(parse(cell))
+            except ValueError:
+                if kind(cell) != "missing":
+                    break
+                values.append(np.nan)
+        return np.array(values)
+
     def numbers(self, separator: str, file_marks: set[str]) -> Array:
-        text = "\n".join(self.texts)
-        if self._could_be_thousands(text, separator, file_marks):
-            marked = [("," in cell) + ("." in cell) / 2 for cell in self.texts]
+        if self._could_be_thousands(separator, file_marks):
+            marked = [("," in cell) + ("." in cell) / 2 for cell in self]
             raise self.error(marked.index(max(marked)), Term(
                 "line {line}: the mark in {cell!r} could be for decimals or thousands. Save the "
                 "file with commas between cells, decimal points and no thousands separators."
             ))
-        plain = text.replace(",", ".").replace("−", "-").replace("_", "?")  # float() takes 1_000
-        values = self.convert(float, plain.split("\n"))
-        if len(values) < len(self.texts):
+        # The underscore is spoilt because float() would read 2020_01 as 202001.
+        plain = [b.replace(",", ".").replace("−", "-").replace("_", "!") for b in self.blocks]
+        values = replace(self, blocks=plain).convert(float)
+        if len(values) < len(self.lines):
             raise self.error(len(values), Term(
                 "line {line}: {cell!r} in {column} is not a number. Correct it, or write NA."
             ))
@@ -85,9 +102,10 @@ class Cells:
             ))
         return values
 
-    def _could_be_thousands(self, text: str, separator: str, file_marks: set[str]) -> bool:
+    def _could_be_thousands(self, separator: str, file_marks: set[str]) -> bool:
+        text = "\n".join(self.blocks)
         marks = {mark for mark in ".," if mark in text and re.search(rf"\{mark}\d", text)}
-        marked = (cell for cell in self.texts if "." in cell.strip(".") or "," in cell)
+        marked = (cell for cell in self if "." in cell.strip(".") or "," in cell)
         if len(marks) != 1 or not all(map(THOUSANDS.fullmatch, marked)):
             return len(marks) > 1
         if file_marks:
@@ -96,14 +114,14 @@ class Cells:
         return bool(beside_whole) or marks != {"," if separator == ";" else "."}
 
     def are_compact_dates(self) -> bool:
-        return all(COMPACT_DATE.fullmatch(cell) or kind(cell) == "missing" for cell in self.texts)
+        return all(COMPACT_DATE.fullmatch(cell) or kind(cell) == "missing" for cell in self)
 
     def days(self) -> Array:
         """Return days since 1970-01-01. One order of day, month and year must fit every cell."""
-        readings = [self.convert(_iso_days, self.texts)]
-        if len(readings[0]) < len(self.texts):
-            readings += [self.convert(partial(_days, order), self.texts) for order in DATE_ORDERS]
-        whole = [days for days in readings if len(days) == len(self.texts)]
+        readings = [self.convert(_iso_days)]
+        if len(readings[0]) < len(self.lines):
+            readings += [self.convert(partial(_days, order)) for order in DATE_ORDERS]
+        whole = [days for days in readings if len(days) == len(self.lines)]
         if not whole:
             raise self.error(max(map(len, readings)), Term(
                 "line {line}: {cell!r} in {column} is not a date like the rest. Write dates as "
@@ -117,22 +135,10 @@ class Cells:
 
     def codes(self) -> tuple[Array, tuple[str, ...]]:
         """Return each cell's index among the column's sorted labels, and the labels."""
-        texts = [unicodedata.normalize("NFC", cell) for cell in self.texts]
-        labels = tuple(sorted(text for text in set(texts) if text.lower() not in NO_LABEL))
+        cells = replace(self, blocks=[unicodedata.normalize("NFC", b) for b in self.blocks])
+        labels = tuple(sorted(cell for cell in set(cells) if cell.lower() not in NO_LABEL))
         code = {label: i for i, label in enumerate(labels)}
-        return np.array([code.get(text, np.nan) for text in texts], float), labels
-
-    def convert(self, parse: Callable[[str], float], texts: list[str]) -> Array:
-        """Return the values up to the first cell that is neither readable nor missing."""
-        values = []
-        for text in texts:
-            try:
-                values.append(parse(text))
-            except ValueError:
-                if kind(self.texts[len(values)]) != "missing":
-                    break
-                values.append(np.nan)
-        return np.array(values)
+        return np.array([code.get(cell, np.nan) for cell in cells], float), labels
 
 
 def _iso_days(cell: str) -> float:

@@ -46,15 +46,15 @@ class Table:
         # Of two header rows, the one that holds the wanted names is meant.
         headers, names = layout.headers or [[""] * layout.width], set(map(_plain, wanted))
         self.header = max(headers, key=lambda row: len(names.intersection(map(_plain, row))))
-        self.lines, self._texts = read_columns(lines, layout, len(self.header))
+        self.lines, self._blocks = read_columns(lines, layout, len(self.header))
         self.notes = notes  # how the file was understood
-        self.samples = [self._sample(text) for text in self._texts]
+        self.samples = [self._sample(column) for column in range(len(self.header))]
         self.kinds = [column_kind(sample) for sample in self.samples]
         self._separator = layout.separator
         self._marks = decimal_marks(c for i in self.of_kind("number") for c in self.samples[i])
 
-    def _sample(self, text: str) -> list[str]:
-        filled = (match[0] for match in re.finditer(".+", text) if kind(match[0]) != "missing")
+    def _sample(self, column: int) -> list[str]:
+        filled = (cell for cell in self.cells(column) if kind(cell) != "missing")
         return list(islice(filled, min(1000, 20 + 50_000 // len(self.header))))
 
     def of_kind(self, *kinds: str) -> list[int]:
@@ -65,7 +65,7 @@ class Table:
         return printable[:60] or tr("column {number}", number=column + 1)
 
     def cells(self, column: int) -> Cells:
-        return Cells(self.name(column), self._texts[column].split("\n"), self.lines)
+        return Cells(self.name(column), self._blocks[column], self.lines)
 
     def named(self, name: str) -> list[int]:
         """Return the columns of exactly that name, or else of that name in any letter case."""
@@ -97,8 +97,8 @@ class Table:
         cells = self.cells(column)
         if self.kinds[column] != "number" and self.samples[column]:
             word = next(cell for cell in self.samples[column] if kind(cell) != "number")
-            raise cells.error(cells.texts.index(word), Term(
-                "line {line}: {cell!r} in {column} is not a number. This lesson is for "
+            raise cells.error(list(cells).index(word), Term(
+                "line {line}: {cell!r} in {column} is not a plain number. This lesson is for "
                 "quantities, not for classes or text."
             ))
         return cells.numbers(self._separator, self._marks)

@@ -106,10 +106,11 @@ def _gather(
         raise InputError("--x and --y are the same column. Choose two.")
     by_default = not xs or y is None
     if not several:
-        *xs, y = choose_pair(table, xs[0] if xs else None, y, group)
+        *xs, y = choose_pair(table, xs[0] if xs else None, y, group, time)
     elif y is None:
         y = last_number(table, [*xs, group, time])
-    split = next((i for i in table.named("split") if i in table.of_kind("text")), None)
+    words = [i for i in table.of_kind("text") if table.samples[i]]
+    split = next((i for i in table.named("split") if i in words), None)
     if split is not None and not use_split:
         table.notes.append(tr("The file's own split is not used: this lesson takes all the rows."))
 
@@ -143,8 +144,8 @@ def _gather(
 
 def _splits(table: Table, column: int) -> Array:
     cells = table.cells(column)
-    split = cells.convert(lambda word: SPLITS.index(word.lower()), cells.texts)
-    if len(split) < len(cells.texts):
+    split = cells.convert(lambda word: SPLITS.index(word.lower()))
+    if len(split) < len(cells.lines):
         message = Term("line {line}: split must be train, validation or test, not {cell!r}.")
         raise cells.error(len(split), message)
     return split

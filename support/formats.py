@@ -1,5 +1,6 @@
 """Open a text file, a workbook or a MATLAB file, and return its lines. See docs/data-files.md."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from numerics.errors import InputError
 
 from .records import find_layout
 
-MAX_LINES, MAX_SHEET_CELLS = 5_000_000, 20_000_000
+MAX_LINES, MAX_LINE_LENGTH, MAX_SHEET_CELLS = 5_000_000, 2_000_000, 20_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAT_ARRAYS = {"train": ("X", "y"), "validation": ("Xval", "yval"), "test": ("Xtest", "ytest")}
 
@@ -25,7 +26,10 @@ def text_lines(path: Path, encoding: str) -> list[str]:
         ) from None
     if text.count("\n") > MAX_LINES:
         raise InputError("the file is over the limit of {most:,} lines.", most=MAX_LINES)
-    return text.removeprefix("\ufeff").split("\n")
+    lines = text.removeprefix("\ufeff").split("\n")
+    if max(map(len, lines)) > MAX_LINE_LENGTH:
+        raise InputError("a line is over the limit of {most:,} characters.", most=MAX_LINE_LENGTH)
+    return lines
 
 
 def sheet_lines(path: Path) -> tuple[str, list[str]]:
@@ -34,17 +38,20 @@ def sheet_lines(path: Path) -> tuple[str, list[str]]:
         from python_calamine import CalamineError, CalamineWorkbook
     except ImportError:
         raise InputError(
-            "to read a workbook, run: python -m pip install python-calamine. Or save it as CSV."
+            "save the sheet as CSV, or to read workbooks, run: {python} -m pip install "
+            "python-calamine",
+            python=sys.executable,
         ) from None
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        for sheet in map(book.get_sheet_by_name, book.sheet_names):
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > MAX_SHEET_CELLS:
                 raise InputError("a sheet has over {most:,} cells.", most=MAX_SHEET_CELLS)
             lines = [",".join(map(_written, row)) for row in sheet.to_python(False)]
             if (layout := find_layout(lines, ",")) and layout.size > 1:
-                return sheet.name, lines
+                return name, lines
     except CalamineError:
         raise InputError("this workbook is damaged or locked. Save the sheet as CSV.") from None
     return "", []

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from .cells import column_kind, kind
 
 SEPARATORS = "\t;, "
 SAMPLE_LINES, SAMPLE_CHARACTERS = 1000, 300_000
+BLOCK = 200  # lines read at a time
 VALUES = {"number", "date"}
 YEAR = re.compile(r"(19|20)\d\d")
 CUT_NUMBER = re.compile(r"(?<![\d.])\d+(,\d+(?![\d.])|[, ]\d{3}(?!\d))")  # 10,5 or 70 620
@@ -37,7 +39,7 @@ def records(
 ) -> Iterator[tuple[int, Row]]:
     """Yield each record's line number and cells. A quoted cell may run over several lines."""
     cut = separator.strip(" ") or None  # to str.split, None means any run of spaces
-    numbered = enumerate(lines if cut else (" ".join(line.split()) for line in lines), first)
+    numbered = enumerate(lines, first)
     for number, line in numbered:
         row = line.split(cut)
         if '"' in line and not is_comment(line):
@@ -51,9 +53,15 @@ def records(
         yield number, row
 
 
+def _reader(lines: Iterable[str], separator: str, end: str = "") -> Iterator[Row]:
+    if separator == " ":
+        lines = map(" ".join, map(str.split, lines))
+    lines = (line + end for line in lines) if end else lines
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
 def _quoted_record(numbered: Iterable[tuple[int, str]], separator: str) -> Row:
-    lines = (line + "\n" for _, line in numbered)
-    row = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    row = next(_reader((line for _, line in numbered), separator, end="\n"))
     if "\n" not in "".join(row):
         return row
     text = separator.join(cell if "\n" in cell else cell.replace(separator, "") for cell in row)
@@ -89,13 +97,12 @@ def _layout(lines: list[str], separator: str) -> Layout | None:
     comments = [n for n in sample if n < start and n not in rows]
     above = [n for n in rows if n < start][-2:] + comments[-1:]
     headers = _headers({n: sample[n] for n in above}, body, lines, separator, start)
-    is_spaced = start + 1 not in sample  # as when a blank line follows every row
-    close = [row for n, row in headers.items() if n in rows and (n + 1 in sample or is_spaced)]
-    is_named = width in map(len, close)
-    is_tidy = not any('"' in cell for row in (*close, *body.values()) for cell in row)
+    # A row with a blank line below it is a title, unless the rows of data have one too.
+    close = [n for n in headers if n in rows and (lines[n].strip() or start + 1 not in sample)]
+    is_named = any(len(headers[n]) == width and _is_tidy(headers[n]) for n in close)
     is_tabbed = separator == "\t" and (is_named or len(columns) > 1)
     in_values = sum(len(row[i]) for row in body.values() for i in columns) / len(body)
-    merit = (is_tidy, is_named, is_tabbed, in_values)
+    merit = (is_named, all(map(_is_tidy, body.values())), is_tabbed, in_values)
     return Layout(separator, start, width, list(headers.values()), len(body), merit)
 
 
@@ -117,6 +124,11 @@ def _first_row(rows: Rows, body: Rows, columns: list[int], separator: str) -> in
     has_header = any(rows.get(first - 1, [])[1:])
     is_header = later and not has_header and _are_names(rows[first], rows[later[0]])
     return later[0] if is_header else first
+
+
+def _is_tidy(row: Row) -> bool:
+    """The wrong separator cuts through quoted cells, and leaves their quotes behind."""
+    return not any(cell.startswith('"') or cell.endswith('"') for cell in row)
 
 
 def _count_values(row: Row) -> int:
@@ -165,20 +177,37 @@ def _has_row_names(rows: list[Row]) -> bool:
     return len(labels) == len(rows) and any(row[-1] for row in rows)
 
 
-def read_columns(lines: list[str], layout: Layout, width: int) -> tuple[Sequence[int], list[str]]:
-    """Return each row's line number, and each column as one string with a cell on each line."""
-    numbers, blocks = [], []
+def read_columns(lines: list[str], layout: Layout, width: int) -> tuple[Sequence[int], list[Row]]:
+    """Return each row's line number, and each column as blocks of text with a cell on each line."""
+    numbers, blocks, first, separator = array("q"), [], layout.start, layout.separator
+    while block := lines[first - 1 : first - 1 + BLOCK]:
+        end = first + len(block)
+        if rows := _regular_rows(block, separator, width):
+            numbers.extend(range(first, end))
+        else:
+            rest = map(lines.__getitem__, range(first - 1, len(lines)))
+            for number, row in records(chain(rest, [""]), separator, first):
+                if number >= end:  # later than the block's end, if a quoted cell ran past it
+                    break
+                if "".join(row).strip() and not is_comment(lines[number - 1]):
+                    numbers.append(number)
+                    rows.append(row if len(row) == width else _fit(row, width, number, separator))
+            end = number
+        if rows:
+            blocks.append(["\n".join(map(str.strip, cells)) for cells in zip(*rows, strict=True)])
+        first = end
+    return numbers, [list(column) for column in zip(*blocks, strict=True)]
 
-    def rows() -> Iterator[Row]:
-        for number, row in records(lines[layout.start - 1 :], layout.separator, layout.start):
-            if "".join(row).strip() and not is_comment(lines[number - 1]):
-                numbers.append(number)
-                yield row if len(row) == width else _fit(row, width, number, layout.separator)
 
-    source = rows()
-    while block := list(islice(source, 500)):  # a string for each cell takes ten times the memory
-        blocks.append(["\n".join(map(str.strip, cells)) for cells in zip(*block, strict=True)])
-    return numbers, ["\n".join(parts) for parts in zip(*blocks, strict=True)]
+def _regular_rows(block: list[str], separator: str, width: int) -> list[Row]:
+    """Cut lines at speed if each is one full row of data. Otherwise return no rows."""
+    try:
+        rows = list(_reader(block, separator))
+    except csv.Error:
+        return []
+    if len(rows) < len(block) or set(map(len, rows)) != {width}:
+        return []
+    return [] if re.search(r"\n\s*?[\n#%]", "\n".join(["", *(r[0] for r in rows), ""])) else rows
 
 
 def _fit(row: Row, width: int, line: int, separator: str) -> Row:

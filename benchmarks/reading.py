@@ -1,0 +1,46 @@
+"""Reading a user's file, beside NumPy's reader for tables with missing values."""
+
+from support.datafile import read_data
+
+import numpy as np
+
+from benchmarks.harness import compare, peak_megabytes, row, table
+
+READ = (
+    "import pathlib, sys; from support.datafile import read_data;"
+    "read_data(pathlib.Path(sys.argv[1]), several=True)"
+)
+FILES = ((100_000, 2, 6), (1_000_000, 2, 6), (1_000_000, 2, 17), (100_000, 20, 6))
+
+
+def write_table(folder, rows, columns, digits):
+    path = folder / f"table_{rows}_{columns}_{digits}.csv"
+    values = np.random.default_rng(0).normal(size=(rows, columns))
+    header = ",".join(f"c{i}" for i in range(columns))
+    np.savetxt(path, values, f"%.{digits}g", ",", header=header, comments="")
+    return path
+
+
+def ours(path):
+    data = read_data(path, several=True)
+    return np.column_stack([data.x, data.y])
+
+
+def main(folder):
+    paths = {}
+    table("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
+    for rows, columns, digits in FILES:
+        name = f"{rows:,} rows of {columns} numbers with {digits} digits"
+        path = paths[name] = write_table(folder, rows, columns, digits)
+        compare(
+            f"Reading {name}",
+            "`np.genfromtxt`",
+            lambda path=path: ours(path),
+            lambda path=path: np.genfromtxt(path, delimiter=",", skip_header=1),
+            target=1 if rows == 1_000_000 else None,
+            rtol=0,
+        )
+    table("File", "Size", "Peak memory to read it")
+    for name, path in paths.items():
+        size, peak = path.stat().st_size / 1e6, peak_megabytes("-c", READ, path)
+        row(name, f"{size:.0f} MB", f"{peak:.0f} MB")
