@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
+HEADS = ("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
 
 # Peak memory is read in a fresh parent: a child starts out as large as the process that forks it.
 PEAK = (
