@@ -14,7 +14,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import isfinite, isnan
+from math import inf, isfinite, isnan
 from typing import Any, NamedTuple
 
 from support import checks
@@ -58,7 +58,7 @@ STEPS = [1, 3, 10, 100, 1000, 100_000]
 DEGREES: Sequence[int] = range(8)
 
 BAG_SIZES = [1, 2, 5, 10, 25]  # trees in a bag
-BAG_DEPTH = 30  # deep enough to give every point a leaf of its own
+BAG_DEPTH = inf  # no limit: the cuts go on until each point stands alone
 
 
 class Dial(NamedTuple):
@@ -187,7 +187,7 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
     explain(
         "A resample draws {n} points from the training set at random, so it repeats some and "
         "misses others. Bagging fits a model to each of many resamples, and averages the fits. "
-        "These trees have depth {depth}.",
+        "The trees' depth limit is {depth}.",
         n=N_TRAIN, depth=BAG_DEPTH,
     )
     rows = [(Term("plain tree"), 1, plain)]
@@ -274,7 +274,8 @@ if __name__ == "__main__":
     run(
         globals(), introduce, [demo_dials, demo_bagging, demo_contest],
         NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
-        DEPTHS=checks.each(checks.whole(0, 100)), BAG_DEPTH=checks.whole(0, 100),
+        DEPTHS=checks.each(checks.whole(0, 100)),
+        BAG_DEPTH=lambda name, d: inf if str(d) == "inf" else checks.whole(0, 100)(name, d),
         STEPS=checks.each(checks.whole(0, MOST_STEPS)),
         BAG_SIZES=checks.each(checks.whole(1, 10_000)),
     )

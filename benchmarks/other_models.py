@@ -42,17 +42,19 @@ def in_a_loop(estimators, x, y, x_new):
     ])
 
 
-def compare_bagging(n, sets=40):
+def compare_bagging(n, depth, sets=40):
     """Time each with its own random draws. For the answers, ours replays the peer's resamples."""
     x, y, x_new = training_sets(sets, n)
     order = x.argsort(axis=1)  # `bagged` numbers the rows in this order
     x_sorted, y_sorted = np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1)
-    peer = BaggingRegressor(DecisionTreeRegressor(), TREES, random_state=0)
+    peer = BaggingRegressor(DecisionTreeRegressor(max_depth=depth), TREES, random_state=0)
+    member = tree(depth) if depth else tree()
     their_answer, their_time = timed(partial(in_a_loop, [peer], x_sorted, y_sorted, x_new))
     replay = Replay(peer.estimators_samples_)
-    np.testing.assert_allclose(bagged(tree(), [TREES], replay)(x, y, x_new), their_answer, 1e-6)
-    _, our_time = timed(partial(bagged(tree(), TREES, np.random.default_rng(0)), x, y, x_new))
-    work = f"{TREES} bagged full trees, {sets} sets of {n} rows"
+    np.testing.assert_allclose(bagged(member, [TREES], replay)(x, y, x_new), their_answer, 1e-6)
+    _, our_time = timed(partial(bagged(member, TREES, np.random.default_rng(0)), x, y, x_new))
+    kind = f"trees of depth {depth}" if depth else "full trees"
+    work = f"{TREES} bagged {kind}, {sets} sets of {n} rows"
     report(work, "`BaggingRegressor`", our_time, their_time, 100)
 
 
@@ -67,7 +69,8 @@ def main(folder):
             partial(in_a_loop, [DecisionTreeRegressor(max_depth=d) for d in DEPTHS], *data),
             target=30,
         )
-        compare_bagging(n)
+        compare_bagging(n, depth=None)
+        compare_bagging(n, depth=3)
         compare(
             f"Neighbours at {len(NEIGHBOURS)} k, 200 sets of {n} rows",
             "`KNeighborsRegressor`",

@@ -37,11 +37,13 @@ def neighbours_in_space(x: Array, y: Array, x_new: Array, ks: list[int]) -> Arra
     (n, d), places = x.shape[1:], np.array(ks)
     counted = (np.arange(max(ks)) < places[:, None]).astype(float)
     preds = np.empty((len(ks), *x_new.shape[:2]))
+    # Each batch reads all the rows, so with many rows it is worth up to 16 times the usual memory.
+    floats_each = min(2 * n, max(8000, n // 16))
     for s in range(len(x)):
         rows, points = _distance_factors(x[s], x_new[s])
         # A squared distance is known to a few roundings of the squared lengths that make it.
         rounding = 8 * (d + 2) * EPSILON * points[:, -2:-1] + 1e-300
-        for batch in batches(len(points), 2 * n):
+        for batch in batches(len(points), floats_each):
             labels = _nearest_labels(points[batch] @ rows, y[s], places, rounding[batch])
             preds[:, s, batch] = counted @ labels.T / places[:, None]
     return preds

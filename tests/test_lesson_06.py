@@ -310,7 +310,7 @@ def test_sentences_stay_true_under_random_edits(seed):
         "STEPS": some([0, 1, 10, 300, 10**5, 10**9]),
         "DEGREES": some(DEGREES[:9]),
         "BAG_SIZES": some([1, 3, 8, 20, 30]),
-        "BAG_DEPTH": pick.choice([0, 1, 3, 30]),
+        "BAG_DEPTH": pick.choice([0, 1, 3, "inf"]),
     }
     run = Run(6, figures=True, SEED=seed, REPEATS=pick.choice([2, 30, 200]), **edits)
     run.assert_tidy()
