@@ -15,7 +15,7 @@ import numpy as np
 
 from datasets import Problem
 from linear_models import Array, features, ridge
-from numerics.arguments import amounts, count, counts
+from numerics.arguments import amounts, count, counts, generator
 from numerics.batching import progress
 from numerics.errors import InputError, Term
 from numerics.estimate import Estimate
@@ -127,7 +127,7 @@ class _Study:
             raise InputError("True values go up to degree {most}.", most=HIGHEST_DEGREE)
         self.problem, self.noise = problem, problem.noise
         self.best = Projection(problem.f, problem.test_points(HIGHEST_DEGREE + 20))
-        self.seed = 0 if rng is None else int(rng.integers(2**63))
+        self.seed = 0 if rng is None else int.from_bytes(generator(rng).bytes(8))
 
     def from_theory(self, k: int) -> dict[str, Estimate]:
         """Return those of degree k's values that need no draws, or that no draws can give.
@@ -145,8 +145,9 @@ class _Study:
         elif piles_up(problem.quantile, n, k):
             known |= dict.fromkeys(("bias2", *errors), EXTREME_INPUTS)
 
-        harmless = k == 0 or n == 1 or problem.inputs == "even" or (self.best.is_smooth and not noisy)
-        if not harmless and n < (2 * k + 2 if noisy else 2 * k + 1):
+        can_crowd = k > 0 and n > 1 and problem.inputs != "even"
+        enough = 2 * k + 2 if noisy else 0 if self.best.is_smooth else 2 * k + 1
+        if can_crowd and n < enough:
             wild = noisy or has_jump(problem.f, *problem.grid(2))
             known |= dict.fromkeys(errors, INFINITE if wild else NOT_SMOOTH)
             if n < k + 2:
@@ -154,7 +155,7 @@ class _Study:
         return known
 
     def least_squares(self, band: range) -> list[Truth]:
-        """Estimate the errors of a band of degrees. `from_theory` overrules any that are not finite."""
+        """Estimate the errors of a band of degrees. `from_theory` overrules the infinite."""
         problem, n, top = self.problem, self.problem.n, band[-1]
         # For uniform inputs and one σ, the noise's share has a more exact method of its own.
         noise_apart = problem.inputs == "uniform" and not callable(problem.noise_std) and top > 0
@@ -169,15 +170,16 @@ class _Study:
         gains = (Estimate(0),) * (top + 1)
         if noise_apart and self.noise > 0 and n >= 2 * top + 2:
             gains = noise_gains(n, top, self.seed)
-        return [self.summarise(k, fits, weights, gains[k]) for k, fits in zip(band, each, strict=True)]
+        return [self.summarise(k, each[i], weights, gains[k]) for i, k in enumerate(band)]
 
     def ridge(self, degree: int, lambdas: list[float], plan: Plan) -> list[Truth]:
         """Estimate the errors of ridge at several λ, on the same draws."""
         model, (nodes, _) = ridge(degree, lambdas), self.best.nodes(degree)
+        Phi_new = features(nodes, degree)
 
         def fit(x: Array) -> Fits:
             preds = model(x, self.problem.f(x), nodes)
-            Phi, Phi_new, sigma = features(x, degree), features(nodes, degree), self.problem.sigma(x)
+            Phi, sigma = features(x, degree), self.problem.sigma(x)
             return ridge_fits(self.best, preds, Phi, Phi_new, sigma, np.array(lambdas))
 
         each, weights = self.draw_and_fit(fit, degree, plan)
@@ -205,7 +207,8 @@ class _Study:
         bias2 = self.judge(approximation, extra_bias2)
         variance, estimation = self.judge(variance, from_noise), self.judge(estimation, from_noise)
         if not bias2.se <= bias2 / 2:
-            bias2 = LOST_IN_ROUNDING if self.problem.inputs == "even" else LOST_IN_SCATTER
+            blurred = rounding > weights.each @ fits.squared / 30
+            bias2 = LOST_IN_ROUNDING if blurred else LOST_IN_SCATTER
         if not self.best.settle(rounding) <= estimation / 30 < inf:
             variance = estimation = LOST_IN_ROUNDING
         total = _sum(approximation, estimation, Estimate(self.noise))

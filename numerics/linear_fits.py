@@ -21,6 +21,10 @@ from .quadrature import gauss_rule
 from .rounding import EPSILON
 from .sampling import Weights, on_gappy_uniforms, plan_for_span
 
+# The factor of gᵀEg in `_guess`. Any keeps the mean right. The series' own 2 leaves a remainder
+# so skewed that its standard error is too often too small.
+SECOND_TERM = 1.5
+
 
 class Fits(NamedTuple):
     """Each model's error on each set of inputs, with the noise averaged out."""
@@ -38,16 +42,17 @@ class Fits(NamedTuple):
 
     @np.errstate(all="ignore")
     def average(self, weights: Weights) -> tuple[Estimate, Estimate, Estimate, float]:
-        """Return one model's bias² beyond approximation, variance, estimation error and rounding."""
+        """Return one model's extra bias², variance, estimation error, and rounding error."""
         errors, mean_miss = self.squared + self.noise, weights.each @ self.miss
         estimation = weights.mean(errors)
         # The square of an average holds that average's own variance, which is not bias.
         scatter = np.sum(weights.strays(self.miss.T) ** 2)
-        extra = max(min(mean_miss @ mean_miss - scatter, estimation), 0)
+        extra = max(min(float(mean_miss @ mean_miss - scatter), float(estimation)), 0.0)
         pull = 2 * self.miss @ mean_miss  # each draw's effect on ‖mean_miss‖²
         bias2, variance = weights.mean(pull), weights.mean(errors - pull)
+        bias2_se = hypot(bias2.se, scatter, weights.each**2 @ self.rounding)
         return (
-            Estimate(extra, hypot(bias2.se, scatter, weights.each**2 @ self.rounding), bias2.samples),
+            Estimate(extra, bias2_se, bias2.samples),
             Estimate(estimation - extra, variance.se, variance.samples),
             estimation,
             float(np.abs(weights.each) @ self.rounding),
@@ -59,14 +64,15 @@ class LeastSquares:
 
     def __init__(self, best: Projection, degrees: range, n: int, random_inputs: bool) -> None:
         self.best, self.degrees, self.top = best, np.array(degrees), degrees[-1]
-        self.included = 1.0 * (np.arange(self.top + 1) <= self.degrees[:, None])  # (M, p)
+        self.included = (np.arange(self.top + 1) <= self.degrees[:, None]).astype(float)  # (M, p)
         self.nodes, self.to_coefficients = best.nodes(self.top)
 
         # The guess of `_guess` is good where no single point can outweigh the rest of its set.
         residuals, basis = best.residuals(best.rule.x, self.degrees)
-        pull = self.included @ basis**2
+        pull = self.included @ basis**2  # n times the weight of a point at x in its own fit
         self.guessed = int(np.sum(pull.max(axis=1) <= max(n / 7, 1))) if random_inputs else 0
-        self.mean_guess = (residuals**2 * (pull - 2 * pull * (pull - 1) / n)) @ best.rule.weights / n
+        guessed_squares = residuals**2 * (pull - SECOND_TERM * pull * (pull - 1) / n) / n
+        self.mean_guess = guessed_squares @ best.rule.weights
 
     def __call__(self, x: Array, sigma: Array | None) -> Fits:
         n = x.shape[-1]
@@ -94,7 +100,8 @@ def _guess(included: Array, residuals: Array, basis: Array) -> tuple[Array, Arra
     n = basis.shape[-1]
     g = included * (residuals @ basis.mT) / n
     at_x = g @ basis
-    return g, 3 * np.vecdot(g, g) - 2 * np.vecdot(at_x, at_x) / n
+    square = np.vecdot(g, g)
+    return g, square - SECOND_TERM * (np.vecdot(at_x, at_x) / n - square)
 
 
 def ridge_fits(
@@ -166,5 +173,5 @@ def span_points(n: int, degree: int) -> tuple[Array, Array]:
     outer = 1 - reach * z
     outer_roots = np.sqrt(reach * weights) * outer ** (n / 2 - 1)
     x = np.concatenate([z, 1 / outer, 1 - 1 / outer])
-    roots = np.concatenate([np.sqrt(weights), outer_roots, outer_roots]) * ((n - 1) / (n + 1)) ** 0.5
-    return orthonormal_under(x, roots, degree)[0].gauss_points(degree)
+    roots = np.concatenate([np.sqrt(weights), outer_roots, outer_roots])
+    return orthonormal_under(x, roots * np.sqrt((n - 1) / (n + 1)), degree)[0].gauss_points(degree)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arguments import Array
 from .quadrature import Function, Rule
@@ -33,9 +34,8 @@ class Basis(NamedTuple):
 
     def gauss_points(self, degree: int) -> tuple[Array, Array]:
         """Return degree + 1 points that average a polynomial's square exactly, and √weights."""
-        x = np.linalg.eigvalsh(
-            np.diag(self.centres[: degree + 1]) + np.diag(self.lengths[:degree], -1)
-        )
+        recurrence = np.diag(self.centres[: degree + 1]) + np.diag(self.lengths[:degree], -1)
+        x = np.linalg.eigvalsh(recurrence).astype(float)
         return x, 1 / np.hypot.reduce(self.features(x, degree))
 
 
@@ -97,7 +97,7 @@ class Projection:
         x, roots = self.basis.gauss_points(degree)
         return x, (roots**2 * self.basis.features(x, degree)).T
 
-    def residuals(self, x: Array, degrees: Array) -> tuple[Array, Array]:
+    def residuals(self, x: Array, degrees: NDArray[np.int64]) -> tuple[Array, Array]:
         """Return target − best polynomial (M, ...) at x (...), and the basis there.
 
         A wild fit magnifies the rounding of its labels. Where the target is the sum of its series,
@@ -117,7 +117,7 @@ class Projection:
         return residuals, p[: top + 1]
 
 
-def _usable_series(errors: Array, rounding: float) -> tuple[int, Array]:
+def _usable_series(errors: Array, rounding: float) -> tuple[int, NDArray[np.bool]]:
     """Return the last term above rounding, and the degrees whose residual the series gives."""
     if errors[-1] > rounding**2:
         return 0, np.zeros(len(errors), dtype=bool)

@@ -94,7 +94,7 @@ class Weights:
 
     def mean(self, values: Array) -> Estimate:
         """Return the weighted mean of the draws, with its standard error."""
-        mean, strays = values @ self.each, self.strays(values)
+        mean, strays = float(values @ self.each), self.strays(values)
         largest = np.abs(strays).max()
         if not largest > 1e-13 * abs(mean):
             return Estimate(mean)

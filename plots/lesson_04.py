@@ -28,10 +28,11 @@ def running_mean(figure: Figure, errors: Array, true: float, degree: int, n: int
     records = np.flatnonzero(np.diff(np.maximum.accumulate(errors), prepend=-1)) + 1
     counts = np.geomspace(1, len(errors), 200).round().astype(int)
     counts = np.unique(np.concatenate([counts, records, records[1:] - 1]))
-    axes.plot(counts, errors.cumsum()[counts - 1] / counts, color=style.RED, label=tr("mean so far"))
-    medians = [np.median(errors[:count]) for count in counts]
+    means, medians = errors.cumsum()[counts - 1] / counts, [np.median(errors[:c]) for c in counts]
+    axes.plot(counts, means, color=style.RED, label=tr("mean so far"))
     axes.plot(counts, medians, color=style.BLUE, label=tr("median so far"))
-    style.draw_points(axes, records, errors[records - 1], color=style.GREY, label=tr("worst so far"))
+    worst = errors[records - 1]
+    style.draw_points(axes, records, worst, color=style.GREY, label=tr("worst so far"))
     if np.isfinite(true):
         axes.axhline(true, linestyle="--", color=style.BLACK, linewidth=1.4, label=tr("true mean"))
     axes.set(xscale="log", xlabel=tr("training sets drawn"))
@@ -62,12 +63,13 @@ def worst_set(
 def existence(figure: Figure, table: Table, degrees: Sequence[int], noise: float) -> None:
     """Draw each degree's true error against the number of points."""
     axes = figure.subplots()
+    x_and_height = axes.get_xaxis_transform()
     for i, k in enumerate(degrees):
         colour = style.PALETTE[i % len(style.PALETTE)]
         axes.plot(table["n"], table[f"k={k}"], "o-", color=colour, label=f"k = {k}")
         height = 0.97 - 0.1 * (len(degrees) - 1 - i) / len(degrees)  # above the finite values
         for n in table["n"][table[f"k={k}"] == np.inf]:
-            axes.text(n, height, "∞", color=colour, ha="center", transform=axes.get_xaxis_transform())
+            axes.text(n, height, "∞", color=colour, ha="center", transform=x_and_height)
     named = list(axes.lines)[:: -(-len(degrees) // 12)]  # as many labels as there is room for
     named.append(axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise")))
     axes.set(xscale="log", xlabel=tr("training points n"), title=tr("The true test error"))

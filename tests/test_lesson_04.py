@@ -3,6 +3,7 @@
 import random
 import re
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -35,7 +36,8 @@ def plain_loop(problem, repeats, stream, k, lam=0):
 
 
 def numbers(run, pattern):
-    return [float(text) for text in re.search(pattern.replace("#", r"(\d[\d.e-]*\d|\d)"), run.text).groups()]
+    found = re.search(pattern.replace("#", r"(\d[\d.e-]*\d|\d)"), run.text)
+    return [float(text) for text in found.groups()]
 
 
 def test_demo_1_against_a_plain_loop():
@@ -55,15 +57,15 @@ def test_demo_1_against_a_plain_loop():
     assert_allclose(fit, np.polynomial.Polynomial.fit(x, y, 9)(at), 1e-6, 1e-6)
     assert_allclose(run.line("04_worst_set", "target")[1], sine_target(at))
     edges = sorted([0, 1, *x])
-    gap = max(zip(edges, edges[1:], strict=False), key=lambda ends: ends[1] - ends[0])
+    gap = max(pairwise(edges), key=lambda ends: ends[1] - ends[0])
     told = numbers(run, "test error of #. Its widest gap.*? x = # to #")
     assert_allclose(told, [errors.max(), *gap], 0.03)
     bias2 = np.mean((fits.mean(axis=0) - sine_target(GRID)) ** 2)
     told = numbers(run, "a bias² of #, and the true one is #.*? here #")
     assert_allclose(told, [bias2, 1e-10, fits.var(axis=0).mean() / 2500], 0.01)
 
-    for label, summary in (("mean so far", np.mean), ("median so far", np.median), ("worst so far", max)):
-        counts, values = run.line("04_running_mean", label)
+    for name, summary in (("mean", np.mean), ("median", np.median), ("worst", max)):
+        counts, values = run.line("04_running_mean", f"{name} so far")
         assert_allclose(values, [summary(errors[: int(count)]) for count in counts], 1e-3)
     assert (run.line("04_running_mean", "true mean")[1] == table["true"][0]).all()
 
@@ -144,7 +146,7 @@ def test_many_degrees_by_many_sizes_show_progress_in_bounded_memory(monkeypatch)
     shares = []
     monkeypatch.setattr("support.lesson.show_progress", shares.append)
     tracemalloc.start()
-    run = Run(4, "--demo", 2, TAIL_DEGREES="range(51)", TAIL_SIZES=[2, 30, 102])
+    run = Run(4, "--demo", 2, TAIL_DEGREES="range(51)", TAIL_SIZES=[2, 12, 30, 44])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     run.assert_tidy()
@@ -171,7 +173,8 @@ def test_random_edits(seed):
     )  # fmt: skip
     run.assert_tidy()
     last = {name: column[-1] for name, column in run["running_mean"].items()}
-    sizes, cures = run["true_by_size"], dict(zip(run["cures"]["cure"], run["cures"]["true"], strict=True))
+    sizes = run["true_by_size"]
+    cures = dict(zip(run["cures"]["cure"], run["cures"]["true"], strict=True))
     cells = [(int(name[2:]), n, error) for name in list(sizes)[1::2]
              for n, error in zip(sizes["n"], sizes[name], strict=True)]  # fmt: skip
     ratio = last["mean"] / last["true"] if last["true"] else 1 if last["mean"] == 0 else np.inf

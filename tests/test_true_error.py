@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from datasets import Problem, sine_target
+from gen_tools import measure, measure_degrees
 from numerics import batching
 from numerics.estimate import tied_for_lowest
 from numerics.linear_fits import span_points
@@ -150,14 +151,16 @@ def test_light_tails_agree_with_plain_simulation(target, noise, n, inputs, k, la
     bias2 = np.mean((Phi @ theta.mean(axis=0) - problem.f(grid)) ** 2)
 
     [true] = true_by_lambda(problem, k, [lam])
-    assert abs(true.variance - spread.mean()) < 4 * math.hypot(true.variance_se, spread.std() / sets**0.5)
+    se = math.hypot(true.variance_se, spread.std() / sets**0.5)
+    assert abs(true.variance - spread.mean()) < 4 * se
     assert true.variance_se < 0.05 * true.variance
     wobble = 2 * (bias2 * spread.mean() / sets) ** 0.5
     assert abs(true.bias2 - bias2) < 4 * math.hypot(true.bias2_se, wobble) + 0.002 * bias2
 
 
 def test_a_value_does_not_depend_on_what_else_is_asked():
-    problem, degrees, lambdas = Problem(sine_target, 0.3, 22), [12, 0, 3, 10, 3], [1, 1e-12, 0, 1e-4]
+    problem = Problem(sine_target, 0.3, 22)
+    degrees, lambdas = [12, 0, 3, 10, 3], [1, 1e-12, 0, 1e-4]
     for k, true in zip(degrees, true_by_degree(problem, degrees), strict=True):
         np.testing.assert_equal(true_by_degree(problem, [k])[0].columns(), true.columns())
     for lam, true in zip(lambdas, true_by_lambda(problem, 6, lambdas), strict=True):
@@ -186,7 +189,7 @@ def test_any_callable_is_a_target():
 
 
 def interpolation_error(n, draws=40_000):
-    """The mean squared error of the polynomial through n points of sin(2πx), with nothing to cancel.
+    """The error of the polynomial through n points of sin(2πx), free of rounding.
 
     At u it misses by f[u₁ … uₙ, u]·Π(u − uᵢ). The divided difference comes from the Taylor series,
     and each uᵢ is drawn in proportion to (u − uᵢ)².
@@ -223,13 +226,18 @@ def test_a_large_offset_changes_nothing():
 
 
 def test_a_narrow_spike_is_resolved():
-    true = truth(0, target=lambda x: 10 * np.exp(-(((x - 0.5) / 0.002) ** 2)))
+    problem = Problem(lambda x: 10 * np.exp(-(((x - 0.5) / 0.002) ** 2)), 0.3, 30)
+    [true] = true_by_degree(problem, [0])
     bias2 = 0.2 * (np.pi / 2) ** 0.5 - 0.02**2 * np.pi
     assert_allclose([true.bias2, true.variance], [bias2, (bias2 + 0.09) / 30], 1e-4)
+    [built_in] = measure_degrees(problem, [0], 500, rng(0))
+    [own] = measure(problem, lambda x, y, x_new: y.mean(), 500, rng(0))
+    assert_allclose([built_in.bias2, own.bias2], bias2, 0.005)
 
 
 @pytest.mark.parametrize("target", [
-    lambda x: 1 / (x - 0.5), lambda x: np.tan(np.pi * x), lambda x: np.log(x - 0.1), lambda x: 1 / x,
+    lambda x: 1 / (x - 0.5), lambda x: np.tan(np.pi * x), lambda x: np.log(x - 0.1),
+    lambda x: 1 / x,
 ])  # fmt: skip
 def test_a_target_that_cannot_be_resolved_is_refused(target):
     with pytest.raises(ValueError, match="TARGET"):
@@ -272,13 +280,14 @@ def test_rounding_is_never_reported_as_a_true_value():
 
 
 def test_weights_undo_the_oversampling():
-    spans, weights = on_gappy_uniforms(lambda x: np.ptp(x, axis=1), 10, 0, Plan(100_000, 50), rng(0))
+    plan = Plan(draws=100_000, stretch=50)
+    spans, weights = on_gappy_uniforms(lambda x: np.ptp(x, axis=1), 10, 0, plan, rng(0))
     narrow = np.concatenate(spans) < 0.3
     assert narrow.mean() > 0.05
     assert weights.mean(1.0 * narrow) == pytest.approx(10 * 0.3**9 - 9 * 0.3**10, rel=0.05)
 
 
-@pytest.mark.parametrize(("n", "k"), [(4, 1), (30, 9), (30, 14), (102, 50), (400, 50), (100_000, 9)])
+@pytest.mark.parametrize(("n", "k"), [(4, 1), (30, 9), (30, 14), (102, 50), (400, 50), (10**5, 9)])
 def test_the_span_points_have_the_exact_moment(n, k):
     """The mean of s^2k, as the sum of its three parts: below 0, inside the span, and above 1."""
     below = Fraction(1, (n - 1) * math.comb(n - 2, 2 * k))
@@ -297,7 +306,7 @@ def test_bad_degrees_and_penalties_raise(bad):
         lambda: true_by_lambda(SINE, 3, [0.1, "λ" if bad == "1" else bad]),
         lambda: true_by_lambda(SINE, 3, []),
     ):
-        with pytest.raises(ValueError, match="degree|lam"):
+        with pytest.raises(ValueError, match=r"degree|lam"):
             call()
 
 
