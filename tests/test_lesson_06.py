@@ -139,6 +139,14 @@ def test_the_plain_rows_of_bagging_match_a_plain_loop(small):
         assert_allclose(errors(row), by_loop(model, setting, PROBLEM, FEW, 2), 1e-6, 1e-12)
 
 
+def test_the_gain_from_bagging_is_read_off_the_table(default):
+    plain = default["bagging"].at(model="plain tree")
+    bag = default["bagging"].at(model="bagged trees", fits=25)
+    said = re.search(r"variance by (\S+), .* moves by only (\S+)\. ", default.text).groups()
+    changes = plain["variance"] - bag["variance"], bag["bias2"] - plain["bias2"]
+    assert_allclose(np.array(said, dtype=float), changes, rtol=0.01)
+
+
 def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
     rng, x_new = np.random.default_rng(5), np.linspace(0.01, 0.99, 50)
     pairs = np.empty((3000, 2, 50))
