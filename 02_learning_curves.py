@@ -18,6 +18,7 @@ from typing import Any
 
 from support import checks, remarks
 from support.datafile import Data
+from support.digits import format_number
 from support.lesson import Lesson, run
 from support.text import explain, heading, join, say
 
@@ -55,16 +56,16 @@ def gradient(theta: Array, Phi: Array, y: Array, lam: float) -> Array:
     return np.asarray((Phi.T @ (Phi @ theta - y) + lam * np.append(0, theta[1:])) / len(y))
 
 
-def errors(sets: Sets, k: int, lam: float, tested: Rows) -> Array:
-    """Fit degree k to the training rows. Return each tested row's half squared miss: J, by row."""
+def errors(sets: Sets, k: int, lam: Any, tested: Rows) -> Array:
+    """Fit degree k to the training rows. Return each tested row's J. Several λ add an axis."""
     Phi, y = sets.features(k), sets.y
     theta = fit_ridge(Phi[sets.train], y[sets.train], lam / sets.m)  # its λ is the course's over m
-    return without_rounding((Phi[tested] @ theta - y[tested]) ** 2, y) / 2
+    return without_rounding((theta @ Phi[tested].T - y[tested]) ** 2, y) / 2
 
 
 def choose_lambda(sets: Sets) -> tuple[float, Estimate]:
     """Choose λ on the validation rows. Only then, and only once, measure J on the test rows."""
-    _, [validation] = sets.curve(DEGREE, np.array(LAMBDAS), [sets.m])
+    validation = errors(sets, DEGREE, np.array(LAMBDAS), sets.validation).mean(axis=1)
     lam = LAMBDAS[validation.argmin()]
     return lam, average(errors(sets, DEGREE, lam, sets.test), sets.groups(sets.test))
 
@@ -82,6 +83,7 @@ def three_models(sets: Sets) -> list[tuple[int, float]]:
 
 def introduce(lesson: Lesson) -> tuple[Data, Sets]:
     data = lesson.read_data(DATA, fewest_rows=4)
+    checks.workload("rows × DEGREE", len(data.y) * DEGREE, 50_000_000)
     study = Study.of(data.x, data.y, data.groups, data.time)
     marks = data.split if study.groups is None and study.time is None else None
     sets = Sets(study, marks, STD_DDOF, lesson.rng(1))
@@ -192,13 +194,13 @@ def demo_lambda(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     ], digits={"train": 7, "validation": 7})
     say(
         "Validation error is lowest at λ = {lam}. That model's test error is {error:.7g} ± "
-        "{se:.2g} (one standard error). It is fair, as the test rows had no part in the choice.",
-        lam=chosen, error=test, se=test.se,
+        "{se} (one standard error). It is fair, as the test rows had no part in the choice.",
+        lam=chosen, error=test, se=format_number(test.se, 2),
     )
-    J, groups = errors(sets, DEGREE, chosen, sets.validation), sets.groups(sets.validation)
-    rivals = {lam: errors(sets, DEGREE, lam, sets.validation) for lam in LAMBDAS if lam != chosen}
-    leads = {lam: share(other - J, other, groups) for lam, other in rivals.items()}
-    if tied := [lam for lam, lead in leads.items() if lead <= margin(lead) + 1e-3]:
+    J = dict(zip(LAMBDAS, errors(sets, DEGREE, np.array(LAMBDAS), sets.validation), strict=True))
+    best, groups = J.pop(chosen), sets.groups(sets.validation)
+    leads = {lam: share(other - best, other, groups) for lam, other in J.items()}
+    if tied := [lam for lam, lead in leads.items() if lead <= margin(lead)]:
         say("Within their noise, these λ tie with it: {others}.", others=join(tied))
     if chosen == LAMBDAS[-1] or chosen == LAMBDAS[0] > 0:
         say("The chosen λ is at the end of LAMBDAS, so look further.")
@@ -230,7 +232,7 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     columns = ["degree", "lambda", "floor", "train", "held_out", "diagnosis"]
     lesson.show(table.rows[: len(models)], columns, {"held_out": 2})
     say(
-        "High bias: over an eighth of the training error lies above the floor, where a better "
+        "High bias: over 15% of the training error lies above the floor, where a better "
         "model could remove it. High variance: the gap is over half of the held-out error. A case "
         "within its standard error of either limit is unclear."
     )
@@ -238,14 +240,14 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         say("Tested on later rows, the gap also holds any drift, which more rows may not cure.")
     if len(suspects := suspect_rows(data.x, data.y)):
         remarks.name_suspects(data, suspects)
-        with suppress(InputError):  # they may be all that a set has
+        with suppress(InputError):  # the other rows may be constant
             rest = sets.without(suspects, lesson.rng(1))
             lam, test = choose_lambda(rest)
             say(
                 "Without them, the line's diagnosis is {line}, and the polynomial's is {other}. "
-                "λ = {lam} is chosen, with a test error of {error} ± {se:.2g}.",
+                "λ = {lam} is chosen, with a test error of {error} ± {se}.",
                 line=diagnose(rest, 1, 0).diagnosis, other=diagnose(rest, DEGREE, 0).diagnosis,
-                lam=lam, error=test, se=test.se,
+                lam=lam, error=test, se=format_number(test.se, 2),
             )
     elif reason := wrong_tool(sets.study, range(max(DEGREE, 10) + 1), lesson.rng(4)):
         remarks.warn_of_wrong_tool(data, reason)
@@ -287,7 +289,10 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         (Term("both errors high"), HIGH_BIAS, Term("more features, less λ")),
         (Term("a wide gap"), HIGH_VARIANCE, Term("more data, fewer features, more λ")),
     ]])
-    say("Each change's gain is the share of the held-out error that it removes.")
+    say(
+        "A change's gain is the share of the held-out error that it removes. No rows are left to "
+        "add, so more data shows what the last third gave. Further rows would give less."
+    )
     changes = [row for group in trials.values() for row in group]
     lesson.table("remedies", changes, ["k", "remedy", "change", "gain", "gain_se"], {"gain": 2})
     for k, fault in faults.items():
@@ -297,7 +302,7 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         elif fault in (HIGH_BIAS, HIGH_VARIANCE, BOTH):
             say("Degree {k}, λ = {lam}: {fault}. None of its remedies clearly helps here.", **model)
         else:
-            say("Degree {k}, λ = {lam}: {fault}. No remedy is called for on these rows.", **model)
+            say("Degree {k}, λ = {lam}: {fault}. These rows call for no remedy.", **model)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ class Sets:
             raise InputError("Too few rows in a split: it needs 2 train, 1 validation and 1 test.")
         if np.ptp(self.x[self.train]) == 0 or np.ptp(self.y[self.train]) == 0:
             raise InputError("x or y is constant in the training rows: there is nothing to learn.")
-        self.features = lru_cache(2)(lambda k: self.powers(self.x, k))  # of every row
+        self.features = lru_cache(2)(self._features)
 
         # A diagnosis sees the training and validation rows, and never the test rows.
         self.judged = rng.permutation(np.append(self.train, self.validation))[:MOST_JUDGED]
@@ -54,11 +54,12 @@ class Sets:
         return None if self.study.groups is None else self.study.groups[rows]
 
     def without(self, rows: Rows, rng: np.random.Generator) -> Sets:
-        """Return the same three sets, less these rows."""
+        """Return the same three sets, less these rows. If that empties one, split afresh."""
         marks = np.full(len(self.y), -1)
         marks[self.train], marks[self.validation], marks[self.test], marks[rows] = 0, 1, 2, -1
         kept = np.flatnonzero(marks >= 0)
-        return Sets(self.study.only(kept), marks[kept], self.ddof, rng)
+        is_whole = (np.bincount(marks[kept], minlength=3) >= [2, 1, 1]).all()
+        return Sets(self.study.only(kept), marks[kept] if is_whole else None, self.ddof, rng)
 
     def origin(self, k: int) -> float:
         """Measure x from 0, as the course does, unless its powers would be too alike."""
@@ -66,20 +67,32 @@ class Sets:
         far_from_zero, one_sided = np.abs(x).min() > np.ptp(x), x.min() * x.max() >= 0
         return float(x.mean()) if far_from_zero or (one_sided and k > 10) else 0.0
 
-    def powers(self, x: Array, k: int) -> Array:
-        """Return 1, x, …, x^k, standardised as the training rows' are: (n,) → (n, k + 1)."""
-        x, seen = x - self.origin(k), self.x[self.train] - self.origin(k)
-        unit = np.abs(seen).max()  # standardising undoes this, but nothing overflows
+    def _features(self, k: int) -> Array:
+        """Return every row's 1, x, …, x^k, standardised as the training rows' are: (n, k + 1)."""
+        x = self.x - self.origin(k)
+        unit = np.abs(x[self.train]).max()  # standardising undoes this, but nothing overflows
         if k * np.log10(np.abs(x).max() / unit) > 60:
             raise InputError(
                 "Some x lie so far outside the training rows that their powers would overflow. "
                 "Remove those rows, or lower DEGREE."
             )
-        return standardise(poly_features(x / unit, k), poly_features(seen / unit, k), self.ddof)
+        powers = np.ascontiguousarray(poly_features(x / unit, k))  # so rows are quick to pick
+        return standardise(powers, powers[self.train], self.ddof)
 
-    def predictions(self, k: int, lam: float, x_new: Array) -> Array:
-        Phi, y = self.features(k)[self.train], self.y[self.train]
-        return _ridge(lam / self.m)(Phi, y, self.powers(x_new, k))
+    def model(self, k: int, lam: float, m: float) -> Model:
+        """Return the same fit for any other m rows. It learns its scaling from those alone."""
+        centred = self.origin(k) != 0
+
+        @takes_stacks
+        def fit(x: Array, y: Array, x_new: Array) -> Array:
+            origin = x.mean(axis=-1, keepdims=True) * centred
+            reach = np.abs(x - origin).max(axis=-1, keepdims=True)
+            unit = np.where(reach > 0, reach, np.inf)
+            seen, new = (poly_features((points - origin) / unit, k) for points in (x, x_new))
+            theta = fit_ridge(standardise(seen, seen, self.ddof), y[..., None], lam / m)
+            return predict(standardise(new, seen, self.ddof), theta)
+
+        return fit
 
     def curve(self, k: int, lam: Any, sizes: list[int], order: Rows | None = None) -> Array:
         """Fit the first m training rows for each size m. Return J on them and on validation.
@@ -108,15 +121,10 @@ class Sets:
         Only the last `part` of each deal's training rows is used.
         """
         deals = [Split(rows[-max(1, int(part * len(rows))) :], held) for rows, held in self.deals]
-        Phi, y = self.features(k)[self.judged], self.y[self.judged]
-        return misses_by_row(_ridge(lam / (part * self.m)), Phi, y, deals)[:, 0] / 2
+        model = self.model(k, lam, part * self.m)
+        return misses_by_row(model, self.x[self.judged], self.y[self.judged], deals)[:, 0] / 2
 
     def forward_error(self, k: int, lam: float, rng: np.random.Generator) -> float:
         """Take x as time, and return J when the later rows are predicted from those before."""
         splits = make_splits(len(self.y), 5, rng, time=self.x)
-        scores = cross_validate(_ridge(lam / self.m), self.features(k), self.y, splits)
-        return float(scores.mean[0] / 2)
-
-
-def _ridge(lam: float) -> Model:
-    return takes_stacks(lambda Phi, y, new: predict(new, fit_ridge(Phi, y[..., None], lam)))
+        return float(cross_validate(self.model(k, lam, self.m), self.x, self.y, splits).mean[0] / 2)

@@ -5,8 +5,8 @@ Three errors are compared: the noise floor, the training error and the held-out 
     bias = 1 − floor/train       the share of the training error that a better model would remove
     gap  = 1 − train/held_out    twice the rows would remove about a quarter of this share
 
-A fault is high if its cure would remove over an eighth of the error: so if the bias is over an
-eighth, or the gap over a half. docs/diagnosis.md measures how often the rule is right.
+The bias is high above 15%, and the variance is high if the gap is above a half: either cure then
+removes a like share of the error. docs/diagnosis.md measures how often the rule is right.
 """
 
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ from other_models import neighbours
 from resampling import Split, held_out_misses
 from splitting import Labels
 
-BIAS_LIMIT = 1 / 8
-GAP_LIMIT = 1 / 2
+BIAS_LIMIT = 0.15
+GAP_LIMIT = 0.5
 
 HIGH_BIAS, HIGH_VARIANCE = Term("high bias"), Term("high variance")
 BOTH, NEITHER, UNCLEAR = Term("both"), Term("neither"), Term("unclear")
@@ -90,11 +90,11 @@ def share(part: Array, whole: Array, groups: Labels = None) -> Estimate:
 def _sums_of_the_others(values: Array) -> Array:
     """Add those before to those after, since the total less one wild value is mere rounding."""
     before, after = np.cumsum(values[:-1]), np.cumsum(values[:0:-1])[::-1]
-    return np.append(0, before) + np.append(after, 0)
+    return np.asarray(np.append(0, before) + np.append(after, 0))
 
 
 def is_worthwhile(gain: Estimate) -> bool:
-    """Say whether a share of the error is over an eighth, and over two standard errors."""
+    """Say whether a share of the error is over 15%, and over two standard errors."""
     return gain > max(BIAS_LIMIT, margin(gain))
 
 

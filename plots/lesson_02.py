@@ -39,7 +39,7 @@ def fits(figure: Figure, data: Data, sets: Sets, models: Sequence[tuple[int, flo
     grid = np.linspace(data.x.min(), data.x.max(), 300)
     for axes, model in zip(style.panels(figure, len(models), sharey=True), models, strict=True):
         _draw_rows(axes, data, sets)
-        fit = sets.predictions(*model, grid)
+        fit = sets.model(*model, sets.m)(data.x[sets.train], data.y[sets.train], grid)
         axes.plot(_shown_x(data, grid), fit, color=style.BLACK, label=tr("fit"))
         axes.set(title=_title(*model), ylim=style.around(data.y, margin=0.2))
         axes.label_outer()
@@ -69,7 +69,8 @@ def validation_curve(figure: Figure, table: Table, chosen: float, k: int, sets: 
     """Draw both errors against λ, and ring the chosen one."""
     axes = figure.subplots()
     style.log_x(axes, table["lambda"])
-    _draw_errors(axes, table["lambda"], np.array([table["train"], table["validation"]]), sets)
+    J = np.array([table["train"], table["validation"]])
+    _draw_errors(axes, table["lambda"], J, sets, span=15)
     axes.set(title=tr("Validation curve, degree {k}", k=k), xlabel=tr("penalty λ"))
     style.label_lines(axes)
     lowest = table["validation"].min()
@@ -99,7 +100,7 @@ def _draw_rows(axes: Axes, data: Data, sets: Sets) -> None:
 def _draw_learning(
     axes: Axes, model: tuple[int, float], sizes: Sequence[int], J: Array, sets: Sets
 ) -> None:
-    _draw_errors(axes, sizes, J, sets)
+    _draw_errors(axes, sizes, J, sets, span=5)
     axes.set(title=_title(*model), xlabel=tr("training rows m"))
     if sizes[-1] > 30:
         axes.set_xscale("log")
@@ -107,15 +108,15 @@ def _draw_learning(
         style.whole_x(axes)
 
 
-def _draw_errors(axes: Axes, x: Any, J: Array, sets: Sets) -> None:
-    """Draw both errors. If they span decades, the axis is logarithmic but for a place for 0."""
+def _draw_errors(axes: Axes, x: Any, J: Array, sets: Sets, span: float) -> None:
+    """Draw both errors. Beyond a ratio of `span`, use a log axis that keeps a place for 0."""
     floor = float(np.nanmean(sets.floor))
     axes.plot(x, J[1], "o-", color=style.RED, markersize=5, label=tr("validation"))
     axes.plot(x, J[0], "s-", color=style.BLUE, markersize=5, label=tr("training"))
     axes.axhline(floor, linestyle=":", color=style.GREY, label=tr("noise floor"))
     axes.set_ylabel(tr("error J"))
     low, high = max(J[1].min(), floor), max(J.max(), floor)
-    if high > 5 * low > 0:
+    if high > span * low > 0:
         linear_up_to = 10 ** np.floor(np.log10(max(floor, low / 1e6)))
         axes.set_yscale("symlog", linthresh=linear_up_to)
         axes.set_ylim(-0.1 * linear_up_to, 2 * min(high, 1e8 * max(J[1, -1], low)))
