@@ -74,7 +74,7 @@ def introduce(lesson: Lesson) -> Shared:
             raise InputError("{column} is constant, so there is nothing to learn.", column=name)
     study, distinct = Study.of(data.x, data.y, data.groups, data.time), len(np.unique(data.x))
     if not (degrees := [k for k in DEGREES if k < distinct]):
-        raise InputError("DEGREES needs a degree below {count}, the distinct x.", count=distinct)
+        raise InputError("With {count} distinct x, DEGREES needs a lower degree.", count=distinct)
     data.describe()
     remarks.describe_splits(data, study.tied)
     if left_out := DEGREES[len(degrees) :]:
@@ -113,7 +113,7 @@ def demo_lottery(lesson: Lesson, shared: Shared) -> None:
             "degree {k}, at {share:.0%}.",
             count=np.count_nonzero(wins), **favourite,
         )
-    elif len(degrees) > 1 and len(errors) >= 10:
+    elif np.ptp(errors, axis=1).all() and len(errors) >= 10:
         say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **favourite)
     lesson.figure("03_splits", plots.splits, table, errors)
 
@@ -254,7 +254,7 @@ def recommend(lesson: Lesson, data: Data, answer: Advice, degrees: list[int]) ->
         where=remarks.where_it_holds(data, study.x),
     )
     if clearly_below(1.1 * answer.miss, answer.nested_miss):
-        say("Allow for luck: the nested miss is {miss:.3g}.", miss=answer.nested_miss)
+        say("That may be lucky: nested cross-validation gives {e:.3g}.", e=answer.nested_miss)
     if data.x_is_date and study.time is None:
         forward = advice.look_forward(answer, degrees, FOLDS, lesson.rng(0))
     if forward:
@@ -270,7 +270,10 @@ def say_what_next(answer: Advice, degrees: list[int]) -> None:
     if answer.degree in degrees[2:][-2:] and answer.miss > 0 and degrees[-1] < highest_possible:
         say("A degree above {top} may do better. Add some to DEGREES.", top=degrees[-1])
     if answer.degree > 0 and answer.miss > 0.975 * answer.mean_miss:
-        say("That is little or no better than the mean's miss, {e:.3g}.", e=answer.mean_miss)
+        say(
+            "The fit is little or no better than the mean of y, which misses by {miss:.3g}.",
+            miss=answer.mean_miss,
+        )
     elif answer.miss > 0 and answer.study.time is None:
         say(
             "On its own training rows it misses by {miss:.3g}. More rows alone are unlikely to "

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linear_models import Array, fit_least_squares, fit_ridge, mean_squared_error, predict
+from numerics.arguments import finite
 from numerics.batching import batches, progress
 from numerics.errors import InputError
 from numerics.lifting import as_family, fit_and_score
@@ -33,6 +34,12 @@ def take(x: Array, y: Array, rows: Rows | slice) -> tuple[Array, Array]:
     return (x[..., rows, :] if x.ndim > y.ndim else x[..., rows]), y[..., rows]
 
 
+def _require_labels(x: Array, y: Array, rows: int = 1) -> None:
+    if np.shape(x)[: np.ndim(y)] != np.shape(y) or np.shape(y)[-1] < rows:
+        raise ValueError(f"x {np.shape(x)} and y {np.shape(y)} must share {rows} or more rows")
+    finite("y", y)
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def squared_misses(predictions: Array, y: Array) -> Array:
     """Return (prediction − y)², or ERROR_CAP where that overflows."""
@@ -41,6 +48,7 @@ def squared_misses(predictions: Array, y: Array) -> Array:
 
 def held_out_misses(model: Any, x: Array, y: Array, splits: Iterable[Split]) -> list[Array]:
     """For each split, fit on its training rows and return the squared misses (M, ..., test)."""
+    _require_labels(x, y)
     family, misses = as_family(model), []
     for _, run in groupby(splits, lambda split: (len(split.train), len(split.test))):
         alike = list(run)  # splits of one size are fitted as one stack
@@ -136,6 +144,8 @@ def learning_curve(
     model: Any, x: Array, y: Array, x_val: Array, y_val: Array, sizes: Sequence[int]
 ) -> Errors:
     """Fit the model to the first m rows, for each size m. The errors are (M, sizes, ...)."""
+    _require_labels(x, y, max(sizes))
+    _require_labels(x_val, y_val)
     curve = [validation_curve(model, *take(x, y, slice(m)), x_val, y_val) for m in progress(sizes)]
     return Errors(*np.stack(curve, axis=2))
 

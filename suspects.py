@@ -1,6 +1,6 @@
 """Find the few rows that decide an answer: a code such as −999, a slipped digit, a row of totals.
 
-x and y are (n,), in any units. docs/advice.md states the rule, and how often it errs.
+x and y are (n,), in any units. docs/advice.md states the rule and its limits.
 """
 
 import numpy as np

@@ -108,6 +108,7 @@ def test_the_recommendation_matches_a_loop(default):
     fit = Polynomial.fit(X, Y, 2)(X)
     assert_allclose([*printed_fits(default, X), exported], [fit, fit], 0, 0.04)
     assert "about horsepower alone" in default.text
+    assert f"training rows it misses by {np.std(Y - fit):.3g}." in default.text
 
 
 def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
@@ -164,6 +165,8 @@ def test_the_figures_show_the_tables(default):
     assert_allclose(drawn, [lambdas["lambda"][::-1], lambdas["kfold"][::-1]])
     best = degrees.at(choice="best")
     assert_allclose(default.line("03_degrees", "best + one ±")[1], best["kfold"] + best["kfold_se"])
+    band = default.figures["03_degrees"].axes[0].collections[0].get_paths()[0].vertices
+    assert_allclose(np.ptp(band[band[:, 0] == 7, 1]), 2 * best["kfold_se"])
     for name, places in (("03_degrees", [7, 2]), ("03_lambdas", [1e-5, 0.1])):
         marks = {text.get_text(): text for text in default.figures[name].axes[0].texts}
         assert [marks[mark].xy[0] for mark in ("best", "1-SE")] == places
@@ -233,6 +236,14 @@ def test_a_subjects_rows_are_held_out_together(named, tmp_path):
     assert_allclose([run["degrees"].at(degree=3)[name] for name in ("kfold", "loo")], error)
     assert run["splits"]["lowest"].min() > 4  # a leak would come near the readings' 0.25
     assert run["recommendation"]["degree"] == [1] and 3 < run["recommendation"]["miss"][0] < 9
+    nested = []
+    for i in range(10):
+        inner = [((who != i) & (who != j), who == j) for j in range(10) if j != i]
+        errors = np.array([[misses(x, y, *s, k).mean() for s in inner] for k in range(1, 8)])
+        mean, se = errors.mean(axis=1), errors.std(axis=1, ddof=1) / 3
+        k = 1 + np.argmax(mean <= (mean + se)[mean.argmin()])
+        nested += list(misses(x, y, who != i, who == i, k))
+    assert run["recommendation"]["nested_miss"][0] == pytest.approx(np.mean(nested) ** 0.5)
     assert ("same who stay on one side" if named else "held out together") in run.text
 
 
@@ -369,6 +380,10 @@ def test_the_sentences_hold_after_random_edits(seed, tmp_path):
         assert list(map(int, found.groups())) == [tied[0], degrees["degree"][lowest]]
     if found := re.search(r"lottery: (\d+) different", run.text):
         assert int(found[1]) == np.count_nonzero(wins) > 1
+    if (advised["nested_miss"] > 1.2 * advised["miss"]).any():
+        assert "may be lucky" in run.text
+    if "may be lucky" in run.text:
+        assert (advised["nested_miss"] > advised["miss"]).any()
     if "Ridge beats" in run.text:
         assert run["lambdas"]["kfold"].min() < degrees["kfold"].min()
     (own, nested, true), leak = run["selection"]["median"], run["leakage"]

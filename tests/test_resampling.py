@@ -130,6 +130,15 @@ def test_any_model_on_several_columns_in_uneven_groups_matches_scikit_learn():
         assert cv.mean[i, s] == pytest.approx(misses.mean())
 
 
+@pytest.mark.parametrize("spoil", [lambda y: y[:, None], lambda y: y[1:], lambda y: y * np.nan])
+def test_labels_that_do_not_fit_are_refused(spoil):
+    x, y = make_sine(9, rng(0))
+    with pytest.raises(ValueError, match="must"):
+        cross_validate(polynomial(1), x, spoil(y), make_splits(9, 3, rng(0)))
+    with pytest.raises(ValueError, match="must"):
+        learning_curve(polynomial(1), x, y, x, spoil(y), [2, 9])
+
+
 def test_nested_matches_a_loop():
     xs, ys = make_sine((6, 14), rng(0))
     splits = make_splits(14, 14, rng(1))  # the inner folds are single rows, whatever their order
