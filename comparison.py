@@ -149,11 +149,12 @@ def _predict(
 
 
 def _inner_splits(training: Examples, rng: np.random.Generator) -> list[Split]:
-    """Split the training rows for tuning as the table was split, or not at all if need be."""
-    if training.groups is None and training.time is None:
-        return []
+    """Split the training rows for tuning as the table was split. No splits means leave-one-out."""
+    n, groups, time = len(training.y), training.groups, training.time
+    if time is None and (groups is None or len(np.unique(groups)) > 0.98 * n):
+        return []  # a stray copy cannot sway the choice of a setting, and the score is still fair
     try:
-        return make_splits(len(training.y), INNER_FOLDS, rng, training.groups, training.time)
+        return make_splits(n, INNER_FOLDS, rng, groups, time)
     except InputError:  # a single group or time
         return []
 

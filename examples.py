@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ladder import MOST_LEVELS, encode
+from ladder import MOST_LEVELS
 from linear_models import Array
 from numerics.errors import InputError
 from numerics.frames import as_numbers, named_columns
@@ -125,8 +125,7 @@ def repeated_rows(examples: Examples) -> Labels:
     # Categories, and columns crossed in a grid, repeat by design: new rows will repeat them too.
     counts = [len(np.unique(column)) for column in filled.T]
     if not (all(examples.is_category) or max(counts) < distinct >= prod(counts) / 2):
-        numbers = encode(x, x[:0], examples.is_category)[0]
-        groups = tied_groups(numbers[:, 0] if numbers.shape[1] == 1 else numbers, y)
+        groups = tied_groups(np.nan_to_num(x[:, 0] if x.shape[1] == 1 else x), y)
         if groups is not None:
             return groups
     # Where y's values hardly ever recur by chance, rows that are alike in every cell are copies.

@@ -46,32 +46,32 @@ def forecast(
     known[: np.nanargmax(held_out[:-1])] = False
     # In units of the last point, so that the curve passes through (1, 1).
     m, train, held_out = sizes[known] / sizes[-1], train[known] / cv, held_out[known] / cv
-    c, gap = closing_rate(m, held_out - train), max(1 - train[-1], 0)
+    # The held-out curve alone is too noisy to give both a and c. The gap has no a in it.
+    c = min(max(rate_of_fall(m, held_out - train), SLOWEST), FASTEST)
+    gap, train_rate = max(1 - train[-1], 0), max(rate_of_fall(m, train), 0) / 3
     removable = removable_share(m, held_out, c)
 
     def error_at(n: int) -> float:
         times = n / sizes[-1]
-        # A gap closes no faster than 1/m, and no more than the gap can be gained.
-        return float(1 - min(removable * (1 - times**-c), gap * (1 - 1 / times)))
+        # At best the gap closes like 1/m, and a training error that falls, as neighbours' does,
+        # goes on at a third of its rate.
+        at_best = (1 - gap) * times**-train_rate + gap / times
+        return float(max(1 - removable * (1 - times**-c), at_best))
 
     luck, forecasts = margin(cv) / cv, []
     for n in rows:
         fall, reach = log(error_at(rows[0]) / error_at(n)), log(n / rows[0], 4)
         # Half-widths on a log scale. Their weights were set on the backtest's tuning problems.
-        doubt = 0.3 * fall + reach * (0.1 * gap + 0.25 * luck)
+        doubt = 0.4 * fall + reach * (0.1 * gap + 0.25 * luck)
         error, spread = cv * error_at(n), exp(hypot(doubt, 1.25 * luck))
         gains = (1 - exp(-max(fall + sign * doubt, 0)) for sign in (0, -1, 1))
         forecasts.append(Forecast(n, error, error / spread, error * spread, *gains))
     return forecasts
 
 
-def closing_rate(m: Array, gaps: Array) -> float:
-    """Return the c for which the gap between the curves shrinks like m^(−c).
-
-    The held-out curve alone is too noisy to give both a and c. The gap has no a in it.
-    """
-    slope = np.polyfit(np.log(m), np.log(np.maximum(gaps, 1e-9)), 1)[0]
-    return float(np.clip(-slope, SLOWEST, FASTEST))
+def rate_of_fall(m: Array, values: Array) -> float:
+    """Return the c for which the values shrink like m^(−c)."""
+    return float(-np.polyfit(np.log(m), np.log(np.maximum(values, 1e-9)), 1)[0])
 
 
 def removable_share(m: Array, errors: Array, c: float) -> float:

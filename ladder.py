@@ -74,7 +74,10 @@ def scale(x: Array, x_new: Array, quantities: int) -> tuple[Array, Array]:
     mean, spread = x.mean(axis=0), x.std(axis=0)
     unit = np.where(is_quantity, spread, 1)
     unit = unit * np.linalg.norm(spread / unit)
-    return (x - mean) / unit, (x_new - mean) / unit
+    for copy in (x, x_new):  # in place, as a large table's copies add up
+        copy -= mean
+        copy /= unit
+    return x, x_new
 
 
 def mean(x: Array, y: Array, x_new: Array) -> Array:

@@ -1,7 +1,7 @@
 """How well does lesson 08 forecast the error at four times the rows?
 
-The forecast's constants were set on the TUNING problems alone. Each problem gives SAMPLES tables,
-and each table a forecast for six models, which is compared with what those models truly reach.
+The forecast was fitted to the tuning problems. Each problem gives SAMPLES tables, and each table
+a forecast for six models, which is compared with what those models truly reach.
 """
 
 import numpy as np

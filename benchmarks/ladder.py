@@ -1,7 +1,7 @@
 """Lesson 08's ladder against the same ladder in scikit-learn, and its memory on a large table.
 
 The peer tunes on the same grids, by RidgeCV's leave-one-out where that applies, and otherwise by
-three folds, which is far quicker there than leave-one-out. It tries only the first three kernel
+three folds (one, from 1,000 rows), which is far quicker there. It tries only the first three kernel
 widths. Both sides draw the learning curves of the same splits: five, or at 20,000 rows one.
 """
 
@@ -15,7 +15,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LinearRegression, RidgeCV
-from sklearn.model_selection import GridSearchCV, learning_curve
+from sklearn.model_selection import GridSearchCV, ShuffleSplit, learning_curve
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
@@ -37,16 +37,17 @@ def ours(x, y, splits):
 
 def theirs(x, y, splits):
     def ladder(n):
-        inner = 2 * n // 3
-        landmarks = LANDMARKS if inner > LANDMARKS else inner
+        inner = 2 * n // 3 - 1
+        landmarks = min(inner, LANDMARKS)
+        folds = 3 if n < 1000 else ShuffleSplit(1, test_size=1 / 3, random_state=0)
         kernel = make_pipeline(Nystroem(n_components=landmarks, random_state=0), RidgeCV(ALPHAS))
         ks = [k for k in NEIGHBOURS if k <= inner]
         return [
             DummyRegressor(),
             LinearRegression(),
             make_pipeline(PolynomialFeatures(2, include_bias=False), RidgeCV(ALPHAS)),
-            GridSearchCV(KNeighborsRegressor(), {"n_neighbors": ks}, cv=3, scoring=MSE),
-            GridSearchCV(kernel, {"nystroem__gamma": GAMMAS[:3]}, cv=3, scoring=MSE),
+            GridSearchCV(KNeighborsRegressor(), {"n_neighbors": ks}, cv=folds, scoring=MSE),
+            GridSearchCV(kernel, {"nystroem__gamma": GAMMAS[:3]}, cv=folds, scoring=MSE),
         ]
 
     unit_variance = FunctionTransformer(lambda z: z / z.shape[1] ** 0.5)
@@ -54,7 +55,9 @@ def theirs(x, y, splits):
     for share in SHARES:  # one size a call, as the grids depend on it
         n = round(share * len(splits[0].train))
         pipelines = [make_pipeline(*scaling, model) for model in ladder(n)]
-        scores = [learning_curve(p, x, y, train_sizes=[n], cv=splits, scoring=MSE) for p in pipelines]
+        scores = [
+            learning_curve(one, x, y, train_sizes=[n], cv=splits, scoring=MSE) for one in pipelines
+        ]
     return [-held_out.mean() for _, _, held_out in scores]
 
 
