@@ -291,7 +291,7 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     ]])
     say(
         "A change's gain is the share of the held-out error that it removes. No rows are left to "
-        "add, so more data shows what the last third gave. Further rows would give less."
+        "add, so more data shows what the last third gave. Further rows tend to give less."
     )
     changes = [row for group in trials.values() for row in group]
     lesson.table("remedies", changes, ["k", "remedy", "change", "gain", "gain_se"], {"gain": 2})

@@ -277,6 +277,17 @@ def test_repeated_readings_are_held_out_together(tmp_path, named):
     assert found["final"]["test_se"] > 0.2 * found["final"]["test"]  # 6 groups, not 48 rows
 
 
+@pytest.mark.parametrize("timed", [False, True])
+def test_no_deal_splits_a_group_or_trains_on_the_future_or_the_test_set(timed):
+    rng = np.random.default_rng(0)
+    (x, y, time), groups = rng.random((3, 300)), rng.integers(25, size=300)
+    sets = Sets(Study(x, y, groups, time if timed else None), None, 0, rng)
+    assert not set(sets.judged) & set(sets.test)
+    for train, held in ((sets.judged[a], sets.judged[b]) for a, b in sets.deals):
+        assert not set(groups[train]) & set(groups[held])
+        assert (time[train].max() < time[held].min()) == timed
+
+
 def test_dates_plot_as_dates_and_time_tests_on_the_future(tmp_path):
     months = (np.datetime64("2010-01") + np.arange(120)).astype("datetime64[D]")
     path = write(tmp_path, month=months, price=np.random.default_rng(0).normal(size=120).cumsum())
