@@ -119,6 +119,11 @@ def test_the_default_story(default):
         "More data makes", "of the four: more data",
     ):  # fmt: skip
         assert words in default.text
+    told = numbers(default, "Even spacing leaves.*? to #.*?Ridge.*? to #.*?More data.*? to #")
+    assert_allclose(told, default["cures"]["true"][1:], 0.005)
+    told = numbers(default, "the mean, #, falls short of the true #.*?far lower, #")
+    last = default["running_mean"].at(sets=50_000)
+    assert_allclose(told, [last["mean"], last["true"], last["median"]], 0.02)
     assert len(default.out.splitlines()) < 100
 
 

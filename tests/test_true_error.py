@@ -14,8 +14,8 @@ from datasets import Problem, sine_target
 from gen_tools import measure, measure_degrees
 from numerics import batching
 from numerics.estimate import tied_for_lowest
-from numerics.linear_fits import span_points
-from numerics.sampling import Plan, on_gappy_uniforms
+from numerics.linear_fits import Fits, span_points
+from numerics.sampling import Plan, Weights, on_gappy_uniforms
 from true_error import true_by_degree, true_by_lambda
 
 from .running import ROOT
@@ -277,6 +277,19 @@ def test_rounding_is_never_reported_as_a_true_value():
     assert [truth(k, noise=0, target=np.square).total for k in (2, 25)] == [0, 0]
     for wild in (truth(25, noise=0), truth(50, 45, inputs="even")):
         assert np.isnan(wild.total) and "rounding" in wild.total.note
+
+
+def test_the_highest_degree_at_its_edge_does_not_overflow():
+    total = truth(50, 102).total
+    assert total.rough and truth(50, 110).total < total < 1e80
+
+
+def test_scatter_does_not_pass_for_bias():
+    miss, zeros = rng(0).normal(size=(50, 400)), np.zeros(50)  # the square of its mean is about 8
+    fits = Fits(miss, np.vecdot(miss, miss), zeros, zeros)
+    bias2, variance, *_ = fits.average(Weights(np.ones((50, 1))))
+    assert bias2 < 2
+    assert variance == pytest.approx(400, rel=0.03)
 
 
 def test_weights_undo_the_oversampling():
