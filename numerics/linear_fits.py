@@ -158,7 +158,7 @@ def noise_gains(n: int, top: int, seed: int) -> tuple[Estimate, ...]:
         x = np.pad(inside, [(0, 0), (1, 1)], constant_values=(0, 1))
         new = orthonormal_polynomials(x, nodes, top)[..., n:] * roots
         # Near degree 50 a few draws overflow. Their weight is next to nothing, but 0 × ∞ is nan.
-        return np.fmin(np.cumsum(np.vecdot(new, new), axis=1), 1e300)
+        return np.asarray(np.fmin(np.cumsum(np.vecdot(new, new), axis=1), 1e300))
 
     parts, weights = on_gappy_uniforms(gains, n - 2, top, plan_for_span(n, top), rng)
     return tuple(weights.mean(gain) for gain in np.concatenate(parts).T)
