@@ -73,6 +73,8 @@ def introduce(lesson: Lesson) -> Study:
             "{rows} rows count as {count}.",
             rows=len(data.y), count=copies.max() + 1,
         )
+    if data.time is None and (dates := [c.name for c in data.inputs if c.kind == "date"]):
+        say("To score predictions of later dates, add --time {date}.", date=dates[0])
     if suspects := giveaways(examples, lesson.rng(3)):
         say(
             "{y} is all but given away by {columns}. If you would not know that in time to "
@@ -101,8 +103,8 @@ def demo_models(lesson: Lesson, study: Study) -> None:
     explain(
         "The ladder runs from the mean of y, through least squares, ridge on squares and products, "
         "and an average of the nearest rows, to ridge on a smooth bump (a kernel) at every row. "
-        "Each scales, fills gaps and tunes itself on its training rows alone. train is its mean "
-        "squared error there, and cv on held-out rows, with its standard error ±."
+        "Scales, settings and fills for gaps come from training rows alone. train is the "
+        "mean squared error there, and cv on held-out rows, with its standard error ±."
     )
     lesson.table("comparison", [
         {"model": f.name, "train": f.train, "cv": f.cv, "cv_se": f.cv.se,
@@ -110,7 +112,7 @@ def demo_models(lesson: Lesson, study: Study) -> None:
         for f in study.findings
     ], digits={"cv": 3})
     best = lowest(study.findings)
-    say("The noise is at most about {cv}, the lowest cv. It may be far less.", cv=float(best.cv))
+    say("The lowest cv, {cv}, is only an upper bound on the noise.", cv=float(best.cv))
     say(
         "High bias: train is well above the lowest cv, so the model underfits. High variance: "
         "cv is far above train, so it overfits. Unclear: too close to call."
@@ -157,9 +159,8 @@ def forecast_cells(finding: Finding) -> dict[str, object]:
     now, *later = finding.forecast
     cells: dict[str, object] = {f"{now.rows:,}": now.error}
     for f in later:
-        cells[f"{f.rows:,}"] = tr(
-            "{error} ({low} to {high})", error=f.error, low=rough(f.low), high=rough(f.high)
-        )
+        cell = tr("{error} ({low} to {high})", error=f.error, low=rough(f.low), high=rough(f.high))
+        cells[f"{f.rows:,}"] = cell if f.error > 0 else f.error
     return cells
 
 

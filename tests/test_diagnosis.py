@@ -72,9 +72,8 @@ def test_forecast_promises_nothing_without_grounds(train, held_out):
 
 def test_forecast_starts_after_the_peak():
     train, after = np.array([0, 0, 0.5, 0.75]), [300, 2, 1.33]
-    first, second = (
-        forecast(SIZES, train, np.array([start, *after]), 1.33, [400, 1600]) for start in (2, np.nan)
-    )
+    curves = np.array([[2, *after], [np.nan, *after]])
+    first, second = (forecast(SIZES, train, curve, 1.33, [400, 1600]) for curve in curves)
     assert first == second
     assert first[-1].gain > 0.1
 
@@ -171,7 +170,8 @@ def test_a_function_of_one_input_gets_a_vector(rng):
 
 
 def test_a_model_that_needs_many_rows_still_gets_its_score(plane):
-    assert np.isnan(diagnose(KNeighborsRegressor(10), *plane).model.cv_curve).tolist() == [1, 0, 0, 0]
+    curve = diagnose(KNeighborsRegressor(10), *plane).model.cv_curve
+    assert np.isnan(curve).tolist() == [True, False, False, False]
     result = diagnose(KNeighborsRegressor(40), *plane)
     assert result.cv > 0
     assert "no forecast" in repr(result)

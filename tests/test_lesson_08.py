@@ -26,7 +26,8 @@ def rng():
 
 
 def run_on(folder, columns, *options, **constants):
-    rows = [",".join(map(str, row)).replace("nan", "") for row in zip(*columns.values(), strict=True)]
+    cells = zip(*columns.values(), strict=True)
+    rows = [",".join(map(str, row)).replace("nan", "") for row in cells]
     (folder / "table.csv").write_text("\n".join([",".join(columns), *rows]))
     return Run(8, "--data", folder / "table.csv", *options, **constants)
 
@@ -90,7 +91,7 @@ def test_figures_show_the_tables(default):
 def check_sentences(run):
     """Every number and choice in the advice follows from the exported tables."""
     table = run["comparison"]
-    [noise] = re.findall(f"noise is at most about {NUMBER}", run.text)
+    [noise] = re.findall(f"lowest cv, {NUMBER}, is only an upper bound", run.text)
     assert float(noise) == pytest.approx(table["cv"].min(), rel=0.006)
     best = table.at(cv=table["cv"].min()) if table["cv"].min() else {"cv": 0, "cv_se": 0}
     [(model, miss)] = re.findall(rf"(?:Use|beats the) (\w+), which misses by {NUMBER}", run.text)
@@ -137,6 +138,7 @@ def test_repeated_rows_do_not_leak(tmp_path, rng, repeated):
     a, b, y = rng.normal(size=(3, 100))[:, rows]
     run = run_on(tmp_path, {"a": a, "b": b, "y": y}, MY_MODELS=COPY)
     assert run["comparison"]["cv"].min() > 0.9 * y.var()
+    assert cv(run, "neighbours") < 1.4 * y.var()  # tuned on copies, it would score about 2
     assert "count as 100" in run.text
 
 
@@ -155,6 +157,15 @@ def test_categories_gaps_and_a_giveaway(tmp_path, rng):
     columns = {"town": town, "a": np.where(rng.random(120) < 0.05, np.nan, a), "y": y}
     assert cv(run_on(tmp_path, columns), "linear") < 0.45
     assert "given away by tax." in run_on(tmp_path, {"tax": np.exp(y)} | columns).text
+
+
+def test_a_date_among_the_inputs_prompts_for_time(tmp_path, rng):
+    days = np.datetime64("2020-01-01") + np.arange(120)
+    columns = {"day": days, "y": rng.normal(size=120).cumsum()}
+    shuffled, forward = run_on(tmp_path, columns), run_on(tmp_path, columns, "--time", "day")
+    assert "add --time day" in shuffled.text
+    assert "add --time" not in forward.text
+    assert forward["comparison"]["cv"].min() > 2 * shuffled["comparison"]["cv"].min()
 
 
 def test_a_slip_is_named_by_its_line(tmp_path, rng):
@@ -200,7 +211,7 @@ def test_exercises(default):
 @pytest.mark.parametrize("seed", range(EDITS))
 def test_random_tables(tmp_path, seed):
     rng = np.random.default_rng(seed)
-    n, d, sigma = rng.choice([20, 35, 80, 150]), rng.choice([1, 2, 6, 30]), rng.choice([0, 0.1, 1, 9])
+    n, d, sigma = map(rng.choice, ([20, 35, 80, 150], [1, 2, 6, 30], [0, 0.1, 1, 9]))
     x = getattr(rng, rng.choice(["normal", "uniform", "lognormal"]))(size=(d, n))
     signal = [x[0], x[0] * x[-1], np.sin(3 * x[0]), x.sum(axis=0)][rng.integers(4)]
     noise, unit = sigma * rng.normal(size=n), rng.choice([1e-9, 1, 1, 1e9])
