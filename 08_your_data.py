@@ -159,7 +159,7 @@ def forecast_cells(finding: Finding) -> dict[str, object]:
     now, *later = finding.forecast
     cells: dict[str, object] = {f"{now.rows:,}": now.error}
     for f in later:
-        cell = tr("{error} ({low} to {high})", error=f.error, low=rough(f.low), high=rough(f.high))
+        cell = tr("{error} ({low} to {high})", error=f.error, low=f.low, high=f.high)
         cells[f"{f.rows:,}"] = cell if f.error > 0 else f.error
     return cells
 
