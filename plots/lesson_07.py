@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from support.tables import Table
@@ -11,6 +11,7 @@ from support.text import tr
 import numpy as np
 
 from numerics.arguments import Array
+from numerics.lifting import Model
 
 from .style import (
     BLACK,
@@ -34,20 +35,20 @@ GRID = 120  # points along each side of a decision map
 
 
 def boundaries(
-    figure: Figure, x: Array, y: Array, votes: Mapping[int, Callable[..., Array]], bayes: float
+    figure: Figure, x: Array, y: Array, ks: list[int], model: Model, vote: Callable[[Array], Array]
 ) -> None:
-    """Shade the plane by each k's vote, under one training set and the Bayes boundary."""
+    """Shade the plane by each k's vote, under one training set of two equally common classes."""
     across, up = (np.linspace(*around(column, margin=0.06), GRID) for column in x.T)
     grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    all_axes = panels(figure, len(votes), sharex=True, sharey=True)
-    for axes, (k, vote) in zip(all_axes, votes.items(), strict=True):
+    votes = vote(model(x, y, grid)).reshape(len(ks), GRID, GRID)
+    all_axes = panels(figure, len(ks), sharex=True, sharey=True)
+    for axes, k, classes in zip(all_axes, ks, votes, strict=True):
         shades = [BLUE, GREY, RED]  # class 0, a tied vote, class 1
-        classes = vote(grid).reshape(GRID, GRID)
         axes.contourf(across, up, classes, [-1, 0.49, 0.51, 2], colors=shades, alpha=0.2)
         for label, colour, marker in ((0, BLUE, "o"), (1, RED, "^")):
             name = tr("class {label}", label=label)
             draw_points(axes, *x[y == label].T, color=colour, marker=marker, label=name)
-        axes.axvline(bayes, color=BLACK, linestyle="--", label=tr("Bayes boundary"))
+        axes.axvline(0, color=BLACK, linestyle="--", label=tr("Bayes boundary"))
         axes.set(title=f"k = {k}", xlabel=tr("first feature"))
     all_axes[0].set_ylabel(tr("second feature"))
     figure.suptitle(tr("The vote on one training set, with two features"))
@@ -79,6 +80,9 @@ def split(figure: Figure, table: Table, k: int, feature: Array, p: Array, wrong:
     for chosen, colour in ((~usually_wrong, RED), (usually_wrong, GREEN)):
         points.vlines(feature[chosen], usual[chosen], mean[chosen], color=colour, linewidth=0.8)
     draw_points(points, feature, usual, color=BLACK, markersize=2, label=tr("usual vote"))
+    key = tr("Strokes run from the\nusual vote to the mean\nof all training sets.")
+    place, side = (0.02, "left") if p.mean() < 0.5 else (0.98, "right")  # over the commoner class
+    points.text(place, 0.97, key, color=GREY, transform=points.transAxes, ha=side, va="top")
     points.set(title=tr("Point by point, at k = {k}", k=k), xlabel=tr("first feature"))
     points.set_ylabel(tr("chance of a mistake"))
     legend_below(figure)

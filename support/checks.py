@@ -24,12 +24,25 @@ LARGEST = 1e15
 
 def whole(low: int, high: int) -> Check:
     def check(name: str, value: Any) -> int:
-        if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+        if not is_whole or not low <= value <= high:
             raise InputError(
                 "{name} must be a whole number from {low:,} to {high:,}, not {value}.",
                 name=name, low=low, high=high, value=shown(value),
             )
         return int(value)
+
+    return check
+
+
+def between(low: float, high: float) -> Check:
+    def check(name: str, value: Any) -> float:
+        if not (isinstance(value, Real) and low <= float(value) <= high):
+            raise InputError(
+                "{name} must be a number from {low} to {high}, not {value}.",
+                name=name, low=low, high=high, value=shown(value),
+            )
+        return float(value)
 
     return check
 

@@ -167,9 +167,9 @@ def test_the_linear_classifier_never_names_a_class_that_it_has_not_seen(small):
 def test_the_default_tells_the_whole_story(default):
     default.assert_tidy()
     for words in (
-        "Too few overfit. At k = 1", "Too many underfit. At k = 99", "variance costs: 0.0",
-        "variance helps: at k = 51", "k = 15 in squared error", "forgives", "neighbours decay",
-        "At d = 100 the linear classifier does better", "Even the linear",
+        "overfits. At k = 1 ", "underfits. At k = 99", "variance costs: 0.0",
+        "variance helps: at k = 51", "squared error is lowest at k = 15,", "prefers a larger k",
+        "At d = 100 the linear classifier does better", "Even the linear", "neighbours get worse",
     ):  # fmt: skip
         assert words in default.text
     assert "look further" not in default.text
@@ -247,6 +247,11 @@ def test_exercise_with_equal_classes(seed):
     assert "variance helps" not in run.text and "luck decides" in run.text
 
 
+def test_a_few_training_sets_give_no_stray_footnote_and_no_preference_for_a_larger_k():
+    run = Run(7, "--demo", 2, REPEATS=5)
+    assert "~ Where the training sets" in run.text and "prefers" not in run.text
+
+
 def test_code_exercise():
     answer = run_answer(7)
     assert answer["plain"]["test"] > 0.3 and answer["picked"]["test"] < 0.175
@@ -292,21 +297,21 @@ def test_sentences_stay_true_under_random_edits(seed):
     truth = Run(7, SEED=seed + 1000, REPEATS=1500, N_TEST=60, **edits)
     rates, losses = truth["classification"], truth["classification_losses"]
     for column, pattern in (
-        ("test", "k = # tie for the lowest"), ("test", "error is lowest at k = #"),
-        ("test", "k = # in error rate"), ("squared", "k = # in squared error"),
+        ("test", "test error is lowest at k = #"), ("test", "the error rate at k = #"),
+        ("squared", "squared error is lowest at k = #"),
     ):  # fmt: skip
-        if ks := ks_in(run, pattern):
-            assert min(losses.at(k=k)[column] for k in ks) < 1.03 * losses[column].min()
-    for k in ks_in(run, "overfit. At k = #"):
+        ks = ks_in(run, pattern)
+        assert min(losses.at(k=k)[column] for k in ks) < 1.03 * losses[column].min()
+    for k in ks_in(run, "overfits. At k = #"):
         assert rates.at(k=k)["train"] < rates["bayes"][0]
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] > k].min()
-    for k in ks_in(run, "underfit. At k = #"):
+    for k in ks_in(run, "underfits. At k = #"):
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] < k].min()
-    for k in ks_in(run, "forgives k = #"):
-        assert k > losses["k"][losses["squared"].argmin()]
+    if "prefers a larger k" in run.text:
+        assert min(ks_in(run, "error rate at k = #")) > losses["k"][losses["squared"].argmin()]
     for k in ks_in(run, "variance helps: at k = #"):
         assert truth["classification_split"].at(k=k)["helps"] > 0 and edits["SHARE"] != 0.5
     by_d = truth["classification_dimensions"]
-    assert "neighbours decay" not in run.text or by_d["neighbours"][-1] > by_d["neighbours"][0]
-    assert "does better, with" not in run.text or by_d["linear"][-1] < by_d["neighbours"][-1]
+    assert "neighbours get worse" not in run.text or by_d["neighbours"][-1] > by_d["neighbours"][0]
+    assert "classifier does better" not in run.text or by_d["linear"][-1] < by_d["neighbours"][-1]
     assert "Even the linear" not in run.text or by_d["linear"][-1] > by_d["linear"][0]
