@@ -1,6 +1,6 @@
 """Is more data, or a larger model, ever worse?
 
-Labels are y = βᵀx + noise, where x holds d independent Gaussian features and ‖β‖ = 1. We fit θ
+Labels are y = x @ β + noise, where x holds d independent Gaussian features and ‖β‖ = 1. We fit θ
 by least squares, taking the shortest θ when several fit perfectly. The risk, ‖θ − β‖², is the
 test error above the noise. It peaks where the model can only just pass through every point.
 
@@ -10,8 +10,8 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 2. D = 20. Where does the peak of demo 1 move to?
 3. DECAY = 2, so that the first few features hold nearly all the signal. Is the largest model
    still the best in demo 2?
-4. Draw one training set of 35 rows, and run gradient descent on it from θ = 0. Does it end at
-   the shortest θ? Is the risk lowest at the end?
+4. Draw one training set of 35 rows. From θ = 0, repeat θ -= 0.1 * X.T @ (X @ θ - y) / 35, which
+   is gradient descent. Does it end at the shortest θ? Is the risk lowest at the end?
 """
 
 from collections.abc import Iterator
@@ -116,10 +116,10 @@ def exact_errors(n: int, d: int, signal: float, noise: float, missed: float = 0)
     variance = unseen * (1 - unseen) * signal + noise * min(n, d) / max(room, 1)
     risk = bias2 + variance
     if noise > 0 and room < 1:
-        why = Term("Rare training sets magnify the noise without limit, so no mean (~) settles.")
+        why = Term("Rare sets magnify the noise without limit, so a measured risk (~) is luck.")
         variance = risk = Estimate(inf, note=why)
     if noise > 0 and n == d:
-        bias2 = Estimate(nan, note=Term("At n = d, even θ has no mean."))
+        bias2 = Estimate(nan, note=Term("At n = d the fits have no average, and so no bias²."))
     return {"exact_bias2": bias2, "exact_variance": variance, "exact_risk": risk}
 
 
@@ -129,23 +129,25 @@ def mean_risk(risks: Array, exact: Row) -> Estimate:
 
 def largest_fall(rows: Rows) -> tuple[Row, Row] | None:
     """Return the rows between which the exact risk falls most, and from ∞ only if it must."""
-    risk = [row["exact_risk"] for row in rows]
-    falls = [
-        (isfinite(risk[i]), risk[i] - risk[j], -risk[j], i, j)
-        for i, j in combinations(range(len(rows)), 2)
-        if clearly_below(risk[j], risk[i])
-    ]
-    return (rows[max(falls)[-2]], rows[max(falls)[-1]]) if falls else None
+
+    def size(pair: tuple[Row, Row]) -> tuple[bool, float, float]:
+        high, low = (row["exact_risk"] for row in pair)
+        return isfinite(high), high - low, -low
+
+    pairs = combinations(rows, 2)
+    falls = [(a, b) for a, b in pairs if clearly_below(b["exact_risk"], a["exact_risk"])]
+    return max(reversed(falls), key=size, default=None)
 
 
 def introduce(lesson: Lesson) -> Table:
     rows = sum(SIZES) + N_TRAIN * len(FEATURE_COUNTS)
     checks.workload("REPEATS × D² × (D + Σn)", REPEATS * D**2 * (D + rows), 10**12)
     explain(
-        "Labels are y = βᵀx plus noise with σ = {sigma}, where x holds d random features and "
-        "‖β‖ = 1. Least squares estimates β by θ, and takes the shortest θ if several fit "
-        "perfectly. The risk is the mean of ‖θ − β‖², which is the test error above the noise. "
-        "We measure it on {repeats:,} training sets, beside an exact formula.",
+        "Each row x holds d random inputs, or features. Its label is y = x @ β plus noise with "
+        "σ = {sigma}, and the true coefficients β have length ‖β‖ = 1. Least squares estimates β "
+        "by θ. With fewer rows than features many θ fit perfectly, and it takes the shortest. The "
+        "risk is lesson 01's excess risk, here the mean of ‖θ − β‖². We measure it on {repeats:,} "
+        "training sets, beside an exact formula.",
         sigma=NOISE_STD, repeats=REPEATS,
     )
     return Table(measure_sizes(true_coefficients(), lesson.rng(1)))
@@ -156,7 +158,7 @@ def demo_sizes(lesson: Lesson, sizes: Table) -> None:
     columns = ["n", "bias2", "variance", "risk", "exact_bias2", "exact_variance", "exact_risk"]
     rows = [{name: row[name] for name in columns} for row in sizes.rows]
     lesson.table("descent_sizes", rows, ["n", *columns[-3:], "risk"])
-    if rise := largest_fall(sizes.rows[::-1]):
+    if rise := largest_fall(sizes.rows[::-1]):  # a rise is a fall, read backwards
         more, fewer = rise
         say(
             "More data can be worse: from n = {few} to n = {many} the exact risk rises from {a} "
@@ -182,8 +184,8 @@ def demo_sizes(lesson: Lesson, sizes: Table) -> None:
 def demo_features(lesson: Lesson, sizes: Table) -> None:
     heading("2. Using only the first p features, with n = {n} rows", n=N_TRAIN)
     explain(
-        "The smallest singular value says how little the rows vary in their weakest direction; "
-        "the fit divides the noise by it. It and ‖θ‖ are medians."
+        "The features left out act as more noise. The smallest singular value is the rows' spread "
+        "in the direction where they vary least. The last two columns are medians."
     )
     if FEATURE_COUNTS[-1] > D:
         explain("There are only {d} features, so larger counts are cut to that.", d=D)
@@ -215,8 +217,8 @@ def observe_features(table: Table) -> None:
     peak = min(table.rows, key=lambda row: abs(row["p"] - N_TRAIN))
     if peak["exact_risk"] == inf and peak["theta_norm"] > 1.5:
         say(
-            "At p = {p} the smallest singular value is {smallest_singular}. Dividing by it swells "
-            "‖θ‖ to {theta_norm}, though ‖β‖ is 1.", **peak,
+            "At p = {p} the smallest singular value is {smallest_singular}. Least squares divides "
+            "the noise by it, which swells ‖θ‖ to {theta_norm}, though ‖β‖ is 1.", **peak,
         )
     if len(table.rows) > 1 and (lowest := sorted(row["p"] for row in table.lowest("exact_risk"))):
         say("The lowest exact risk in the table is at p = {counts}.", counts=join(lowest))
@@ -224,17 +226,17 @@ def observe_features(table: Table) -> None:
 
 def demo_ridge(lesson: Lesson, sizes: Table) -> None:
     heading("3. Changing n again, with ridge")
-    explain("Demo 1's training sets, without and with ridge at the best λ, dσ²/(n‖β‖²).")
+    explain("Ridge is fitted to demo 1's training sets with the best penalty, λ = dσ²/(n‖β‖²).")
     columns = ["n", "lambda", "risk", "ridge_risk"]
     table = lesson.table("descent_ridge", [{c: row[c] for c in columns} for row in sizes.rows])
     peak = min(sizes.rows, key=lambda row: abs(row["n"] - D))
     if largest_fall(sizes.rows[::-1]) and clearly_below(peak["ridge_risk"], peak["exact_risk"] / 2):
         say(
             "Ridge removes the peak: at n = {n} its risk is {ridge_risk}, where the exact risk of "
-            "least squares is {exact_risk}. It never divides by a tiny singular value.", **peak,
+            "least squares is {exact_risk}. The penalty keeps θ short.", **peak,
         )
     if table.falls("ridge_risk") and all(a >= b for a, b in pairwise(table["ridge_risk"])):
-        say("With ridge, no step up in n raises the measured risk.")
+        say("With ridge, more data is never worse in this table.")
     say("This λ needs σ and ‖β‖. Real data hide them, so choose λ by cross-validation (lesson 03).")
     lesson.figure("05_ridge", plots.ridge, table, D)
 

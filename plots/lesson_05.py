@@ -77,7 +77,11 @@ def _risk_axis(axes: Axes, exact_risk: Array, log: bool = False) -> None:
     elif finite.any():
         axes.set_ylim(-0.03 * finite.max(), 1.2 * finite.max())
     axes.set_ylabel(tr("risk"))
+    drawn = len(axes.lines)
     mark_off_scale(axes)
+    if len(axes.lines) > drawn:
+        key = tr("triangles: off the scale")
+        axes.text(1, 0.96, key, color=GREY, transform=axes.transAxes, ha="right")
 
 
 def _threshold(axes: Axes, place: int, name: str) -> None:

@@ -130,7 +130,7 @@ def test_the_default_tells_the_whole_story(default):
         "Hence the bias², 0.766 at n = 5",
         "At p = 20 the smallest singular value",
         "Ridge removes the peak: at n = 40",
-        "no step up in n raises",
+        "more data is never worse",
     ):
         assert words in default.text
 
@@ -262,5 +262,5 @@ def test_sentences_stay_true_under_random_edits(seed):
         assert by_p[p] <= 1.01 * min(by_p.values())
     for size, _ in found(run, "removes the peak: at n = # its risk is #"):
         assert rises and 2 * run["descent_ridge"].at(n=size)["ridge_risk"] < by_n[size]
-    if "no step up" in run.text:
+    if "never worse" in run.text:
         assert (np.diff(run["descent_ridge"]["ridge_risk"]) <= 0).all()
