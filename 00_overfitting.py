@@ -29,7 +29,7 @@ from plots import lesson_00 as plots
 
 SEED = 0
 N_TRAIN = 10  # points in the training set
-NOISE_STD = 0.3  # σ, the size of the noise on each label
+NOISE_STD = 0.3  # σ, the size of the noise on each y
 DEGREES: Sequence[int] = [0, 1, 3, 9]
 EXTRA_POINTS = 90  # the first cure
 LAMBDA = 0.001  # the second: the strength λ of ridge's penalty
@@ -41,14 +41,15 @@ def fit(lesson: Lesson, k: int, extra: int = 0, lam: float = 0) -> dict[str, Any
     """Fit degree k to the training set and any extra points. Score it there and on new points."""
     x, y = make_sine(N_TRAIN, lesson.rng(1), NOISE_STD)
     if extra:
-        x, y = np.hstack([(x, y), make_sine(extra, lesson.rng(2), NOISE_STD)])
+        x_extra, y_extra = make_sine(extra, lesson.rng(2), NOISE_STD)
+        x, y = np.append(x, x_extra), np.append(y, y_extra)
     x_test, y_test = make_sine(20_000, lesson.rng(3), NOISE_STD)
 
     theta = fit_ridge(features(x, k), y, lam)  # with λ = 0, this is plain least squares
 
     def squared_misses(x: Array, y: Array) -> Array:
-        terms = features(x, k) * theta
-        return without_rounding((terms.sum(axis=1) - y) ** 2, np.abs(terms).sum(axis=1))
+        misses = features(x, k) @ theta - y
+        return without_rounding(misses**2, np.abs(theta).sum())  # a perfect fit shows 0, not 1e-25
 
     train, test = squared_misses(x, y).mean(), mean_of(squared_misses(x_test, y_test))
     row = {"k": k, "n": len(x), "lambda": lam, "train": train, "test": test}
@@ -59,7 +60,8 @@ def introduce(lesson: Lesson) -> list[dict[str, Any]]:
     explain(
         "The training set is {n} points on the target curve sin(2πx), each moved up or down by "
         "random noise of size σ = {sigma}. A polynomial of degree k has k + 1 coefficients, and "
-        "least squares picks those with the lowest mean squared error on these points.",
+        "least squares picks those with the lowest error on these points. The error is the mean "
+        "squared error: the average of (prediction − y)².",
         n=N_TRAIN, sigma=NOISE_STD,
     )
     return [fit(lesson, k) for k in DEGREES]
@@ -94,7 +96,7 @@ def demo_coefficients(lesson: Lesson, fits: list[dict[str, Any]]) -> None:
     ])
     if (largest := np.abs(fits[-1]["theta"]).max()) > 20 * np.abs(fits[-1]["y"]).max():
         say(
-            "At degree {k} they swell to {largest}, far beyond any label. Huge terms cancel at "
+            "At degree {k} they swell to {largest}, far beyond any y. Huge terms cancel at "
             "the training points, and need not cancel anywhere else.",
             k=DEGREES[-1], largest=largest,
         )
@@ -107,15 +109,18 @@ def demo_cures(lesson: Lesson, fits: list[dict[str, Any]]) -> None:
         "Add more points; or use ridge, which fits with a penalty of strength λ on large "
         "coefficients. Restraining a model in such a way is called regularisation."
     )
-    none = {"cure": Term("none")} | fits[-1]
-    more = {"cure": Term("more data")} | fit(lesson, k, extra=EXTRA_POINTS)
-    ridge = {"cure": Term("ridge")} | fit(lesson, k, lam=LAMBDA)
-    cures = [none, more, ridge]
-    lesson.table("first_cures", [pick(one, "cure", "n", "lambda", "train", "test") for one in cures])
+    none, more, ridge = cures = [fits[-1], fit(lesson, k, EXTRA_POINTS), fit(lesson, k, lam=LAMBDA)]
+    names = (Term("none"), Term("more data"), Term("ridge"))
+    lesson.table("first_cures", [
+        {"cure": name} | pick(one, "n", "lambda", "train", "test")
+        for name, one in zip(names, cures, strict=True)
+    ])
     if clearly_below(more["test"], none["test"]):
         say("More data pins the curve down, and test error falls to {test}.", test=more["test"])
     if clearly_below(ridge["test"], none["test"]):
-        say("Ridge gives up some training error, and test error falls to {test}.", test=ridge["test"])
+        say("Ridge raises training error, and test error falls to {test}.", test=ridge["test"])
+    if np.ptp(ridge["curve"]) < 0.1 * min(np.ptp(ridge["y"]), np.ptp(none["curve"])):
+        say("So strong a penalty leaves the fit almost flat, like degree 0.")
     lesson.figure("00_cures", plots.fits, cures, GRID, sine_target(GRID))
     explain(
         "That was one training set; try --seed 1 for another. How much of a model's error comes "

@@ -10,15 +10,17 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 1. N_TRAIN = 300. Which degree is best now, and what becomes of degree 9's variance?
 2. TARGET = lambda x: np.cos(2 * np.pi * x). Which degrees are wasted now?
-3. N_TRAIN = 2, NOISE_STD = 0 and DEGREES = [0, 1]. Does a constant or a line win?
+3. N_TRAIN = 2, NOISE_STD = 0, FIRST_DEGREE = 1 and DEGREES = [0, 1]. Does a constant or a line win?
 4. INPUTS = "even". What becomes of degree 9's variance when the inputs leave no gaps?
 5. In five to ten lines, write a model (x, y, x_new) that cuts [0, 1] into five equal bins and
-   predicts each bin's mean y. Put it in MY_MODELS. Is its error more bias² or more variance?
+   predicts each bin's mean y, or y.mean() for an empty bin. Put it in MY_MODELS. Is its error
+   more bias² or more variance?
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import isnan
+from functools import cache, partial
+from math import inf, isnan
 from typing import Any, NamedTuple
 
 from support import checks
@@ -26,26 +28,13 @@ from support.lesson import Lesson, run
 from support.text import as_text, explain, heading, join, say
 
 import numpy as np
+from numpy.random import Generator
 
+import gen_tools as tools
+import linear_models as linear
 from datasets import Problem, sine_target
-from gen_tools import (
-    Measured,
-    bias_variance,
-    measure,
-    measure_degrees,
-    measure_lambdas,
-    training_sets,
-)
-from linear_models import (
-    effective_parameters,
-    features,
-    fit_least_squares,
-    fit_ridge,
-    poly_features,
-    polynomial,
-    ridge,
-    to_unit_interval,
-)
+from gen_tools import Measured, bias_variance, measure
+from linear_models import fit_least_squares, fit_ridge, poly_features, to_unit_interval
 from numerics.batching import progress
 from numerics.estimate import clearly_below, tied_for_lowest
 from numerics.lifting import as_family
@@ -59,7 +48,7 @@ NOISE_STD = 0.3  # σ: a number, or a function of x
 INPUTS = "uniform"  # on [0, 1]; or "even"; or a distribution, such as scipy.stats.beta(2, 2)
 N_TRAIN = 30  # points in each training set
 REPEATS = 2000  # training sets drawn
-FIRST_DEGREE = 3
+FIRST_DEGREE = 3  # of the opening experiment
 DEGREES: Sequence[int] = range(10)
 MY_MODELS: dict[str, Any] = {}  # name: a function (x, y, x_new), or a scikit-learn estimator
 
@@ -71,7 +60,7 @@ APPROX_DEGREES = [1, 3, 5, 7]
 APPROX_SIZES = [30, 100, 300, 1000]
 
 
-def one_experiment(problem: Problem, k: int, sets: int, rng: np.random.Generator) -> Any:
+def one_experiment(problem: Problem, k: int, sets: int, rng: Generator) -> Any:
     """Return degree k's bias² and variance. This is the whole idea, with nothing hidden."""
     x_test, weights = problem.test_points(k)  # m points to test at, and how much each counts
     Phi_test = poly_features(to_unit_interval(x_test), k)
@@ -102,7 +91,7 @@ def introduce(lesson: Lesson) -> Problem:
 
 
 class Result(NamedTuple):
-    """One model's errors: over the sets drawn and, where they are known, over all possible sets."""
+    """One model's errors over the sets drawn and, for a polynomial, over all possible sets."""
 
     name: str
     model: Any
@@ -111,136 +100,129 @@ class Result(NamedTuple):
 
     @property
     def error(self) -> float:
-        """The expected test error, as well as it is known."""
-        return self.drawn.expected if not self.true or isnan(self.true.total) else self.true.total
+        return self.true.total if self.true else self.drawn.expected
 
 
 def demo_degree(lesson: Lesson, problem: Problem) -> None:
-    drawn = measure_degrees(problem, DEGREES, REPEATS, lesson.rng(1))
-    true = true_by_degree(problem, DEGREES)
-    rows = list(zip(DEGREES, drawn, true, strict=True))
-    results = [Result(f"k = {k}", polynomial(k), d, t) for k, d, t in rows]
+    drawn = tools.measure_degrees(problem, DEGREES, REPEATS, lesson.rng(1))
+    rows = list(zip(DEGREES, drawn, true_by_degree(problem, DEGREES), strict=True))
+    results = [Result(f"k = {k}", tools.polynomial(k), d, t) for k, d, t in rows]
     # The same random stream gives your models the same training sets.
-    yours = measure(problem, MY_MODELS, REPEATS, lesson.rng(1)) if MY_MODELS else []
-    mine = [Result(*named, d) for named, d in zip(MY_MODELS.items(), yours, strict=True)]
+    drawn = measure(problem, MY_MODELS, REPEATS, lesson.rng(1)) if MY_MODELS else []
+    mine = [Result(*named, d) for named, d in zip(MY_MODELS.items(), drawn, strict=True)]
 
     heading("1. The same for each degree k, on {repeats:,} training sets", repeats=REPEATS)
     explain(
-        "train is a fit's error on its own points. total, the test error, is bias² + variance + "
-        "noise on the sets drawn; true is the same over all possible sets."
+        "train is a fit's error on its own points. total is the test error on the sets drawn: "
+        "bias² + variance + noise. true_total is the test error over all possible sets."
     )
     measured = lesson.export("degree", [{"k": k} | d.columns() for k, d, _ in rows])
-    exact = lesson.export("degree_true", [{"k": k} | t.columns() for k, _, t in rows])
+    true = lesson.export("degree_true", [{"k": k} | t.columns() for k, _, t in rows])
     if mine:
         lesson.export("my_models", [{"model": r.name} | r.drawn.columns() for r in mine])
-    lesson.show(
-        [{"model": r.name, "true": r.true and r.true.total} | r.drawn.columns() for r in results + mine],
-        ["model", "train", "bias2", "variance", "total", "true"],
-    )
+    lesson.show([
+        {"model": name, "train": d.train, "bias2": d.bias2_or_luck, "variance": d.variance}
+        | {"total": d.total, "true_total": t and t.total}
+        for name, _, d, t in results + mine
+    ])
     name_the_best(results + mine)
     simple, best, flexible = results[0], best_of(results), results[-1]
-    if trades(simple, best, "bias2"):
-        say("{name} has more bias²: a model that is too simple underfits.", name=simple.name)
-    if trades(flexible, best, "variance"):
+    if loses_by("bias2", simple, best):
+        say("{a} has more bias² than {b}. Too simple, it underfits.", a=simple.name, b=best.name)
+    if loses_by("variance", flexible, best):
         say(
-            "{name} has more variance: a model that is too flexible follows the accidents of its "
-            "training set, and overfits. Training error cannot show that.",
-            name=flexible.name,
+            "{a} has more variance than {b}. It follows the accidents of its training set: it "
+            "overfits. Training error cannot show that.",
+            a=flexible.name, b=best.name,
         )
     if low := [k for k, d, t in rows if clearly_below(2 * d.total, t.total)]:
-        say(
-            "At k = {degrees}, true is over twice the total. Lesson 04 says why.",
-            degrees=join(low),
-        )
+        say("At k = {k}, true_total is over twice the total. Lesson 04 says why.", k=join(low))
 
     shown = [results[results.index(best) // 2], best, flexible, *mine]
-    lesson.figure("01_fits", lambda figure: plots.fits(figure, problem, sample(lesson, 1, problem, shown)))
-    lesson.figure("01_along_x", lambda figure: plots.along_x(figure, problem, sample(lesson, 1, problem, shown)))
-    lesson.figure("01_degree", plots.degree, measured, exact, {r.name: r.error for r in mine}, problem)
+    fits = cache(lambda: refit(problem, shown, lambda: lesson.rng(1)))
+    lesson.figure("01_fits", plots.fits, problem, fits)
+    lesson.figure("01_along_x", plots.along_x, problem, fits)
+    levels = {r.name: r.error for r in mine}
+    lesson.figure("01_degree", plots.degree, problem, true, measured["train"], levels)
 
 
 def demo_ridge(lesson: Lesson, problem: Problem) -> None:
     problem = replace(problem, n=RIDGE_N)
-    drawn = measure_lambdas(problem, RIDGE_DEGREE, LAMBDAS, REPEATS, lesson.rng(2))
-    true = true_by_lambda(problem, RIDGE_DEGREE, LAMBDAS)
-    rows = list(zip(LAMBDAS, drawn, true, strict=True))
-    results = [Result(f"λ = {as_text(lam)}", ridge(RIDGE_DEGREE, lam), d, t) for lam, d, t in rows]
-    x, y = next(training_sets(problem, min(REPEATS, 500), lesson.rng(2)))  # enough for a median
-    Phi = features(x, RIDGE_DEGREE)
+    drawn = tools.measure_lambdas(problem, RIDGE_DEGREE, LAMBDAS, REPEATS, lesson.rng(2))
+    rows = list(zip(LAMBDAS, drawn, true_by_lambda(problem, RIDGE_DEGREE, LAMBDAS), strict=True))
+    model = partial(tools.ridge, RIDGE_DEGREE)
+    results = [Result(f"λ = {as_text(lam)}", model(lam), d, t) for lam, d, t in rows]
+    x, y = next(tools.training_sets(problem, min(REPEATS, 500), lesson.rng(2)))  # enough for ‖θ‖
+    Phi = linear.features(x, RIDGE_DEGREE)
     norms = np.median(np.linalg.norm(fit_ridge(Phi, y, LAMBDAS), axis=-1), axis=1)
-    parameters = effective_parameters(Phi, LAMBDAS).mean(axis=1)
+    parameters = linear.effective_parameters(Phi, LAMBDAS).mean(axis=1)
 
     heading("2. Regularisation: ridge at degree {k}, on {n} points", k=RIDGE_DEGREE, n=RIDGE_N)
-    explain(
-        "Ridge fits with a penalty of strength λ on large coefficients θ. ‖θ‖ is their typical "
-        "size. Here bias², variance and total are true values."
-    )
+    explain("Ridge puts a penalty of strength λ on large coefficients θ. ‖θ‖ is their usual size.")
+    columns = {"lambda": "λ", "theta_norm": "‖θ‖", "train": "train"}
     table = lesson.table("ridge", [
         {"lambda": lam} | d.columns() | {"theta_norm": norm, "parameters": free} | t.columns()
         for (lam, d, t), norm, free in zip(rows, norms, parameters, strict=True)
-    ], ["lambda", "theta_norm", "train", "bias2", "variance", "total"])
+    ], columns | {"bias2": "true_bias²", "variance": "true_variance", "total": "true_total"})
     tied = name_the_best(results)
     weak, best, strong = results[0], best_of(results), results[-1]
-    if trades(weak, best, "variance"):
-        say("{name} has more variance: too weak a penalty lets the fit swing.", name=weak.name)
-    if trades(strong, best, "bias2"):
-        say("{name} has more bias²: too strong a penalty flattens the fit.", name=strong.name)
+    if loses_by("variance", weak, best):
+        say("{a} has more variance: too weak a penalty lets the fit swing.", a=weak.name)
+    if loses_by("bias2", strong, best):
+        say("{a} has more bias²: too strong a penalty flattens the fit.", a=strong.name)
     if len(results) > len(tied) == 1 and (best is strong or (best is weak and LAMBDAS[0] > 0)):
-        say("That is at the end of LAMBDAS, so look further.")
+        say("The best λ is at the end of LAMBDAS, so look further.")
 
     shown = [results[results.index(best) // 3], best, strong]
-    lesson.figure("01_ridge_fits", lambda figure: plots.fits(figure, problem, sample(lesson, 2, problem, shown)))
-    lesson.figure("01_ridge", plots.ridge, table, problem)
+    fits = partial(refit, problem, shown, lambda: lesson.rng(2))
+    lesson.figure("01_ridge_fits", plots.fits, problem, fits)
+    lesson.figure("01_ridge", plots.ridge, problem, table)
 
 
 def demo_approximation(lesson: Lesson, problem: Problem) -> None:
-    truths = {n: true_by_degree(replace(problem, n=n), APPROX_DEGREES) for n in progress(APPROX_SIZES)}
+    degrees, sizes = APPROX_DEGREES, APPROX_SIZES
+    true = {n: true_by_degree(replace(problem, n=n), degrees) for n in progress(sizes)}
+    few, many = true[sizes[0]], true[sizes[-1]]
+
     heading("3. Approximation error and estimation error")
     explain(
         "Test error above the noise is called excess risk. Approximation error is the part that "
-        "even the best polynomial of degree k has. Estimation error, given for each size n, is "
-        "the cost of having only n points to find that polynomial."
+        "even the best polynomial of degree k has. Estimation error, in the columns for each n, "
+        "is the cost of having only n points to find that polynomial."
     )
     table = lesson.export("approximation", [
-        {"k": k, "n": n, "approximation": t.approximation, "estimation": t.estimation}
-        | {"estimation_se": t.total_se, "rule": (k + 1) * problem.noise / n, "excess": t.excess}
-        | {"bias2": t.bias2, "variance": t.variance}
-        for i, k in enumerate(APPROX_DEGREES)
-        for n, t in ((n, truths[n][i]) for n in APPROX_SIZES)
+        {"k": k, "n": n, "approximation": (t := true[n][i]).approximation}
+        | {"estimation": t.estimation, "estimation_se": t.total_se}
+        | {"rule": (k + 1) * problem.noise / n, "excess": t.excess}
+        for i, k in enumerate(degrees)
+        for n in sizes
     ])
     lesson.show([
-        {"k": k, "approximation": truths[APPROX_SIZES[0]][i].approximation}
-        | {f"n={n}": truths[n][i].estimation for n in APPROX_SIZES}
-        for i, k in enumerate(APPROX_DEGREES)
+        {"k": k, "approximation": few[i].approximation}
+        | {f"n={n}": true[n][i].estimation for n in sizes}
+        for i, k in enumerate(degrees)
     ])
-    few, many = truths[APPROX_SIZES[0]], truths[APPROX_SIZES[-1]]
     if all(clearly_below(b.estimation, a.estimation) for a, b in zip(few, many, strict=True)):
-        say("More data cuts estimation error. Only another model can cut approximation error.")
+        say("More data cuts estimation error. Only another model cuts approximation error.")
     first, last = (tied_for_lowest([t.excess for t in column]) for column in (few, many))
     if first and last and max(first) < min(last) and not any(isnan(t.excess) for t in few + many):
         say(
             "More data pays for a more flexible model: excess risk is lowest at k = {low} for "
             "n = {few}, and at k = {high} for n = {many}.",
-            low=join(APPROX_DEGREES[i] for i in first), few=APPROX_SIZES[0],
-            high=join(APPROX_DEGREES[i] for i in last), many=APPROX_SIZES[-1],
+            low=join(degrees[i] for i in first), few=sizes[0],
+            high=join(degrees[i] for i in last), many=sizes[-1],
         )
     say(
-        "The two errors add, as in Pythagoras: what the best polynomial misses is at right angles "
-        "to every change that a fit of that degree can make."
+        "The two simply add, since they never overlap: one is the part of the target that no "
+        "polynomial of degree k can draw, and the other is itself such a polynomial."
     )
     if last and abs((t := many[last[0]]).variance - t.estimation) < 0.1 * t.estimation:
         say(
-            "At large n the mean fit nears the best polynomial, so the two match bias² and "
-            "variance. At k = {k}, n = {n} those are {bias2} and {variance}, an excess risk of "
-            "{excess}.",
-            k=APPROX_DEGREES[last[0]], n=APPROX_SIZES[-1],
-            bias2=t.bias2, variance=t.variance, excess=t.excess,
+            "With many points the mean fit nears the best polynomial, so the two match bias² and "
+            "variance. At k = {k}, n = {n} those are {bias2} and {variance}; excess risk is {e}.",
+            k=degrees[last[0]], n=sizes[-1], bias2=t.bias2, variance=t.variance, e=t.excess,
         )
     lesson.figure("01_excess_risk", plots.excess_risk, table)
-
-
-def best_of(results: list[Result]) -> Result:
-    return min(results, key=lambda result: result.error)
 
 
 def name_the_best(results: list[Result]) -> list[Result]:
@@ -250,26 +232,31 @@ def name_the_best(results: list[Result]) -> list[Result]:
         say("A tie for the lowest test error: {names}.", names=join(r.name for r in tied))
     elif tied and len(results) > 1:
         say("{name} is best, with a test error of {error}.", name=tied[0].name, error=tied[0].error)
+    if unknown := [result.name for result in results if isnan(result.error)]:
+        say("Not ranked, for want of a true value: {names}.", names=join(unknown))
     return tied
 
 
-def trades(loser: Result, best: Result, part: str) -> bool:
+def best_of(results: list[Result]) -> Result:
+    return min(results, key=lambda r: (inf if isnan(r.error) else r.error, r.drawn.test_median))
+
+
+def loses_by(part: str, loser: Result, best: Result) -> bool:
     """Say whether a model does worse than the best, with more of this part of the error."""
     pairs = [(best.drawn, loser.drawn), (best.true, loser.true)]
     has_more = all(clearly_below(getattr(a, part), getattr(b, part)) for a, b in pairs)
     return has_more and clearly_below(best.error, loser.error)
 
 
-def sample(lesson: Lesson, demo: int, problem: Problem, shown: list[Result]) -> list[plots.Fits]:
-    """For the figures, fit a few models again to a demo's training sets, at many more x."""
+def refit(problem: Problem, shown: list[Result], rng: Callable[[], Generator]) -> list[plots.Fits]:
+    """For the figures, fit a few models to the same training sets again, and predict at many x."""
     unique = list({id(result): result for result in shown}.values())
     models = [result.model for result in unique]
-    dense = measure(problem, models, REPEATS, lesson.rng(demo))
-    x, y = next(training_sets(problem, min(REPEATS, 30), lesson.rng(demo)))
-    fits = as_family(models)(x, y, dense[0].x)
+    dense = measure(problem, models, REPEATS, rng())
+    x, y = next(tools.training_sets(problem, min(REPEATS, 30), rng()))
     return [
         plots.Fits(r.name, x[0], y[0], some, d, has_mean=not (r.true and isnan(r.true.bias2)))
-        for r, some, d in zip(unique, fits, dense, strict=True)
+        for r, some, d in zip(unique, as_family(models)(x, y, dense[0].x), dense, strict=True)
     ]
 
 

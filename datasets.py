@@ -7,7 +7,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, amounts, call_on, count, counts, distribution, finite, generator
+from numerics.arguments import (
+    Array,
+    amounts,
+    call_on,
+    count,
+    counts,
+    distribution,
+    finite,
+    generator,
+)
 from numerics.quadrature import Rule, resolving_rule
 
 Target: TypeAlias = Callable[[Array], ArrayLike]
@@ -51,7 +60,9 @@ class Problem:
         """Return the noise's standard deviation at x."""
         if not callable(self.noise_std):
             return np.broadcast_to(float(self.noise_std), x.shape)
-        return amounts("NOISE_STD(x)", call_on("NOISE_STD", self.noise_std, x).ravel()).reshape(x.shape)
+        sigma = call_on("NOISE_STD", self.noise_std, x)
+        amounts("NOISE_STD(x)", sigma.min())
+        return sigma
 
     def quantile(self, t: Array) -> Array:
         """Return the x below which the share t of all inputs lie."""
@@ -106,8 +117,8 @@ def make_reservoir(rng: np.random.Generator) -> list[tuple[float, float, str]]:
     Outflow grows as the 2.5th power of the water's height, as through a V-shaped notch.
     """
     rows = []
-    for split, count in (("train", 12), ("validation", 21), ("test", 21)):
-        level = rng.uniform(-50, 45, count)
-        outflow = 5 + 45 * (np.maximum(level + 35, 0) / 80) ** 2.5 + rng.normal(0, 2, count)
+    for split, size in (("train", 12), ("validation", 21), ("test", 21)):
+        level = rng.uniform(-50, 45, size)
+        outflow = 5 + 45 * (np.maximum(level + 35, 0) / 80) ** 2.5 + rng.normal(0, 2, size)
         rows += [(x, y, split) for x, y in np.column_stack([level, outflow]).round(2).tolist()]
     return rows

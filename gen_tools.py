@@ -8,6 +8,9 @@ A model is a function (x, y, x_new) → predictions, or an object with `fit` and
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from support.tables import print_table
+from support.text import print_header
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,12 +26,11 @@ from linear_models import (
 )
 from numerics.arguments import count, counts, finite, shares
 from numerics.batching import RunningSpread, batches
+from numerics.errors import Term
 from numerics.estimate import Estimate, mean_of
 from numerics.lifting import as_family, fit_and_score
 from numerics.quadrature import Rule
 from numerics.rounding import without_rounding
-from support.tables import print_table
-from support.text import print_header
 
 __all__ = [
     "Measured", "Problem", "bias_variance", "fit_least_squares", "fit_ridge", "make_sine",
@@ -37,6 +39,7 @@ __all__ = [
 ]  # fmt: skip
 
 TEST_LABELS = 100_000
+LUCK = Term("Largely luck, not bias: the mean of these fits still wobbles.")
 
 
 def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None = None) -> Any:
@@ -48,11 +51,9 @@ def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None
     preds, f_test = finite("preds", preds), finite("f_test", f_test)
     if preds.ndim < 2 or preds.size == 0 or f_test.shape[-1:] != preds.shape[-1:]:
         raise ValueError(f"need preds (R, m) and f_test (m,), not {preds.shape} and {f_test.shape}")
-    fits = RunningSpread()
-    for batch in batches(preds.shape[-2], preds[..., 0, :].size):
-        fits.add(preds[..., batch, :])
     weights = shares("weights", weights, preds.shape[-1])
-    return (fits.mean - f_test) ** 2 @ weights, fits.variance @ weights
+    mean_fit = preds.mean(axis=-2)
+    return (mean_fit - f_test) ** 2 @ weights, preds.var(axis=-2) @ weights
 
 
 class Measured(NamedTuple):
@@ -77,6 +78,12 @@ class Measured(NamedTuple):
     def wobble(self) -> float:
         """How much of bias² is luck: a mean of R fits still has a variance, of variance/R."""
         return self.variance / len(self.test_errors)
+
+    @property
+    def bias2_or_luck(self) -> float:
+        """Bias², marked as rough where the wobble makes up much of it."""
+        is_luck = self.bias2 > 0 and self.wobble > self.bias2 / 3
+        return Estimate(self.bias2, rough=True, note=LUCK) if is_luck else self.bias2
 
     @property
     def test_mean(self) -> Estimate:
@@ -121,9 +128,10 @@ def measure(
 
     parts = train, (fits.mean - problem.f(x_test)) ** 2, fits.variance, np.hstack(tests)
     train, bias2, variance, test = (without_rounding(part, labels[0]) for part in parts)
-    b, v, noise = bias2 @ weights, variance @ weights, problem.noise
+    b, v = bias2 @ weights, variance @ weights
+    total = b + v + problem.noise
     return [
-        Measured(train[i], b[i], v[i], b[i] + v[i] + noise, test[i], x_test, fit, bias2[i], variance[i])
+        Measured(train[i], b[i], v[i], total[i], test[i], x_test, fit, bias2[i], variance[i])
         for i, fit in enumerate(fits.mean)
     ]
 

@@ -26,7 +26,7 @@ def to_unit_interval(x: ArrayLike) -> Array:
 
 def poly_features(u: ArrayLike, k: int) -> Array:
     """Return the columns 1, u, …, u^k: (..., n) → (..., n, k + 1)."""
-    return np.polynomial.polynomial.polyvander(finite("u", u), count("degree", k))
+    return np.asarray(np.polynomial.polynomial.polyvander(finite("u", u), count("degree", k)))
 
 
 def features(x: ArrayLike, k: int) -> Array:
@@ -72,7 +72,7 @@ def fit_ridge(Phi: ArrayLike, y: ArrayLike, lam: ArrayLike, free: int = 1) -> Ar
 
 
 def effective_parameters(Phi: Array, lam: ArrayLike) -> Array:
-    """Count the coefficients that ridge leaves free: 1 + Σ s²/(s² + nλ), shaped like `fit_ridge`'s.
+    """Count the coefficients that ridge in effect leaves free: 1 + Σ s²/(s² + nλ).
 
     Each singular value s of the centred features is a direction that the fit can follow.
     """
@@ -92,7 +92,8 @@ def polynomial(degree: int | Sequence[int]) -> Model:
         preds = fit_degrees(x, y, x_new, [min(k, n - 1) for k in degrees])  # all at one go
         for i, k in enumerate(degrees):
             if k >= n:  # many fits are perfect, and this finds the shortest θ among them
-                preds[i] = predict(features(x_new, k), fit_least_squares(features(x, k), y[..., None]))
+                theta = fit_least_squares(features(x, k), y[..., None])
+                preds[i] = predict(features(x_new, k), theta)
         return preds if np.iterable(degree) else preds[0]
 
     return model

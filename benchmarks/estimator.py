@@ -24,7 +24,9 @@ def lesson_01(folder):
     python(lesson, "--no-figures", "--csv", folder)
     ours = np.loadtxt(folder / "degree.csv", delimiter=",", skiprows=1)
     # Training error and median test error are the steady columns; the two draw different sets.
-    np.testing.assert_allclose(ours[:, [1, 6]], np.loadtxt(theirs.splitlines()[:10])[:, [1, 5]], 0.15)
+    np.testing.assert_allclose(
+        ours[:, [1, 6]], np.loadtxt(theirs.splitlines()[:10])[:, [1, 5]], 0.15
+    )
     for name, options, target in (("no", ["--no-figures"], 5), ("all", ["--figures", folder], 1)):
         _, seconds = timed(partial(python, lesson, *options), budget=3)
         report(f"Lesson 01, {name} figures", "the usual script", seconds, baseline, target)
@@ -47,9 +49,11 @@ def sweeps(sets):
         ("A cubic of your own", partial(tools.measure, PROBLEM, cubic), (30, [3], [0])),
     ):
         compare(
-            f"{work}, {sets:,} sets", "the usual loop",
+            f"{work}, {sets:,} sets",
+            "the usual loop",
             lambda ours=ours: [result.train for result in ours(sets, rng)],
-            partial(loop, *theirs), rtol=0.1,
+            partial(loop, *theirs),
+            rtol=0.1,
         )
 
 
@@ -75,7 +79,8 @@ def fits():
         x, y = tools.make_sine(shape, rng)
         Phi = features(x, k)
         compare(
-            f"`fit_least_squares`, {size} × {k + 1}", "`lstsq`, set by set",
+            f"`fit_least_squares`, {size} × {k + 1}",
+            "`lstsq`, set by set",
             partial(tools.fit_least_squares, Phi, y),
             lambda Phi=Phi, y=y: [np.linalg.lstsq(*one)[0] for one in zip(Phi, y, strict=True)],
             rtol=1e-4,

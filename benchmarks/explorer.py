@@ -2,11 +2,12 @@
 
 from itertools import cycle
 
+from support.figures import Figure, styled
+from support.lesson import Lesson
+
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import explore
-from support.figures import Figure, styled
-from support.lesson import Lesson
 
 from .harness import duration, row, table, timed
 

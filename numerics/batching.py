@@ -47,7 +47,7 @@ def _share_done() -> float:
 
 
 class RunningSpread:
-    """The mean and variance (..., m) of fits that arrive in batches (..., R, m), and are not kept."""
+    """The mean and variance (..., m) of fits that come in batches (..., R, m) and are not kept."""
 
     def __init__(self) -> None:
         self.count = 0

@@ -100,7 +100,7 @@ def _one_set_at_a_time(model: Model, name: str) -> Model:
                 answer = np.ravel(model(x[i].copy(), y[i].copy(), x_new[i].copy()))
             except Exception as error:
                 raise InputError("{name} failed: {error}", name=name, error=repr(error)) from error
-            fits = answer.size in (1, predictions.shape[-1]) and answer.dtype.kind in "biuf"
+            fits = answer.size in (1, predictions[i].size) and answer.dtype.kind in "biuf"
             predictions[i] = answer if fits else np.nan
         if not np.isfinite(predictions).all():
             raise InputError(

@@ -48,6 +48,6 @@ def fit_degrees(x: Array, y: Array, x_new: Array, degrees: Sequence[int]) -> Arr
     mean = y.mean(axis=-1, keepdims=True)  # taken out first, so that a large offset loses nothing
     coefficients = (y - mean)[..., None, :] @ basis[..., :n].mT
     included = np.arange(top + 1) <= np.array(degrees)[:, None]  # (M, top + 1)
-    predictions = (included * coefficients) @ new
+    predictions: Array = (included * coefficients) @ new
     predictions += mean[..., None]
     return np.moveaxis(predictions, -2, 0)

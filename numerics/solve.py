@@ -62,7 +62,8 @@ def _normal_equations(data: Array, penalties: Array, free: int) -> Array:
     rest = rest - first * parts if free else rest
     products = rest.mT @ rest
     gram, moments = products[..., :-1, :-1], products[..., :-1, -1:]
-    slopes = np.array([np.linalg.solve(gram + c * np.eye(gram.shape[-1]), moments) for c in penalties])
+    identity = np.eye(gram.shape[-1])
+    slopes = np.array([np.linalg.solve(gram + c * identity, moments) for c in penalties])
     return np.concatenate([parts[..., -1:] - parts[..., :-1] @ slopes, slopes], axis=-2)[..., 0]
 
 
@@ -95,7 +96,7 @@ def _back_substitute(R: Array, z: Array) -> tuple[Array, NDArray[np.bool]]:
     R, clear, lengths2 = _clear_factor(R)
     sides = z.repeat(2, axis=-1)
     sides[..., 1] = np.cos(np.arange(z.shape[-2]) ** 2)
-    solutions = np.linalg.solve(R, sides)
+    solutions = np.asarray(np.linalg.solve(R, sides), dtype=float)
     theta, growth = solutions[..., 0], np.vecdot(solutions[..., 1] ** 2, lengths2)
     return theta, clear & (growth + 0 * theta.sum(axis=-1) < 1e22)  # 0 × ∞ is nan, so not sound
 

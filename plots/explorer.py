@@ -151,7 +151,8 @@ class Window:
 
         [self.points] = self.one.plot([], [], "o", color=style.BLUE, markersize=5, zorder=3)
         [self.fit] = self.one.plot([], [], color=style.RED, label=tr("fit"))
-        self.faint = LineCollection([], color=style.SKY, linewidth=0.9, alpha=0.5, label=tr("single fits"))
+        self.faint = LineCollection([], color=style.SKY, linewidth=0.9, alpha=0.5)
+        self.faint.set_label(tr("single fits"))
         self.many.add_collection(self.faint, autolim=False)
         [self.mean] = self.many.plot([], [], color=style.RED, label=tr("mean fit"))
         self.target_lines = [

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
 from support.tables import Table
@@ -32,9 +33,9 @@ class Fits(NamedTuple):
     has_mean: bool
 
 
-def fits(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
+def fits(figure: Figure, problem: Problem, refit: Callable[[], Sequence[Fits]]) -> None:
     """Draw faint fits under their mean, and one training set with its own fit."""
-    grid = problem.grid()
+    grid, models = problem.grid(), refit()
     limits = style.around(problem.f(grid), models[0].y)
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
         x, mean = model.measured.x, model.measured.mean_fit if model.has_mean else None
@@ -43,16 +44,15 @@ def fits(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
         style.draw_points(axes, model.x, model.y, markersize=4, label=tr("one set, and its fit"))
         axes.set(title=model.name, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=limits)
         axes.label_outer()
-    figure.suptitle(tr(
-        "Fits to {some} training sets, and the mean of {sets:,} fits",
-        some=len(models[0].some), sets=len(models[0].measured.test_errors),
-    ))
+    sets = len(models[0].measured.test_errors)
+    figure.suptitle(tr("Fits to {sets:,} training sets, of which a few are shown", sets=sets))
     style.legend_below(figure)
 
 
-def along_x(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
+def along_x(figure: Figure, problem: Problem, refit: Callable[[], Sequence[Fits]]) -> None:
     """Draw where along x the bias² and the variance arise."""
-    grid, x = problem.grid(), models[0].measured.x
+    grid, models = problem.grid(), refit()
+    x = models[0].measured.x
     errors = [model.measured.bias2_along_x + model.measured.variance_along_x for model in models]
     noise = problem.sigma(x) ** 2
     top = 3 * max(np.median(errors, axis=1).max(), np.median(noise)) or 1
@@ -66,23 +66,23 @@ def along_x(figure: Figure, problem: Problem, models: Sequence[Fits]) -> None:
         axes.set(title=model.name, xlabel="x", ylabel=tr("squared error"), xlim=grid[[0, -1]])
         axes.set_ylim(-0.02 * top, top)
         axes.label_outer()
-    figure.suptitle(tr("Where the error arises"))
+    figure.suptitle(tr("Where the error arises (bias² is left out where the fits are too wild)"))
     style.legend_below(figure)
 
 
 def degree(
-    figure: Figure, measured: Table, true: Table, mine: Mapping[str, float], problem: Problem
+    figure: Figure, problem: Problem, true: Table, train: Array, mine: Mapping[str, float]
 ) -> None:
     """Draw the U of test error against the degree, with your own models as levels."""
     axes = figure.subplots()
     axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("degree k"))
-    for name, error in mine.items():
-        axes.axhline(error, linestyle="-.", linewidth=1.4, color=style.PURPLE, label=name)
+    for (name, error), colour in zip(mine.items(), cycle([style.PURPLE, style.ORANGE, style.SKY])):
+        axes.axhline(error, linestyle="-.", linewidth=1.4, color=colour, label=name)
     style.whole_x(axes)
-    _draw_u(axes, true["k"], true, measured["train"], problem.noise)
+    _draw_u(axes, true["k"], true, train, problem.noise)
 
 
-def ridge(figure: Figure, table: Table, problem: Problem) -> None:
+def ridge(figure: Figure, problem: Problem, table: Table) -> None:
     """Draw the U of test error against λ."""
     axes = figure.subplots()
     axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("penalty λ"))
@@ -111,10 +111,10 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
 
 
 def _draw_u(axes: Axes, x: Array, true: Table, train: Array, noise: float) -> None:
-    levels = [line.get_ydata()[0] for line in axes.lines]
-    axes.plot(x, true["total"], "o-", color=style.BLACK, label=tr("test error"), zorder=3)
-    axes.plot(x, true["variance"], "s-", color=style.RED, label=tr("variance"), linewidth=1.4)
-    axes.plot(x, true["bias2"], "D-", color=style.BLUE, label=tr("bias²"), linewidth=1.4)
+    levels = [float(np.max(line.get_ydata())) for line in axes.lines]
+    axes.plot(x, true["total"], "o-", color=style.BLACK, label=tr("true test error"), zorder=3)
+    axes.plot(x, true["variance"], "s-", color=style.RED, label=tr("true variance"), linewidth=1.4)
+    axes.plot(x, true["bias2"], "D-", color=style.BLUE, label=tr("true bias²"), linewidth=1.4)
     axes.plot(x, train, "v--", color=style.GREEN, label=tr("training error"), linewidth=1.4)
     axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
     # Leave room for the simplest model, and let the wild ones run off the top.

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from support.digits import format_number
 from support.text import tr
 
 import numpy as np
@@ -63,8 +64,9 @@ def draw_points(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
     """Draw data points: smaller if there are many, and thinned if there are very many."""
     x, y = np.asarray(x), np.asarray(y)
     step = max(1, -(-len(x) // MOST_POINTS))
-    usual = {"color": BLUE, "marker": "o", "markersize": 6 if len(x) < 100 else 3, "alpha": 0.8}
-    axes.plot(x[::step], y[::step], linestyle="", **usual | look)
+    look = {"color": BLUE, "marker": "o", "markersize": 6 if len(x) < 100 else 3} | look
+    look = {"linestyle": "", "alpha": 0.8} | look
+    axes.plot(x[::step], y[::step], **look)
 
 
 def draw_fits(
@@ -94,11 +96,11 @@ def legend_below(figure: Figure) -> None:
 def label_lines(axes: Axes, lines: Sequence[Line2D] | None = None) -> None:
     """Write each line's label at the right, level with its end. Set the limits first."""
     lines = lines or [one for one in axes.lines if not str(one.get_label()).startswith("_child")]
-    axes.get_ylim()  # settles any automatic limits
-    heights = []
+    lines = [line for line in lines if not np.isnan(np.asarray(line.get_ydata(), float)).all()]
+    (low, high), heights = sorted(axes.get_ylim()), []
     for line in lines:
         y = np.asarray(line.get_ydata(), dtype=float)
-        end = np.clip(np.append(0, y[~np.isnan(y)])[-1], *sorted(axes.get_ylim()))
+        end = np.clip(y[~np.isnan(y)][-1], low, high)
         heights.append((axes.transScale + axes.transLimits).transform((1, end))[1])
     order, gap = np.argsort(heights), min(0.07, 1 / max(len(lines), 1))
     ladder = gap * np.arange(len(lines))  # push the labels apart, and keep them beside the axes
@@ -109,17 +111,22 @@ def label_lines(axes: Axes, lines: Sequence[Line2D] | None = None) -> None:
 
 
 def mark_off_scale(axes: Axes) -> None:
-    """Show marked points beyond the y limits as arrowheads, with ∞ where that is the value."""
+    """Show marked points beyond the y limits as arrowheads, with the highest value at each x."""
     low, high = axes.get_ylim()
     axes.set_ylim(low, high)
+    highest: dict[float, float] = {}
     for line in [line for line in axes.lines if line.get_marker() not in ("None", "")]:
         x, y = (np.asarray(values, dtype=float) for values in line.get_data())
         look: dict[str, Any] = {"color": line.get_color(), "mfc": "white", "clip_on": False}
         for outside, edge, marker in ((y < low, low, "v"), (y > high, high, "^")):
             if outside.any():
                 axes.plot(x[outside], np.full(outside.sum(), edge), marker, **look)
-        for place in x[y == np.inf]:
-            axes.annotate("∞", (place, high), (0, -18), textcoords="offset points", ha="center")
+        for place, value in zip(x[y > high], y[y > high], strict=True):
+            highest[place] = max(value, highest.get(place, value))
+    for place, value in highest.items():
+        if value == np.inf or len(highest) <= 6:  # more would run into each other
+            below: dict[str, Any] = {"xytext": (0, -18), "textcoords": "offset points"}
+            axes.annotate(format_number(value, 2), (place, high), ha="center", size=11, **below)
 
 
 def log_x(axes: Axes, values: ArrayLike) -> None:

@@ -27,8 +27,9 @@ def format_number(value: float, digits: int | None = None) -> str:
 
 
 def _known_digits(value: float, se: float) -> int:
-    """Count the digits whose place is worth at least half a standard error."""
+    """Count the digits worth at least a standard error: two, if it is within 10%."""
     if not se > 0:
         return DIGITS
-    last_place = math.ceil(math.log10(min(se, 20 * abs(value)) / 2))
-    return min(max(math.floor(math.log10(abs(value))) - last_place + 1, 1), DIGITS)
+    fewest = 2 if se < abs(value) / 10 else 1
+    last_place = math.ceil(math.log10(min(se, 10 * abs(value))))
+    return min(max(math.floor(math.log10(abs(value))) - last_place + 1, fewest), DIGITS)

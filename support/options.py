@@ -4,6 +4,7 @@ import argparse
 import ast
 import sys
 from collections.abc import Collection
+from math import inf
 from pathlib import Path
 
 from numerics.errors import InputError
@@ -45,7 +46,7 @@ def parse_options(question: str, demos: int, reads_data: bool) -> argparse.Names
 
 
 def parse_setting(setting: str, names: Collection[str]) -> tuple[str, object]:
-    """Read NAME=VALUE without running any code. What is no literal or range stays text."""
+    """Read NAME=VALUE without running any code. A word or a path needs no quotes."""
     name, equals, text = (part.strip() for part in setting.partition("="))
     if not equals or name not in names:
         raise InputError("--set takes NAME=VALUE, with one of {names}.", names=join(names))
@@ -56,7 +57,12 @@ def parse_setting(setting: str, names: Collection[str]) -> tuple[str, object]:
             case literal:
                 return name, ast.literal_eval(literal)
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        return name, text
+        if name != "DATA" and not text.isidentifier():
+            raise InputError(
+                "--set takes plain values, lists and range(…). For this {name}, edit the script.",
+                name=name,
+            ) from None
+        return name, inf if text == "inf" else text
 
 
 def _check_choice(option: str, value: object, allowed: Collection[object]) -> None:
@@ -91,7 +97,8 @@ def _parser(question: str, demos: int, reads_data: bool) -> argparse.ArgumentPar
         add("--format", default="png", metavar="|".join(FORMATS), help=tr("the figures' file type"))
         add("--show", action="store_true", help=tr("also open the figures in windows"))
     if reads_data:
-        add("--data", type=_path, metavar="FILE", help=tr("use this text table, .xlsx or .mat file"))
+        add("--data", type=_path, metavar="FILE",
+            help=tr("use this text table, .xlsx or .mat file"))
         add("--x", action="append", default=[], metavar="COLUMN",
             help=tr("the input column, by name or by number from 1; in lesson 08, a list: A,B,C"))
         add("--y", metavar="COLUMN", help=tr("the column to predict"))

@@ -85,7 +85,8 @@ def _cells(rows: Rows, name: str, digits: int | None) -> list[str]:
             return "".join(char if char.isprintable() else " " for char in as_text(value))
         if is_se and np.isnan(value):  # a value that does not exist has no standard error either
             return "-"
-        return format_number(value if isinstance(value, float) else float(value), digits or 2 * is_se)
+        number = value if isinstance(value, float) else float(value)
+        return format_number(number, digits or 2 * is_se)
 
     return [cell(row[name]) for row in rows]
 

@@ -4,11 +4,11 @@ import gettext
 import re
 from string import Formatter
 
-import pytest
-
 from support import figures
 from support.locale.update import CATALOGUE, read_catalogue, source_messages
 from support.text import display_width, tr, use_language
+
+import pytest
 
 from .running import LESSONS, Run
 

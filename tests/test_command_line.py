@@ -9,11 +9,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from support import text
+from support.saving import write_csv
+
 import pytest
 
 from numerics import batching
-from support import text
-from support.saving import write_csv
 
 from .running import LESSONS, ROOT, Run, edited
 
@@ -172,7 +173,8 @@ def test_set_is_an_edit():
 
 
 @pytest.mark.parametrize(
-    "value", ["exit(5)", "range(exit(5))", "[exit(5)]", "lambda x: x", "range(10**9)", "range()", "(", "-1"]
+    "value",
+    ["exit(5)", "range(exit(5))", "[exit(5)]", "lambda x: x", "range(10**9)", "range()", "(", "-1"],
 )
 @pytest.mark.parametrize("name", ["DEGREES", "TARGET"])
 def test_set_runs_no_code_and_passes_the_same_checks(name, value):
@@ -295,7 +297,9 @@ def test_print_table_in_a_users_script_under_gbk():
 @pytest.mark.parametrize("show", [[], ["--show"]])
 def test_figures_are_saved_whatever_the_backend(backend, show, tmp_path):
     done = python(LESSONS[0], "--demo", 3, *show, cwd=tmp_path, MPLBACKEND=backend)
-    assert (done.returncode, done.stderr) == (0, "") and (tmp_path / "figures/00_cures.png").exists()
+    assert (done.returncode, done.stderr) == (0, "") and (
+        tmp_path / "figures/00_cures.png"
+    ).exists()
 
 
 def test_a_users_matplotlibrc_does_not_garble_the_ticks(tmp_path):

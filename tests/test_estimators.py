@@ -40,7 +40,9 @@ def test_bias_variance_over_many_batches():
 
 def test_make_sine_has_the_stated_distribution():
     x, y = tools.make_sine(100_000, rng(), noise_std=0.5)
-    assert_allclose([x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02)
+    assert_allclose(
+        [x.mean(), x.var(), (y - np.sin(2 * np.pi * x)).std()], [0.5, 1 / 12, 0.5], 0.02
+    )
 
 
 def test_the_estimator_matches_a_plain_loop_over_the_same_sets():
@@ -54,7 +56,10 @@ def test_the_estimator_matches_a_plain_loop_over_the_same_sets():
     [own] = tools.measure(SINE, cubic, 1200, rng())
     [batched] = tools.measure_degrees(SINE, [3], 1200, rng())
     preds = np.array([np.polyval(fit, GRID) for fit in fits])
-    bias2, variance = np.mean((preds.mean(axis=0) - sine_target(GRID)) ** 2), preds.var(axis=0).mean()
+    bias2, variance = (
+        np.mean((preds.mean(axis=0) - sine_target(GRID)) ** 2),
+        preds.var(axis=0).mean(),
+    )
     errors = np.mean((preds - sine_target(GRID)) ** 2, axis=1) + 0.09
     for found in (own, batched):
         assert_allclose(found[:4], [np.mean(train), bias2, variance, errors.mean()], 1e-4)
@@ -128,7 +133,9 @@ def test_a_model_that_overwrites_its_arguments_harms_no_other():
         return 0
 
     [alone] = tools.measure(SINE, tools.polynomial(3), 20, rng())
-    assert tools.measure(SINE, [vandal, tools.polynomial(3)], 20, rng())[1].total == pytest.approx(alone.total)
+    assert tools.measure(SINE, [vandal, tools.polynomial(3)], 20, rng())[1].total == pytest.approx(
+        alone.total
+    )
 
 
 @pytest.mark.parametrize(

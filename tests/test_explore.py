@@ -4,6 +4,10 @@ import os
 import subprocess
 import sys
 
+from support.figures import Figure
+from support.lesson import Lesson
+from support.text import use_language
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -11,9 +15,6 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import explore
 from gen_tools import Problem, training_sets
-from support.figures import Figure
-from support.lesson import Lesson
-from support.text import use_language
 
 from .running import ROOT
 
@@ -85,12 +86,18 @@ def test_every_dial_runs_from_bias_to_variance(window, family):
 def test_it_speaks_chinese():
     use_language("zh")
     window = explore.open_window(Figure(), Lesson(None, 0))
-    assert "方差" in window.errors.get_title() and "多项式" in window.family_buttons.labels[0].get_text()
+    assert (
+        "方差" in window.errors.get_title()
+        and "多项式" in window.family_buttons.labels[0].get_text()
+    )
 
 
 def test_with_no_display_it_says_so_in_one_line():
     launch = "import sys; from support.launcher import main; sys.exit(main())"
-    command, environment = [sys.executable, "-c", launch, "explore"], os.environ | {"MPLBACKEND": "agg"}
+    command, environment = (
+        [sys.executable, "-c", launch, "explore"],
+        os.environ | {"MPLBACKEND": "agg"},
+    )
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "No window" in done.stderr

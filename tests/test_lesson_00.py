@@ -13,7 +13,9 @@ GRID = (np.arange(4000) + 0.5) / 4000
 
 
 def true_error(u_coefficients):
-    return np.mean((np.polyval(u_coefficients, 2 * GRID - 1) - np.sin(2 * np.pi * GRID)) ** 2) + 0.09
+    return (
+        np.mean((np.polyval(u_coefficients, 2 * GRID - 1) - np.sin(2 * np.pi * GRID)) ** 2) + 0.09
+    )
 
 
 def test_tables_and_figures_match_polyfit():
@@ -37,8 +39,17 @@ def test_tables_and_figures_match_polyfit():
     assert len(more_x) == 100 and set(x) < set(more_x)
     for panel, theta in ((1, np.polyfit(2 * more_x - 1, more_y, 9)), (2, ridge)):
         assert run["first_cures"]["test"][panel] == pytest.approx(true_error(theta), rel=0.04)
-        assert_allclose(run.line("00_cures", "fit", panel)[1], np.polyval(theta, 2 * grid - 1), atol=1e-8)
-    for words in ("overfits", "underfits", "lowest at k = 3.", "swell", "More data", "Ridge gives"):
+        assert_allclose(
+            run.line("00_cures", "fit", panel)[1], np.polyval(theta, 2 * grid - 1), atol=1e-8
+        )
+    for words in (
+        "overfits",
+        "underfits",
+        "lowest at k = 3.",
+        "swell",
+        "More data",
+        "Ridge raises",
+    ):
         assert words in run.text
 
 
@@ -46,7 +57,9 @@ def test_answers():
     assert Run(0, NOISE_STD=0)["overfitting"]["test"].argmin() == 3
     test = Run(0, N_TRAIN=200)["overfitting"]["test"]
     assert_allclose(test[2:], 0.095, 0.07)
-    cures = Run(0, LAMBDA=100)["first_cures"]
+    strong = Run(0, LAMBDA=100)
+    assert "almost flat" in strong.text and "almost flat" not in Run(0).text
+    cures = strong["first_cures"]
     assert cures["test"][2] == pytest.approx(Run(0)["overfitting"]["test"][0], rel=0.02)
     first, *_, last = run_answer(0)["rows"]
     assert first["train"] < 1e-9 < 1 < first["test"]
@@ -57,8 +70,13 @@ def test_answers():
 def test_random_edit(seed):
     r = random.Random(seed)
     run = Run(
-        0, figures=seed % 4 == 0, SEED=seed, N_TRAIN=r.choice(SIZES), LAMBDA=r.choice(LAMBDAS[2:]),
-        NOISE_STD=r.choice([0, 0.01, 0.3, 5]), DEGREES=r.choices(DEGREES, k=r.choice([1, 2, 4, 9])),
+        0,
+        figures=seed % 4 == 0,
+        SEED=seed,
+        N_TRAIN=r.choice(SIZES),
+        LAMBDA=r.choice(LAMBDAS[2:]),
+        NOISE_STD=r.choice([0, 0.01, 0.3, 5]),
+        DEGREES=r.choices(DEGREES, k=r.choice([1, 2, 4, 9])),
         EXTRA_POINTS=r.choice(SIZES),
     )
     run.assert_tidy()
@@ -67,9 +85,11 @@ def test_random_edit(seed):
         row = table.at(k=int(k))
         assert row["train"] <= table["train"].min() * 1.001 and row["test"] > table["test"].min()
     for k in re.findall(r"Degree (\d+) does worse on both", run.text):
-        assert all(table.at(k=int(k))[e] > table[e][table["test"].argmin()] for e in ("train", "test"))
+        assert all(
+            table.at(k=int(k))[e] > table[e][table["test"].argmin()] for e in ("train", "test")
+        )
     for k in re.findall(r"lowest at k = (\d+)", run.text):
         assert int(k) == table["k"][table["test"].argmin()]
     assert "More data pins" not in run.text or cures["test"][1] < cures["test"][0]
-    if "Ridge gives up" in run.text:
+    if "Ridge raises" in run.text:
         assert cures["test"][2] < cures["test"][0] and cures["train"][2] > cures["train"][0]

@@ -57,7 +57,10 @@ def ridge(lam):
 def test_measured_tables_match_a_plain_loop(run):
     assert list(run["degree"]) == ["k", *MEASURED]
     for k in range(10):
-        found, plain = list(run["degree"].at(k=k).values())[1:], plain_loop(polyfit(k), sets_of(1, 30))
+        found, plain = (
+            list(run["degree"].at(k=k).values())[1:],
+            plain_loop(polyfit(k), sets_of(1, 30)),
+        )
         assert_allclose(found[:4], plain[:4], 1e-3)
         assert_allclose(found[4:], plain[4:], 0.015)  # the fresh labels know σ² to 0.5%
     nearest = plain_loop(eval(NEAREST)["nearest"], sets_of(1, 30))
@@ -73,7 +76,9 @@ def test_the_ridge_table_matches_a_plain_loop(run):
         solved = [(*ridge_solver(x, lam), y) for x, y in sets]
         norm = np.median([np.linalg.norm(solver @ y) for _, solver, y in solved])
         free = np.mean([np.trace(Phi @ solver) for Phi, solver, _ in solved])
-        assert_allclose([row["train"], row["theta_norm"], row["parameters"]], [plain[0], norm, free], 1e-6)
+        assert_allclose(
+            [row["train"], row["theta_norm"], row["parameters"]], [plain[0], norm, free], 1e-6
+        )
     assert table["train"][0] == 0 and table["theta_norm"][0] > 1e6 and table["test_median"][0] > 1e8
 
 
@@ -88,8 +93,8 @@ def test_true_tables_match_computed_values(run):
     assert_allclose(table["approximation"][::4], [0.19604, 0.0043901, 1.8489e-5, 2.4508e-8], 1e-4)
     assert_allclose(table["estimation"][4:8], [0.0169, 0.00410, 0.00131, 0.000388], 0.03)
     assert table.at(k=3, n=100)["rule"] == pytest.approx(0.0036)
-    assert_allclose(table["excess"], table["bias2"] + table["variance"])
-    assert table.at(k=7, n=30)["variance"] == true["variance"][7]
+    assert_allclose(table["excess"], table["approximation"] + table["estimation"])
+    assert table.at(k=7, n=30)["estimation"] == true["estimation"][7]
 
 
 def test_the_first_experiment_prints_degree_threes_split(run):
@@ -102,8 +107,12 @@ def test_every_plotted_line_is_its_table(run):
         ("01_degree", run["degree"]["k"], run["degree_true"], run["degree"]["train"]),
         ("01_ridge", run["ridge"]["lambda"], run["ridge"], run["ridge"]["train"]),
     ):
-        for label, column in (("bias²", "bias2"), ("variance", "variance"), ("test error", "total")):
-            assert_allclose(run.line(figure, label), [x, true[column]])
+        for label, column in (
+            ("bias²", "bias2"),
+            ("variance", "variance"),
+            ("test error", "total"),
+        ):
+            assert_allclose(run.line(figure, f"true {label}"), [x, true[column]])
         assert_allclose(run.line(figure, "training error"), [x, train])
         assert_allclose(run.line(figure, "noise")[1], 0.09)
         assert run.figures[figure].axes[0].get_yscale() == "linear"
@@ -137,7 +146,9 @@ def test_no_mean_fit_is_drawn_where_none_exists():
     assert drawn[0] and not drawn[-1]
 
 
-@pytest.mark.parametrize("helper", ["fit_ridge", "fit_least_squares", "poly_features", "bias_variance"])
+@pytest.mark.parametrize(
+    "helper", ["fit_ridge", "fit_least_squares", "poly_features", "bias_variance"]
+)
 def test_the_documented_helpers_are_the_ones_that_run(helper):
     module = "gen_tools" if helper == "bias_variance" else "linear_models"
     with mock.patch(f"{module}.{helper}", side_effect=SystemExit(7)):
@@ -146,16 +157,33 @@ def test_the_documented_helpers_are_the_ones_that_run(helper):
 
 def test_verdicts():
     text = Run(1).text
-    for words in ("k = 3 is best", "k = 0 has more bias²", "k = 9 has more variance", "Lesson 04",
-                  "λ = 0 has more variance", "λ = 10 has more bias²", "irreducible", "Pythagoras"):
+    for words in (
+        "k = 3 is best",
+        "k = 0 has more bias²",
+        "k = 9 has more variance",
+        "Lesson 04",
+        "λ = 0 has more variance",
+        "λ = 10 has more bias²",
+        "irreducible",
+        "excess risk",
+    ):
         assert words in text
     assert "λ = 0 is best" in Run(1, "--demo", 2, NOISE_STD=0).text
     assert re.search("A tie.*λ = 10?, λ = 10?", Run(1, "--demo", 2, NOISE_STD=3).text)
     assert "look further" in Run(1, "--demo", 2, LAMBDAS=[0.1, 1]).text
     assert "look further" not in text
     oracle = "{'oracle': lambda x, y, new: sine_target(new)}"
-    assert "oracle is best, with a test error of 0.09." in Run(1, "--demo", 1, MY_MODELS=oracle).text
+    assert (
+        "oracle is best, with a test error of 0.09." in Run(1, "--demo", 1, MY_MODELS=oracle).text
+    )
     assert "k = 3 is best" in Run(1, "--demo", 1, TARGET="lambda x: 1e12 + sine_target(x)").text
+
+
+def test_luck_is_not_shown_as_bias_and_a_missing_truth_is_not_ranked():
+    out = Run(1, "--demo", 1, TARGET="lambda x: 2 * x", DEGREES=[0, 9]).out  # degree 9 has no bias
+    assert re.search(r"k = 9 +\S+ +~", out) and re.search(r"k = 0 +\S+ +0.333", out)
+    text = Run(1, "--demo", 2, INPUTS="__import__('scipy.stats').stats.lognorm(1)", REPEATS=9).text
+    assert "Not ranked" in text and "is best" not in text
 
 
 def test_true_values_do_not_move_with_the_seed_or_the_other_rows():
@@ -187,10 +215,17 @@ def test_random_edit(seed):
         return r.choices(values, k=r.choice([1, 2, 4, 7]))
 
     edits = {
-        "TARGET": r.choice(TARGETS), "NOISE_STD": r.choice(NOISES), "INPUTS": r.choice(INPUTS),
-        "N_TRAIN": r.choice(SIZES), "DEGREES": some(DEGREES), "FIRST_DEGREE": r.choice(DEGREES),
-        "RIDGE_N": r.choice(SIZES), "RIDGE_DEGREE": r.choice(DEGREES), "LAMBDAS": some(LAMBDAS),
-        "APPROX_DEGREES": some(DEGREES[:-2]), "APPROX_SIZES": some(SIZES),
+        "TARGET": r.choice(TARGETS),
+        "NOISE_STD": r.choice(NOISES),
+        "INPUTS": r.choice(INPUTS),
+        "N_TRAIN": r.choice(SIZES),
+        "DEGREES": some(DEGREES),
+        "FIRST_DEGREE": r.choice(DEGREES),
+        "RIDGE_N": r.choice(SIZES),
+        "RIDGE_DEGREE": r.choice(DEGREES),
+        "LAMBDAS": some(LAMBDAS),
+        "APPROX_DEGREES": some(DEGREES[:-2]),
+        "APPROX_SIZES": some(SIZES),
     }
     edits = {name: value for name, value in edits.items() if r.random() < 0.7}
     run = Run(1, figures=seed % 4 == 0, SEED=seed, REPEATS=r.choice([2, 50, 300]), **edits)
@@ -200,8 +235,9 @@ def test_random_edit(seed):
         known = ~np.isnan(true["total"])
         for setting, error in re.findall(rf"{symbol} = (\S+) is best, .*? of ~?(\S+)\.", run.text):
             row = true.at(**{key: float(setting)})
-            assert np.isnan(row["total"]) or row["total"] == true["total"][known].min()
-            assert float(error) <= 1.5 * true["total"][known].min(initial=np.inf)
+            assert row["total"] == true["total"][known].min()
+            assert float(error) == pytest.approx(row["total"], rel=0.34)  # as few as one digit
+        assert known.all() or re.search(f"Not ranked.*: {symbol} =", run.text)
         for setting, part in re.findall(rf"{symbol} = (\S+) has more (bias|variance)", run.text):
             column = true[{"bias": "bias2"}.get(part, part)]
             assert column[true[key] == float(setting)][0] > np.nanmin(column)
@@ -211,6 +247,6 @@ def test_random_edit(seed):
         assert (table["estimation"][many] < table["estimation"][few]).all()
     if "More data pays" in run.text:
         assert table["excess"][few].argmin() < table["excess"][many].argmin()
-    for k, n in re.findall(r"At k = (\d+), n = (\d+) those", run.text):
+    for k, n, bias2 in re.findall(r"At k = (\d+), n = (\d+) those are ~?(\S+)", run.text):
         row = table.at(k=int(k), n=int(n))
-        assert abs(row["bias2"] - row["approximation"]) < 0.1 * row["excess"]
+        assert abs(float(bias2) - row["approximation"]) < 0.1 * row["excess"]

@@ -4,12 +4,13 @@ import shutil
 import subprocess
 from math import inf, nan
 
+from support.digits import format_number
+from support.tables import Table, print_table
+
 import numpy as np
 import pytest
 
 from numerics.estimate import Estimate
-from support.digits import format_number
-from support.tables import Table, print_table
 
 from .running import LESSONS, Run
 
