@@ -64,9 +64,9 @@ def draw_points(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
     """Draw data points: smaller if there are many, and thinned if there are very many."""
     x, y = np.asarray(x), np.asarray(y)
     step = max(1, -(-len(x) // MOST_POINTS))
-    look = {"color": BLUE, "marker": "o", "markersize": 6 if len(x) < 100 else 3} | look
-    look = {"linestyle": "", "alpha": 0.8} | look
-    axes.plot(x[::step], y[::step], **look)
+    usual: dict[str, Any] = {"color": BLUE, "marker": "o", "linestyle": "", "alpha": 0.8}
+    usual["markersize"] = 6 if len(x) < 100 else 3
+    axes.plot(x[::step], y[::step], **usual | look)
 
 
 def draw_fits(

@@ -97,6 +97,24 @@ def test_true_tables_match_computed_values(run):
     assert table.at(k=7, n=30)["estimation"] == true["estimation"][7]
 
 
+def test_the_screen_shows_the_exported_values(run):
+    blocks = run.out.replace("~", "").replace("n/a", "nan").replace("∞", "inf").split("\n\n")
+    tables = [b.replace("k = ", "").splitlines() for b in blocks if re.match(r".*\S  +\S", b)]
+    degree, ridge, sizes = (np.loadtxt(lines[1:11]).T for lines in tables)
+
+    def assert_rounded(shown, exported):  # to one digit at the least, and mostly to three
+        assert_allclose(shown, exported, 0.34)
+        assert (
+            np.nanmedian(np.abs(np.log(shown[:, 1:] / np.array(exported)[:, 1:])), 1).max() < 0.04
+        )
+
+    measured = [run["degree"][name] for name in MEASURED[:4]]
+    assert_rounded(degree[1:], [*measured, run["degree_true"]["total"]])
+    assert_rounded(ridge[1:], [run["ridge"][name] for name in ["theta_norm", *MEASURED[:4]]])
+    table = run["approximation"]
+    assert_rounded(sizes[1:], [table["approximation"][::4], *table["estimation"].reshape(4, 4).T])
+
+
 def test_the_first_experiment_prints_degree_threes_split(run):
     found = re.search(r"Bias², (\S+):.*Variance, (\S+):.*Noise σ², (\S+):", run.text).groups()
     assert_allclose(np.array(found, dtype=float), [0.0045, 0.01681, 0.09], 0.1)

@@ -214,6 +214,14 @@ def test_a_fit_is_never_worse_than_the_mean_nor_much_worse_than_polyfit():
             assert free <= 1.1 * max(error(peer), its_rounding) + rounding, seed
 
 
+def test_columns_that_are_all_but_dependent_with_no_small_pivot():
+    """Each column adds a clear direction to those before it, yet the inverse grows like 2^p."""
+    rng, p = np.random.default_rng(0), 80
+    Q = np.linalg.qr(np.column_stack([np.ones(200), rng.normal(size=(200, p - 1))]))[0]
+    Phi, y = Q @ (np.eye(p) - np.triu(np.ones((p, p)), 1)), rng.normal(size=200)
+    assert np.mean((Phi @ fit_least_squares(Phi, y) - y) ** 2) < y.var()
+
+
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_huge_and_tiny_columns_fit(scale):
     Phi = np.column_stack([np.ones(4), scale * np.arange(4)])
