@@ -1,22 +1,24 @@
 """Is my model short of flexibility or short of data?
 
 Predict the water leaving a dam from the change in its level, after exercise 5 of Andrew Ng's
-Machine Learning course. A line underfits, a polynomial overfits, and regularisation cures it.
-As in the course, m counts training rows and the error is J = SSE/(2m).
+Machine Learning course. A line underfits, a polynomial overfits, and regularisation tames it.
+As in the course, m counts training rows, and the error J is half the mean squared miss.
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 1. DEGREE = 2. What becomes of the gap between the polynomial's two errors?
 2. DEGREE = 11. There are 12 training rows. What are the two errors at λ = 0?
 3. LAMBDAS = [100, 1000]. Which λ is chosen, and what is wrong with that model?
-4. In five to ten lines, fit degree 6 at λ = 1 by gradient descent: start from θ = 0, and repeat
-   θ ← θ − 0.1 × gradient. How many steps bring the cost within 1% of the exact fit's?
+4. Add about six lines of gradient descent at the end of demo_cost, using its Phi and y.
+   Start from θ = np.zeros(DEGREE + 1), and repeat θ ← θ − 0.1 × gradient(θ, Phi, y, 1).
+   How many steps bring the cost within 1% of the cost of fit(Phi, y, 1)?
 """
 
 from contextlib import suppress
 from typing import Any
 
-from support import checks, remarks
+from support import checks, curve_report, remarks
+from support.curve_report import as_rows
 from support.datafile import Data
 from support.digits import format_number
 from support.lesson import Lesson, run
@@ -46,25 +48,30 @@ REMEDY_LAMBDA = 0.01  # where the remedies start, so that λ can go down as well
 
 
 def cost(theta: Array, Phi: Array, y: Array, lam: float) -> float:
-    """Return J + (λ/2m)‖θ₁:‖², where J = ‖Φθ − y‖²/(2m)."""
+    """Return J + (λ/2m)(θ₁² + θ₂² + …). Each row of Φ holds one x's features: 1, x, x², …"""
     misses = Phi @ theta - y
     return float((misses @ misses + lam * theta[1:] @ theta[1:]) / (2 * len(y)))
 
 
 def gradient(theta: Array, Phi: Array, y: Array, lam: float) -> Array:
-    """Return the cost's gradient, Φᵀ(Φθ − y)/m + (λ/m)[0, θ₁:]."""
+    """Return the cost's slope along each θ: Φᵀ(Φθ − y)/m + (λ/m)[0, θ₁, θ₂, …]."""
     return np.asarray((Phi.T @ (Phi @ theta - y) + lam * np.append(0, theta[1:])) / len(y))
+
+
+def fit(Phi: Array, y: Array, lam: Any) -> Array:
+    """Return the θ with the lowest cost, or one for each of several λ."""
+    return fit_ridge(Phi, y, lam / len(y))  # lesson 01's λ is the course's over m
 
 
 def errors(sets: Sets, k: int, lam: Any, tested: Rows) -> Array:
     """Fit degree k to the training rows. Return each tested row's J. Several λ add an axis."""
     Phi, y = sets.features(k), sets.y
-    theta = fit_ridge(Phi[sets.train], y[sets.train], lam / sets.m)  # its λ is the course's over m
+    theta = fit(Phi[sets.train], y[sets.train], lam)
     return without_rounding((theta @ Phi[tested].T - y[tested]) ** 2, y) / 2
 
 
 def choose_lambda(sets: Sets) -> tuple[float, Estimate]:
-    """Choose λ on the validation rows. Only then, and only once, measure J on the test rows."""
+    """Choose λ on the validation rows. Only then measure J on the test rows."""
     validation = errors(sets, DEGREE, np.array(LAMBDAS), sets.validation).mean(axis=1)
     lam = LAMBDAS[validation.argmin()]
     return lam, average(errors(sets, DEGREE, lam, sets.test), sets.groups(sets.test))
@@ -87,98 +94,39 @@ def introduce(lesson: Lesson) -> tuple[Data, Sets]:
     study = Study.of(data.x, data.y, data.groups, data.time)
     marks = data.split if study.groups is None and study.time is None else None
     sets = Sets(study, marks, STD_DDOF, lesson.rng(1))
-    data.describe()
-    if marks is None:
-        remarks.describe_splits(data, study.tied)
-    if marks is not data.split:
-        say("The file's own split may not respect that, so it is not used.")
-    say(
-        "{train} training rows fit the models, {validation} validation rows compare them, and "
-        "{test} rows test the final choice. The error J is half the mean squared miss.",
-        train=sets.m, validation=len(sets.validation), test=len(sets.test),
-    )
-    if unused := len(data.y) - sets.m - len(sets.validation) - len(sets.test):
-        say("{count} rows are left out: their group belongs to another time's set.", count=unused)
+    curve_report.describe_sets(data, sets, split_afresh=marks is None)
+    curve_report.describe_powers(data, sets, DEGREE)
     lesson.figure("02_data", plots.three_sets, data, sets)
+    lesson.figure("02_fits", plots.fits, data, sets, three_models(sets))
     return data, sets
 
 
-def demo_cost(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
-    data, sets = rows
-    x, y = sets.x[sets.train], sets.y[sets.train]
-    Phi, theta = poly_features(x, 1), np.ones(2)
-    level, slope = fit_ridge(poly_features(x - x.mean(), 1), y, 0)
-    line = {
-        "gradient": gradient(theta, Phi, y, 1),
-        "numerical": numerical_gradient(cost, theta, Phi, y, 1),
-        "fit_tnc": search_downhill(cost, gradient, Phi, y),
-        "fit_exact": np.array([level - slope * x.mean(), slope]),
-    }
-    heading("1. The cost, and how to minimise it")
-    explain(
-        "Training on m rows minimises the cost J + (λ/2m)(θ₁² + θ₂² + …). That penalty is "
-        "regularisation. For the line θ₀ + θ₁x at θ = [1, 1] and λ = 1, the cost is {cost:.9g}. "
-        "Here is its gradient, by formula and numerically, and the best θ at λ = 0, by the "
-        "downhill search TNC and by algebra.",
-        cost=cost(theta, Phi, y, 1),
-    )
-    by_theta = [{"theta": i} | {name: values[i] for name, values in line.items()} for i in (0, 1)]
-    lesson.table("line", by_theta, digits=dict.fromkeys(line, 8))
-
-    versions = {"standardised": sets.features(DEGREE)[sets.train]}
-    if DEGREE * np.abs(np.log10(np.abs(x).max())) < 100:  # else the raw powers overflow
-        versions = {"raw": poly_features(x, DEGREE)} | versions
-    exact = errors(sets, DEGREE, 0, sets.train).mean()
-    scaling = lesson.export("scaling", [
-        {"features": name, "condition": np.linalg.cond(Phi)}
-        | {"train_tnc": cost(search_downhill(cost, gradient, Phi, y), Phi, y, 0)}
-        | {"train_exact": exact}
-        for name, Phi in versions.items()
-    ])
-    raw, scaled = scaling["train_tnc"][[0, -1]]
-    say(
-        "Degree {k} uses powers of x, each standardised to mean 0 and standard deviation 1. Its "
-        "lowest J is {exact:.4g}, and TNC reaches {scaled:.4g}.",
-        k=DEGREE, exact=exact, scaled=scaled,
-    )
-    if raw > 1.1 * scaled + 1e-6 * y.var():
-        say("Scaling matters: on the raw powers, TNC stops at {raw:.4g}.", raw=raw)
-    if origin := sets.origin(DEGREE):
-        say("Powers of this x look alike, so x is measured from {x}.", x=data.format_x(origin))
-    if (count := len(np.unique(x))) <= DEGREE:
-        say("Only {count} distinct x cannot fix this degree: the shortest θ is used.", count=count)
-    elif scaling["condition"][-1] > 1e13:
-        say("Even standardised, these powers are too alike for 16 digits: λ = 0 is approximate.")
-
-
 def demo_curves(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
-    _, sets = rows
+    data, sets = rows
     spaced = np.arange(1, sets.m + 1) if sets.m <= 30 else np.geomspace(1, sets.m, 20)
     sizes = sorted({round(m) for m in spaced})
-    curves = {model: sets.curve(*model, sizes) for model in three_models(sets)}
-    heading("2. Learning curves")
-    explain("Fit degree k to the first m rows, at λ = 0. Measure J there, and on validation.")
-    shown: list[dict[str, Any]] = [{"m": m} for m in sizes]
+    curves = {(k, lam): sets.curve(k, lam, sizes) for k, lam in three_models(sets)}
+    columns: dict[str, Any] = {"m": sizes}
     for name, k in (("learning_linear", 1), ("learning_polynomial", DEGREE)):
-        points = list(zip(sizes, *curves[k, 0], strict=True))
-        lesson.export(name, [{"m": m, "train": a, "validation": b} for m, a, b in points])
-        for row, (_m, a, b) in zip(shown, points, strict=True):
-            row |= {f"k={k} train": a, f"k={k} validation": b}
-    every = 1 if len(sizes) <= 12 else 3
-    lesson.show([shown[0], *shown[:0:-every][::-1]], digits=dict.fromkeys(shown[0], 4))
+        train, validation = curves[k, 0]
+        lesson.export(name, as_rows(m=sizes, train=train, validation=validation))
+        columns |= {f"k={k} train": train, f"k={k} validation": validation}
+    heading("1. Learning curves")
+    explain("Fit degree k to the first m training rows. Measure J there and on validation.")
+    curve_report.show_errors(lesson, data, as_rows(**columns), most=7)
     say(
-        "Read the gap between the two errors. If it closes while both stay high, the model is "
-        "underfitting, and more rows will do little. If it stays wide, it is overfitting its "
-        "own rows' noise, and more rows will help."
+        "Read the gap between the two errors as m grows. If it narrows while both stay high, that "
+        "is underfitting: more rows will do little. If it stays wide, that is overfitting: more "
+        "rows should help."
     )
-    if any(validation < train / 4 for train, validation in (J[:, -1] for J in curves.values())):
+    floor = np.nanmean(sets.floor)
+    say("High means well above the noise floor, the J no model removes: about {J:.3g}.", J=floor)
+    if any(validation[-1] < train[-1] / 4 for train, validation in curves.values()):
         say("Validation error is far below training error: the two sets differ. Check the split.")
 
     bands = {model: sets.subset_curves(*model, sizes, SUBSETS, lesson.rng(6)) for model in curves}
-    lesson.export("learning_subsets", [
-        {"m": m} | {f"k={k},λ={lam:g}": J[1, 1, i] for (k, lam), J in bands.items()}
-        for i, m in enumerate(sizes)
-    ])
+    medians = {f"k={k},λ={lam:g}": J[1, 1] for (k, lam), J in bands.items()}  # of validation
+    lesson.export("learning_subsets", as_rows(m=sizes, **medians))
     lesson.figure("02_learning_curves", plots.learning_curves, sizes, curves, sets)
     lesson.figure("02_learning_subsets", plots.learning_subsets, sizes, bands, sets)
 
@@ -187,32 +135,28 @@ def demo_lambda(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     data, sets = rows
     chosen, test = choose_lambda(sets)
     [train], [validation] = sets.curve(DEGREE, np.array(LAMBDAS), [sets.m])
-    heading("3. Regularisation: choosing λ for degree {k}", k=DEGREE)
-    table = lesson.table("lambda", [
-        {"lambda": lam, "train": a, "validation": b}
-        for lam, a, b in zip(LAMBDAS, train, validation, strict=True)
-    ], digits={"train": 7, "validation": 7})
+    by_lambda = as_rows(**{"lambda": LAMBDAS}, train=train, validation=validation)
+    table = lesson.export("lambda", by_lambda)
+    heading("2. Choosing λ for degree {k}", k=DEGREE)
+    explain("With regularisation, a fit minimises the cost J + (λ/2m)(θ₁² + θ₂² + …).")
+    curve_report.show_errors(lesson, data, by_lambda, most=len(LAMBDAS))
     say(
-        "Validation error is lowest at λ = {lam}. That model's test error is {error:.7g} ± "
-        "{se} (one standard error). It is fair, as the test rows had no part in the choice.",
+        "Validation error is lowest at λ = {lam}. Its test error, {error:.7g} ± {se} (one standard "
+        "error), is fair: the test rows had no part in the choice.",
         lam=chosen, error=test, se=format_number(test.se, 2),
     )
+    if test + test.se < np.nanmean(sets.floor):
+        say("That is below the noise floor, which suggests lucky test rows.")
     J = dict(zip(LAMBDAS, errors(sets, DEGREE, np.array(LAMBDAS), sets.validation), strict=True))
-    best, groups = J.pop(chosen), sets.groups(sets.validation)
-    leads = {lam: share(other - best, other, groups) for lam, other in J.items()}
-    if tied := [lam for lam, lead in leads.items() if lead <= margin(lead)]:
-        say("Within their noise, these λ tie with it: {others}.", others=join(tied))
+    leads = {lam: share(J[lam] - J[chosen], J[lam], sets.groups(sets.validation)) for lam in J}
+    if tied := [lam for lam, lead in leads.items() if lam != chosen and lead <= margin(lead)]:
+        say("Within validation's noise, these λ tie with it: {others}.", others=join(tied))
     if chosen == LAMBDAS[-1] or chosen == LAMBDAS[0] > 0:
         say("The chosen λ is at the end of LAMBDAS, so look further.")
     if data.x_is_date and data.time is None:
-        say(
-            "That is for dates among the known ones. Trained on the past and tested on what "
-            "follows, its error is {error}. To choose for forecasting, add --time {x}.",
-            error=sets.forward_error(DEGREE, chosen, lesson.rng(3)), x=data.x_name,
-        )
+        curve_report.give_forward_error(data, sets.forward_error(DEGREE, chosen, lesson.rng(3)))
     lesson.export("final", [{"degree": DEGREE, "lambda": chosen, "test": test, "test_se": test.se}])
     lesson.figure("02_lambda", plots.validation_curve, table, chosen, DEGREE, sets)
-    lesson.figure("02_fits", plots.fits, data, sets, three_models(sets))
 
 
 def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
@@ -224,31 +168,31 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         {"degree": k, "lambda": lam} | v._asdict() | {"bias_se": v.bias.se, "gap_se": v.gap.se}
         for (k, lam), v in found.items()
     ])
-    heading("4. The diagnosis")
+    heading("3. The diagnosis")
     explain(
-        "One split is partly luck, so split the training and validation rows again, many times, "
-        "and average, wild fits included. The floor estimates the noise."
+        "One split is partly luck. So split the training and validation rows again, many times, "
+        "and average J on the rows trained on, and on those held out."
     )
     columns = ["degree", "lambda", "floor", "train", "held_out", "diagnosis"]
     lesson.show(table.rows[: len(models)], columns, {"held_out": 2})
     say(
-        "High bias: over 15% of the training error lies above the floor, where a better "
-        "model could remove it. High variance: the gap is over half of the held-out error. A case "
-        "within its standard error of either limit is unclear."
+        "High bias (underfitting): over 15% of train lies above the floor. High variance "
+        "(overfitting): held_out is over twice train. Near a limit: unclear."
     )
+    first = errors(sets, DEGREE, 0, sets.validation).mean()
+    if found[DEGREE, 0].held_out > 10 * first > 0:
+        say(
+            "At degree {k}, λ = 0, our first split gave only {error:.3g}. Other splits go far "
+            "worse, and the worst of them swell the average.", k=DEGREE, error=first,
+        )
     if data.time is not None:
         say("Tested on later rows, the gap also holds any drift, which more rows may not cure.")
     if len(suspects := suspect_rows(data.x, data.y)):
         remarks.name_suspects(data, suspects)
         with suppress(InputError):  # the other rows may be constant
             rest = sets.without(suspects, lesson.rng(1))
-            lam, test = choose_lambda(rest)
-            say(
-                "Without them, the line's diagnosis is {line}, and the polynomial's is {other}. "
-                "λ = {lam} is chosen, with a test error of {error} ± {se}.",
-                line=diagnose(rest, 1, 0).diagnosis, other=diagnose(rest, DEGREE, 0).diagnosis,
-                lam=lam, error=test, se=format_number(test.se, 2),
-            )
+            faults = [diagnose(rest, k, 0).diagnosis for k in (1, DEGREE)]
+            curve_report.answer_without_suspects(faults, *choose_lambda(rest))
     elif reason := wrong_tool(sets.study, range(max(DEGREE, 10) + 1), lesson.rng(4)):
         remarks.warn_of_wrong_tool(data, reason)
     remarks.mention_other_columns(data)
@@ -258,11 +202,11 @@ def try_remedies(lesson: Lesson, sets: Sets, k: int, fault: str) -> list[dict[st
     """Make one change at a time. Endorse those that suit the fault and help beyond their noise."""
     lam, fewer = REMEDY_LAMBDA, 2 * sets.m // 3
 
-    def score(k: int, lam: float) -> tuple[float, Array]:  # on this split, and over many
+    def score(k: int, lam: float) -> tuple[float, Array]:  # on the first split, and over many
         return errors(sets, k, lam, sets.validation).mean(), sets.over_deals(k, lam)[1]
 
-    subsets = sets.subset_curves(k, lam, [fewer], SUBSETS, lesson.rng(7))
-    now, smaller = score(k, lam), (subsets[1, 1, 0], sets.over_deals(k, lam, part=2 / 3)[1])
+    _, (_, [median]), _ = sets.subset_curves(k, lam, [fewer], SUBSETS, lesson.rng(7))
+    now, smaller = score(k, lam), (median, sets.over_deals(k, lam, part=2 / 3)[1])
     rows = []
     for remedy, cures, change, (before, old), (after, new) in [
         (Term("more data"), HIGH_VARIANCE, f"m={fewer}→{sets.m}", smaller, now),
@@ -272,11 +216,12 @@ def try_remedies(lesson: Lesson, sets: Sets, k: int, fault: str) -> list[dict[st
         (Term("less λ"), HIGH_BIAS, f"λ={lam:g}→{lam / 100:g}", now, score(k, lam / 100)),
     ]:
         gain = share(old - new, old, sets.groups(sets.judged))
-        endorsed = fault in (cures, BOTH) and is_worthwhile(gain) and after < before
-        rows.append(
-            {"k": k, "remedy": remedy, "change": change, "before": before, "after": after}
-            | {"gain": gain, "gain_se": gain.se, "endorsed": int(endorsed)}
-        )
+        promising = fault in (cures, BOTH) and is_worthwhile(gain)
+        rows.append({
+            "k": k, "remedy": remedy, "change": change, "before": before, "after": after,
+            "gain": gain, "gain_se": gain.se, "endorsed": int(promising and after < before),
+            "doubtful": int(promising and after >= before),
+        })
     return rows
 
 
@@ -284,30 +229,62 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     _, sets = rows
     faults = {k: diagnose(sets, k, REMEDY_LAMBDA).diagnosis for k in sorted({1, DEGREE})}
     trials = {k: try_remedies(lesson, sets, k, fault) for k, fault in faults.items()}
-    heading("5. From symptom to remedy")
-    lesson.show([dict(zip(("symptom", "fault", "remedy"), cells, strict=True)) for cells in [
-        (Term("both errors high"), HIGH_BIAS, Term("more features, less λ")),
-        (Term("a wide gap"), HIGH_VARIANCE, Term("more data, fewer features, more λ")),
-    ]])
+    lesson.export("remedies", [row for group in trials.values() for row in group])
+    heading("4. From symptom to remedy")
+    lesson.show(as_rows(
+        symptom=[Term("both errors high"), Term("a wide gap")],
+        fault=[HIGH_BIAS, HIGH_VARIANCE],
+        remedy=[Term("more features, less λ"), Term("more data, fewer features, more λ")],
+    ))
     say(
-        "A change's gain is the share of the held-out error that it removes. No rows are left to "
-        "add, so more data shows what the last third gave. Further rows tend to give less."
+        "Features are powers of x. A gain is the share of held_out that a change removes. For "
+        "more data it is the last third's: new rows tend to gain less."
     )
-    changes = [row for group in trials.values() for row in group]
-    lesson.table("remedies", changes, ["k", "remedy", "change", "gain", "gain_se"], {"gain": 2})
+    curve_report.show_gains(lesson, trials)
     for k, fault in faults.items():
-        model = {"k": k, "lam": REMEDY_LAMBDA, "fault": fault}
-        if helpful := join(row["remedy"] for row in trials[k] if row["endorsed"]):
-            say("Degree {k}, λ = {lam}: {fault}. Try {remedies}.", remedies=helpful, **model)
-        elif fault in (HIGH_BIAS, HIGH_VARIANCE, BOTH):
-            say("Degree {k}, λ = {lam}: {fault}. None of its remedies clearly helps here.", **model)
-        else:
-            say("Degree {k}, λ = {lam}: {fault}. These rows call for no remedy.", **model)
+        curve_report.advise(k, REMEDY_LAMBDA, fault, trials[k])
+
+
+def demo_cost(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
+    _, sets = rows
+    x, y = sets.x[sets.train], sets.y[sets.train]
+    line, theta = poly_features(x, 1), np.ones(2)
+    level, slope = fit(poly_features(x - x.mean(), 1), y, 0)  # centred, in case x is far from 0
+    heading("5. How a fit is found")
+    explain(
+        "So far algebra found θ. SciPy's search TNC follows the gradient, the cost's slope, "
+        "downhill, and may stop short. For a line at θ = [1, 1] and λ = 1, the cost is {cost:.9g}. "
+        "Nudging θ checks the gradient. Both fits use λ = 0.",
+        cost=cost(theta, line, y, 1),
+    )
+    columns: dict[str, Any] = {
+        "gradient": gradient(theta, line, y, 1),
+        "numerical": numerical_gradient(cost, theta, line, y, 1),
+        "fit_tnc": search_downhill(cost, gradient, line, y),
+        "fit_exact": [level - slope * x.mean(), slope],
+    }
+    lesson.table("line", as_rows(theta=[0, 1], **columns), digits=dict.fromkeys(columns, 8))
+
+    Phi = sets.features(DEGREE)[sets.train]
+    [[lowest], _] = sets.curve(DEGREE, 0, [sets.m])
+    overflows = DEGREE * np.abs(np.log10(np.abs(x).max())) >= 100
+    versions = ({} if overflows else {"raw": poly_features(x, DEGREE)}) | {"standardised": Phi}
+    reached = [cost(search_downhill(cost, gradient, P, y), P, y, 0) for P in versions.values()]
+    lesson.export("scaling", as_rows(
+        features=versions, condition=map(np.linalg.cond, versions.values()),
+        train_tnc=reached, train_exact=[lowest] * len(versions),
+    ))
+    say(
+        "Degree {k}'s lowest J is {lowest:.4g}. With each power of x scaled to mean 0 and standard "
+        "deviation 1, TNC reaches {scaled:.4g}.", k=DEGREE, lowest=lowest, scaled=reached[-1],
+    )
+    if reached[0] > 1.1 * reached[-1] + 1e-6 * y.var():
+        say("Scaling matters: on the raw powers, TNC stops at {raw:.4g}.", raw=reached[0])
 
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_cost, demo_curves, demo_lambda, demo_diagnosis, demo_remedies],
+        globals(), introduce, [demo_curves, demo_lambda, demo_diagnosis, demo_remedies, demo_cost],
         DEGREE=checks.whole(1, checks.MAX_DEGREE), STD_DDOF=checks.whole(0, 1),
         SUBSETS=checks.whole(1, 10_000), REMEDY_LAMBDA=checks.positive,
     )

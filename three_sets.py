@@ -104,7 +104,12 @@ class Sets:
             Phi = poly_features(self.x - self.origin(k), k)
         rows = self.train if order is None else order
         mse = ridge_learning_curve(Phi[rows], y[rows], Phi[held], y[held], sizes, lambda m: lam / m)
-        return np.divide(mse, 2)
+        train, validation = np.divide(mse, 2)
+        return np.array([np.where(self._is_exact(train, validation), 0, train), validation])
+
+    def _is_exact(self, train: Any, held_out: Any) -> Any:
+        """Say whether a training error is only the rounding of a fit through every row."""
+        return train < 1e-12 * np.minimum(held_out, self.y.var())
 
     def subset_curves(
         self, k: int, lam: float, sizes: list[int], count: int, rng: np.random.Generator
@@ -122,7 +127,10 @@ class Sets:
         """
         deals = [Split(rows[-max(1, int(part * len(rows))) :], held) for rows, held in self.deals]
         model = self.model(k, lam, part * self.m)
-        return misses_by_row(model, self.x[self.judged], self.y[self.judged], deals)[:, 0] / 2
+        J = misses_by_row(model, self.x[self.judged], self.y[self.judged], deals)[:, 0] / 2
+        if self._is_exact(*np.nanmean(J, axis=1)):
+            J[0] *= 0  # a row that is never trained on keeps its nan
+        return J
 
     def forward_error(self, k: int, lam: float, rng: np.random.Generator) -> float:
         """Take x as time, and return J when the later rows are predicted from those before."""

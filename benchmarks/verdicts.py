@@ -52,7 +52,7 @@ def diagnosis(folder, x, y, degree):
     """Run the lesson on these rows, and return its verdict on this degree at λ = 0."""
     path = folder / "rows.csv"
     np.savetxt(path, np.column_stack([x, y]), "%.17g", ",", header="x,y", comments="")
-    options = f"--demo 4 --no-figures --set DEGREE={degree} --set LAMBDAS=[0]".split()
+    options = f"--demo 3 --no-figures --set DEGREE={degree} --set LAMBDAS=[0]".split()
     argv = ["lesson", "--data", str(path), "--csv", str(folder), *options]
     with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(io.StringIO()):
         runpy.run_path(str(ROOT / "02_learning_curves.py"), run_name="__main__")

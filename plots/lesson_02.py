@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 ByModel: TypeAlias = "Mapping[tuple[int, float], Array]"
 
+PALE_ORANGE = "#FBF0D9"  # opaque, so that the legend shows the same shade
+
 
 def three_sets(figure: Figure, data: Data, sets: Sets) -> None:
     """Draw the rows of each set."""
@@ -49,9 +51,9 @@ def fits(figure: Figure, data: Data, sets: Sets, models: Sequence[tuple[int, flo
 def learning_curves(figure: Figure, sizes: Sequence[int], curves: ByModel, sets: Sets) -> None:
     """Draw both errors (2, sizes) of each model, and the gap between them."""
     for axes, (model, J) in zip(style.panels(figure, len(curves)), curves.items(), strict=True):
-        axes.fill_between(sizes, *J, color=style.ORANGE, alpha=0.15, linewidth=0, label=tr("gap"))
+        axes.fill_between(sizes, *J, color=PALE_ORANGE, linewidth=0, label=tr("gap"))
         _draw_learning(axes, model, sizes, J, sets)
-    figure.suptitle(tr("Learning curves on the first m rows"))
+    figure.suptitle(tr("Learning curves on the first m rows, each on its own scale"))
     style.legend_below(figure)
 
 

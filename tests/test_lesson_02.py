@@ -1,11 +1,13 @@
 """Lesson 02: its tables against plain algebra, its figures against its tables, and users' files."""
 
 import re
+import textwrap
 
 import numpy as np
 import pytest
 
 from advice import Study
+from tests import running
 from tests.running import EDITS, LAMBDAS, ROOT, SHARED, Run, needs_shared, run_answer, write_xy
 from three_sets import Sets
 
@@ -78,7 +80,7 @@ def over_deals():
 
 def test_the_output_is_short_and_names_its_ideas(run):
     run.assert_tidy()
-    assert len(run.out.splitlines()) < 120
+    assert len(run.out.splitlines()) < 105
     for words in ("regularisation", "underfitting", "overfitting", "Read the gap", "symptom"):
         assert words in run.text
     assert "high bias more features, less λ" in run.text
@@ -195,14 +197,14 @@ def test_the_overfitted_curves_gap_is_visible(run):
 
 
 def test_a_demo_alone_prints_the_same(run):
-    np.testing.assert_equal(dict(Run(2, "--demo", 5)["remedies"]), dict(run["remedies"]))
+    np.testing.assert_equal(dict(Run(2, "--demo", 4)["remedies"]), dict(run["remedies"]))
 
 
 def test_exercises():
     parabola = Run(2, DEGREE=2)["learning_polynomial"].at(m=12)
     assert (parabola["train"], parabola["validation"]) == pytest.approx((1.5, 3.0), abs=0.05)
     through = Run(2, DEGREE=11)["learning_polynomial"].at(m=12)
-    assert through["train"] < 1e-12
+    assert through["train"] == 0
     assert through["validation"] > 1e6
     flat = Run(2, LAMBDAS=[100, 1000])
     assert flat["diagnosis"].at(degree=6, **{"lambda": 100})["diagnosis"] == "high bias"
@@ -213,6 +215,35 @@ def test_exercises():
     assert answer["Phi"] @ answer["theta"] == pytest.approx(fit(6, 1)(X[TRAIN]), abs=0.7)
 
 
+def test_the_code_exercises_answer_runs_where_the_exercise_puts_it(monkeypatch):
+    added = (ROOT / "docs/answers/lesson_02.py").read_text("utf-8").partition("at its end:\n")[2]
+    end = "\n\nif __name__"
+    source = running.edited(2).replace(end, textwrap.indent(added, "    ") + end)
+    monkeypatch.setattr(running, "edited", lambda _: source)
+    assert "After 80 steps" in Run(2, "--demo", 5).text
+
+
+def test_curves_come_first_and_surprising_numbers_are_explained(run):
+    order = [run.text.index(word) for word in ("Read the gap", "λ", "held_out", "gradient")]
+    assert order == sorted(order)
+    assert f"first split gave only {both_errors(6, 0, TRAIN)[1]:.3g}." in run.text
+    assert misses(fit(6, 1), TEST).mean() < 2  # the dam's noise
+    assert "lucky test rows" in run.text
+    parabola = Run(2, DEGREE=2).text
+    assert "swell" not in parabola
+    assert "lucky" not in parabola
+
+
+def test_the_printed_gains_are_the_exported_ones(run):
+    for remedy in CURES["both"]:
+        cells = re.search(rf"^{remedy} .*", run.out, re.M)[0].split()[2:]
+        for k, (change, gain, se) in zip((1, 6), (cells[:3], cells[3:]), strict=True):
+            row = run["remedies"].at(k=k, remedy=remedy)
+            assert row["change"].endswith("=" + change)
+            assert float(gain) == pytest.approx(row["gain"], rel=0.05, abs=0.005)
+            assert float(se) == pytest.approx(row["gain_se"], rel=0.05)
+
+
 @needs_shared
 def test_the_courses_numbers_keep_their_digits():
     course = Run(2, "--data", SHARED / "ex5data1.mat", DEGREE=8, STD_DDOF=1)
@@ -221,7 +252,9 @@ def test_the_courses_numbers_keep_their_digits():
     line = course["learning_linear"]["validation"]
     assert line[[1, -1]] == pytest.approx([110.300366, 29.433818])
     assert list(course["diagnosis"]["diagnosis"][:2]) == ["high bias", "high variance"]
-    assert "4.397619" in Run(2, "--data", SHARED / "ex5data1.mat").text
+    default = Run(2, "--data", SHARED / "ex5data1.mat").text
+    assert "4.397619" in default
+    assert "none on our first split: more data." in default
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -249,7 +282,7 @@ def test_an_adequate_cubic_is_left_alone(tmp_path):
         x = rng.random(50)
         y = 30 * (x - 0.5) ** 3 + rng.normal(0, 0.3, 50)
         path = write_xy(tmp_path, 2 * x - 1, y)
-        advised += len(endorsed(Run(2, "--data", path, "--demo", 5, DEGREE=3, SUBSETS=5), 3))
+        advised += len(endorsed(Run(2, "--data", path, "--demo", 4, DEGREE=3, SUBSETS=5), 3))
     assert advised <= 1
 
 
@@ -364,3 +397,7 @@ def test_random_edits(seed, tmp_path):
             row = edit["remedies"].at(k=degree, remedy=remedy)
             assert row["after"] < row["before"]
             assert row["gain"] > 2 * row["gain_se"]
+        for remedy in CURES.get(fault, set()) - advised:  # no large gain is passed over in silence
+            row = edit["remedies"].at(k=degree, remedy=remedy)
+            if row["gain"] > max(0.15, 14 * row["gain_se"]):
+                assert any(b.startswith("In doubt") and remedy in b for b in edit.bullets)
