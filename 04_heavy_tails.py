@@ -29,10 +29,10 @@ from gen_tools import measure_lambdas, training_sets
 from linear_models import Array, polynomial
 from numerics.batching import RunningSpread, progress
 from numerics.errors import Term
-from numerics.estimate import clearly_below, tied_for_lowest
+from numerics.estimate import Estimate, clearly_below, tied_for_lowest
 from numerics.rounding import without_rounding
 from plots import lesson_04 as plots
-from true_error import Truth, true_by_degree, true_by_lambda
+from true_error import true_by_degree, true_by_lambda
 
 SEED = 0
 TARGET = sine_target  # any function of x
@@ -60,10 +60,12 @@ def experiment(problem: Problem, rng: np.random.Generator) -> Drawn:
     """Fit DEGREE to many training sets, and keep every test error, not just their mean."""
     x_test, weights = problem.test_points(DEGREE)
     f, noise = problem.f(x_test), problem.noise
-    errors, fits, record = [], RunningSpread(), -inf
+    errors, record = [], -inf
+    fits = RunningSpread()  # keeps the fits' mean and variance, without storing the fits
     for x, y in training_sets(problem, REPEATS, rng, len(x_test)):  # draw a batch: (sets, n)
         preds = polynomial(DEGREE)(x, y, x_test)  # fit, and predict: (sets, m)
-        batch = without_rounding((preds - f) ** 2 @ weights, f) + noise  # score: (sets,)
+        squared_miss = (preds - f) ** 2 @ weights  # averaged over the m test points: (sets,)
+        batch = without_rounding(squared_miss, f) + noise  # each set's test error
         errors.append(batch)
         fits.add(preds)
         worst = batch.argmax()
@@ -78,8 +80,9 @@ def introduce(lesson: Lesson) -> Problem:
     checks.workload("CURE_REPEATS × (N_TRAIN + CURE_N)", CURE_REPEATS * (N_TRAIN + CURE_N), 10**9)
     problem = checks.problem(Problem(TARGET, NOISE_STD, N_TRAIN))
     explain(
-        "Each training set gives a fit with its own test error. The true error is the mean of that "
-        "over all possible sets. It has a heavy tail if rare, huge values make up much of the mean."
+        "Each training set gives a fit with its own test error. The true error is their mean over "
+        "all possible sets. Rare, huge errors that make up much of it are called a heavy tail. To "
+        "find the true error, we draw bad sets on purpose, and weight each by its real chance."
     )
     return problem
 
@@ -89,7 +92,7 @@ def demo_average(lesson: Lesson, problem: Problem) -> None:
     heading("1. The average test error of degree {k} on n = {n} points", k=DEGREE, n=N_TRAIN)
     explain(
         "The mean and the median (the middle value) as more training sets are drawn. worst_share "
-        "is the part of the errors' sum that the single worst set supplies."
+        "is the largest error divided by the sum of all: a large share shows a heavy tail."
     )
     counts = [2 * 10**power for power in range(1, 6) if 2 * 10**power < REPEATS] + [REPEATS]
     table = lesson.table("running_mean", [
@@ -111,39 +114,40 @@ def demo_average(lesson: Lesson, problem: Problem) -> None:
         say("After {sets:,} sets the mean, {mean}, overshoots the true {true}.", **facts)
     if mean > 2 * median:
         say(
-            "The median is far lower, {median}. It describes a typical training set and ignores "
-            "how bad the worst are, so it answers a different question.",
+            "The median is far lower, {median}. It describes a typical training set, and ignores "
+            "how bad the worst are.",
             median=median,
         )
     x, y = drawn.worst_set
-    gap = widest_gap(x)
+    gap = worst_gap(problem, x, y)
     if drawn.errors.max() > 10 * median:
         say(
-            "The worst set has a test error of {error}. Its widest gap, with no input to hold the "
-            "fit in place, runs from x = {start:.2g} to {end:.2g}.",
+            "The worst set has a test error of {error}. Its fit strays furthest in the gap from "
+            "x = {start:.2g} to {end:.2g}, where no training point holds it in place.",
             error=drawn.errors.max(), start=gap[0], end=gap[1],
         )
-    wobble = drawn.variance / REPEATS
+    wobble = drawn.variance / REPEATS  # the variance of a mean of so many fits
     if clearly_below(2 * true.bias2, drawn.bias2) and true.bias2 < wobble:
         say(
-            "These sets show a bias² of {bias2}, and the true one is {true}. Their mean fit still "
-            "wobbles, and that passes for bias²: on average variance / sets, here {wobble}.",
+            "Bias² comes out too high: {bias2}, against the true {true}. The mean of these fits "
+            "is still off by chance, which tends to add about variance/sets = {wobble}.",
             bias2=drawn.bias2, true=true.bias2, wobble=wobble,
         )
     lesson.figure("04_running_mean", plots.running_mean, drawn.errors, true.total, DEGREE, N_TRAIN)
     lesson.figure("04_worst_set", plots.worst_set, problem, polynomial(DEGREE), x, y, gap, REPEATS)
 
 
-def widest_gap(x: Array) -> Array:
-    """Return the ends of the longest stretch of [0, 1] that holds none of the inputs x."""
-    edges = np.concatenate([[0], np.sort(x), [1]])
-    i = np.diff(edges).argmax()
-    return edges[i : i + 2]
+def worst_gap(problem: Problem, x: Array, y: Array) -> tuple[float, float]:
+    """Return the inputs, or ends of [0, 1], on either side of the fit's largest miss."""
+    x_test, _ = problem.test_points()
+    misses = np.abs(polynomial(DEGREE)(x, y, x_test) - problem.f(x_test))
+    place = x_test[misses.argmax()]
+    return x[x < place].max(initial=0), x[x >= place].min(initial=1)
 
 
 def demo_existence(lesson: Lesson, problem: Problem) -> None:
     heading("2. Does the average exist at all?")
-    explain("The true test error for n training points, by degree k.")
+    explain("The true error for n training points, by degree k.")
     rows, cells = [], {}
     for n in progress(TAIL_SIZES):
         row: dict[str, float] = {"n": n}
@@ -157,9 +161,9 @@ def demo_existence(lesson: Lesson, problem: Problem) -> None:
     if problem.noise > 0:
         say("With noise, the true error of degree k is finite only from n = 2k + 2 points on.")
         say(
-            "The reason is crowding. All n inputs land within a width w with a chance of about "
-            "w^(n−1). Outside that width the fit magnifies the noise by about 1/w^k, which costs "
-            "1/w^(2k) once squared. As w shrinks, rarity beats cost only if n > 2k + 1."
+            "The reason: all n inputs may crowd into a tiny width w. The chance is about w^(n−1), "
+            "and the error is then about 1/w^(2k). Chance × error shrinks with w only if "
+            "n − 1 > 2k."
         )
     elif inf in cells.values():
         say("There is no noise, but a jump in the target does the same harm: ∞ below n = 2k + 1.")
@@ -191,9 +195,9 @@ def demo_cures(lesson: Lesson, problem: Problem) -> None:
 
     heading("3. Three cures to try")
     explain(
-        "Space the inputs evenly; or add ridge with λ = {lam}; or use n = {n} points. The mean, "
-        "median and worst test error are over {sets:,} sets.",
-        lam=CURE_LAMBDA, n=CURE_N, sets=CURE_REPEATS,
+        "Back to degree {k}: space the inputs evenly, or add ridge with λ = {lam}, or use n = {n} "
+        "points. The mean, median and worst test error are over {sets:,} new sets.",
+        k=DEGREE, lam=CURE_LAMBDA, n=CURE_N, sets=CURE_REPEATS,
     )
     table = lesson.table("cures", [
         {"cure": name, "mean": e.mean(), "median": np.median(e), "worst": e.max()}
@@ -201,26 +205,26 @@ def demo_cures(lesson: Lesson, problem: Problem) -> None:
         | {"true_bias2": true.bias2, "true_variance": true.variance}
         for (name, e), true in zip(errors.items(), truths.values(), strict=True)
     ], ["cure", "mean", "median", "worst", "true"])
-    observe_cures(truths)
+    observe_cures({name: true.total for name, true in truths.items()})
     lesson.figure("04_cures", plots.cures, table, errors, DEGREE, problem.noise)
 
 
-def observe_cures(truths: dict[Term, Truth]) -> None:
-    names, totals = list(truths), [true.total for true in truths.values()]
+def observe_cures(errors: dict[Term, Estimate]) -> None:
+    names = list(errors)
     none, even, ridge, resized = names
-    if unknown := [name for name in names if isnan(truths[name].total)]:
+    if unknown := [name for name in names if isnan(errors[name])]:
         say("With no true error for {names}, the cures cannot be ranked.", names=join(unknown))
         return
-    helps = [name for name in names if clearly_below(2 * truths[name].total, totals[0])]
+    helps = [name for name in names if clearly_below(2 * errors[name], errors[none])]
     if even in helps:
-        say("Even spacing leaves no wide gaps: the true error falls to {e}.", e=totals[1])
+        say("Even spacing leaves no wide gaps: the true error falls to {e}.", e=errors[even])
     if ridge in helps:
-        say("Ridge limits a fit's swings: the true error falls to {e}.", e=totals[2])
+        say("Ridge limits a fit's swings: the true error falls to {e}.", e=errors[ridge])
     if resized in helps and CURE_N > N_TRAIN:
-        say("More data makes wide gaps rare: the true error falls to {e}.", e=totals[3])
+        say("More data makes wide gaps rare: the true error falls to {e}.", e=errors[resized])
     if others := [name for name in names if name not in (none, *helps)]:
         say("These do not clearly halve the true error: {names}.", names=join(others))
-    tied = [names[i] for i in tied_for_lowest(totals)]
+    tied = [names[i] for i in tied_for_lowest(list(errors.values()))]
     if len(tied) > 1:
         say("A tie for the lowest true error: {names}.", names=join(tied))
     elif tied:

@@ -31,25 +31,26 @@ from numerics.sampling import (
     plan_for_ridge,
 )
 
+# The footnotes of the tables. Each fits on one line of 75 characters.
 INFINITE = Estimate(inf, nan, note=Term(
-    "With so few points for the degree, rare fits are so wild that the average error is infinite."
+    "Too few points for this degree: rare wild fits make the average infinite."
 ))
 NO_MEAN_FIT = Estimate(nan, nan, note=Term(
-    "With so few points for the degree, the fits have no average, so bias² is undefined."
+    "Too few points: the fits are too wild to average, so bias² is undefined."
 ))
 NOT_SMOOTH = Estimate(nan, nan, note=Term(
-    "With so few points and no noise, the true value hinges on how sharp the target's corners are."
+    "Not known: with so few points, it depends on how smooth the target is."
 ))
 LOST_IN_ROUNDING = Estimate(nan, nan, note=Term(
-    "These fits magnify the computer's rounding so much that it hides the true value."
+    "Not known: the computer's rounding errors hide the true value."
 ))
 LOST_IN_SCATTER = Estimate(nan, nan, note=Term(
-    "The fits vary too wildly to pin down their average, so the true bias² is left out."
+    "Not known: the fits vary too much to find their mean, which bias² needs."
 ))
 EXTREME_INPUTS = Estimate(nan, nan, note=Term(
-    "At this degree the true value hinges on the most extreme inputs, so it is left out."
+    "Not known: at this degree it depends on very rare, extreme inputs."
 ))
-ROUGH = Term("A few extreme training sets decide this true value, so it is only a rough one.")
+ROUGH = Term("Only a rough estimate.")
 
 
 class Truth(NamedTuple):
@@ -199,6 +200,7 @@ class _Study:
             )
         return Fits.by_model(parts), weights
 
+    @np.errstate(all="ignore")
     def summarise(self, k: int, fits: Fits, weights: Weights, gain: Estimate) -> Truth:
         """Add up one model's error. `gain` is any variance per unit of σ² that `fits` lack."""
         approximation = Estimate(self.best.errors[k])

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arguments import Array
 from .errors import InputError
@@ -54,13 +55,14 @@ def resolving_rule(
     moments, fine, tolerance = _reference(target, sigma, quantile)
     nodes = 12 if degree is None else max(degree + 8, 16)
     panels = 16 if degree is None else 8 if quantile else 1
-    unsettled, found = np.arange(panels), []
+    unsettled: NDArray[np.int64] = np.arange(panels)
+    found = []
     while unsettled.size:
         rule = panel_rule(unsettled / panels, 1 / panels, nodes, quantile)
         exact = fine.reshape(len(fine), panels, -1).sum(axis=-1)[:, unsettled]
         settled = (np.abs(moments(rule) - exact) <= tolerance).all(axis=0) | (panels == FINEST)
         found.append(np.array(rule)[:, settled].reshape(2, -1))
-        unsettled, panels = (2 * unsettled[~settled, None] + [0, 1]).ravel(), 2 * panels
+        unsettled, panels = np.add.outer(2 * unsettled[~settled], [0, 1]).ravel(), 2 * panels
     x, weights = np.hstack(found)
     order = x.argsort()
     return Rule(x[order], weights[order] / weights.sum())

@@ -120,7 +120,8 @@ def on_gappy_uniforms(
     for batch in batches(plan.draws, 2 * (n + degree) * (degree + 1)):
         gaps = rng.standard_exponential((batch.stop - batch.start, n + 1)) * scales[recipes[batch]]
         gaps /= gaps.sum(axis=1, keepdims=True)
-        favour = np.exp(-log_products - (n + 1) * np.log(gaps @ inverses))
+        log_favour = -log_products - (n + 1) * np.log(gaps @ inverses)
+        favour = np.exp(log_favour - log_favour.max(axis=1, keepdims=True))  # cannot overflow
         ratios.append(favour / (favour @ shares)[:, None])
         results.append(work(np.cumsum(gaps[:, :-1], axis=1)))
     return results, Weights(np.concatenate(ratios))

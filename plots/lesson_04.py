@@ -34,7 +34,7 @@ def running_mean(figure: Figure, errors: Array, true: float, degree: int, n: int
     worst = errors[records - 1]
     style.draw_points(axes, records, worst, color=style.GREY, label=tr("worst so far"))
     if np.isfinite(true):
-        axes.axhline(true, linestyle="--", color=style.BLACK, linewidth=1.4, label=tr("true mean"))
+        axes.axhline(true, linestyle="--", color=style.BLACK, linewidth=1.4, label=tr("true error"))
     axes.set(xscale="log", xlabel=tr("training sets drawn"))
     axes.set_title(tr("Test error of degree {k} on n = {n} points", k=degree, n=n))
     _error_axis(axes)
@@ -42,14 +42,15 @@ def running_mean(figure: Figure, errors: Array, true: float, degree: int, n: int
 
 
 def worst_set(
-    figure: Figure, problem: Problem, model: Model, x: Array, y: Array, gap: Array, sets: int
+    figure: Figure, problem: Problem, model: Model, x: Array, y: Array,
+    gap: tuple[float, float], sets: int,
 ) -> None:
     """Draw the worst training set and its fit: at the data's scale, then at the fit's."""
     grid = problem.grid(1000)
     fit, f = model(x, y, grid), problem.f(grid)
     near, far = style.panels(figure, 2)
     for axes in (near, far):
-        axes.axvspan(*gap, color=style.ORANGE, alpha=0.2, linewidth=0, label=tr("widest gap"))
+        axes.axvspan(*gap, color="wheat", linewidth=0, label=tr("worst gap"))
         axes.plot(grid, f, "--", color=style.BLACK, label=tr("target"))
         axes.plot(grid, fit, color=style.RED, label=tr("fit"))
         style.draw_points(axes, x, y, markersize=4, label=tr("training points"))
@@ -67,12 +68,13 @@ def existence(figure: Figure, table: Table, degrees: Sequence[int], noise: float
     for i, k in enumerate(degrees):
         colour = style.PALETTE[i % len(style.PALETTE)]
         axes.plot(table["n"], table[f"k={k}"], "o-", color=colour, label=f"k = {k}")
-        height = 0.97 - 0.1 * (len(degrees) - 1 - i) / len(degrees)  # above the finite values
+        height = 1.02 + 0.12 * i / len(degrees)  # above the axis, so that it reads as no number
         for n in table["n"][table[f"k={k}"] == np.inf]:
             axes.text(n, height, "∞", color=colour, ha="center", transform=x_and_height)
     named = list(axes.lines)[:: -(-len(degrees) // 12)]  # as many labels as there is room for
     named.append(axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise")))
-    axes.set(xscale="log", xlabel=tr("training points n"), title=tr("The true test error"))
+    axes.set(xscale="log", xlabel=tr("training points n"))
+    axes.set_title(tr("The true test error"), y=1.14)
     axes.set_xlim(table["n"][0] / 1.1, table["n"][-1] * 1.1)
     _error_axis(axes)
     style.label_lines(axes, named)
@@ -81,7 +83,7 @@ def existence(figure: Figure, table: Table, degrees: Sequence[int], noise: float
 def cures(
     figure: Figure, table: Table, errors: Mapping[Term, Array], degree: int, noise: float
 ) -> None:
-    """Draw every training set's test error under each cure, with their median and true mean."""
+    """Draw every training set's test error under each cure, with their median and true error."""
     axes, places = figure.subplots(), np.arange(len(errors))
     for place, some in zip(places, errors.values(), strict=True):
         if len(some) > style.MOST_POINTS:  # evenly spaced ranks, so that the worst is among them
@@ -89,7 +91,7 @@ def cures(
         spread = place + 0.4 * (np.arange(len(some)) * 0.618 % 1 - 0.5)
         style.draw_points(axes, spread, some, color=style.SKY, alpha=0.5, label=tr("single sets"))
     axes.plot(places - 0.3, table["median"], ">", color=style.BLUE, ms=10, label=tr("median"))
-    axes.plot(places + 0.3, table["true"], "<", color=style.RED, ms=10, label=tr("true mean"))
+    axes.plot(places + 0.3, table["true"], "<", color=style.RED, ms=10, label=tr("true error"))
     axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
     axes.set_xticks(places, [tr(name) for name in errors])
     axes.set(title=tr("Cures for degree {k}", k=degree), xlim=(-0.6, len(errors) - 0.4))

@@ -5,6 +5,8 @@ import re
 import tracemalloc
 from itertools import pairwise
 
+from support.digits import format_number
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -40,6 +42,21 @@ def numbers(run, pattern):
     return [float(text) for text in found.groups()]
 
 
+def gap_of_the_largest_miss(run):
+    x, _ = run.line("04_worst_set", "training points")
+    at, fit = run.line("04_worst_set", "fit", panel=1)
+    place = at[np.abs(fit - sine_target(at)).argmax()]
+    return next(ends for ends in pairwise(sorted([0, 1, *x])) if ends[0] <= place <= ends[1])
+
+
+def test_the_gap_named_is_where_the_fit_strays_even_if_another_is_wider():
+    run = Run(4, "--demo", 1, figures=True, N_TRAIN=19)
+    x, _ = run.line("04_worst_set", "training points")
+    start, end = gap_of_the_largest_miss(run)
+    assert end - start < np.diff(np.sort(x)).max()
+    assert_allclose(numbers(run, "gap from x = # to #"), [start, end], 0.03)
+
+
 def test_demo_1_against_a_plain_loop():
     run = Run(4, "--demo", 1, figures=True, REPEATS=2500)  # several batches
     sets, fits, errors = plain_loop(Problem(sine_target, 0.3, 30), 2500, 1, 9)
@@ -56,18 +73,18 @@ def test_demo_1_against_a_plain_loop():
     at, fit = run.line("04_worst_set", "fit", panel=1)
     assert_allclose(fit, np.polynomial.Polynomial.fit(x, y, 9)(at), 1e-6, 1e-6)
     assert_allclose(run.line("04_worst_set", "target")[1], sine_target(at))
-    edges = sorted([0, 1, *x])
-    gap = max(pairwise(edges), key=lambda ends: ends[1] - ends[0])
-    told = numbers(run, "test error of #. Its widest gap.*? x = # to #")
-    assert_allclose(told, [errors.max(), *gap], 0.03)
+    told = numbers(run, "test error of #. Its fit strays.*? x = # to #")
+    assert_allclose(told, [errors.max(), *gap_of_the_largest_miss(run)], 0.03)
     bias2 = np.mean((fits.mean(axis=0) - sine_target(GRID)) ** 2)
-    told = numbers(run, "a bias² of #, and the true one is #.*? here #")
-    assert_allclose(told, [bias2, 1e-10, fits.var(axis=0).mean() / 2500], 0.01)
+    told = numbers(run, "too high: #, against the true #.*?/sets = #")
+    true = true_by_degree(Problem(sine_target, 0.3, 30), [9])[0].bias2
+    assert abs(true - 1e-10) < 2 * true.se < 2e-11
+    assert_allclose(told, [bias2, float(format_number(true)), fits.var(axis=0).mean() / 2500], 0.01)
 
     for name, summary in (("mean", np.mean), ("median", np.median), ("worst", max)):
         counts, values = run.line("04_running_mean", f"{name} so far")
         assert_allclose(values, [summary(errors[: int(count)]) for count in counts], 1e-3)
-    assert (run.line("04_running_mean", "true mean")[1] == table["true"][0]).all()
+    assert (run.line("04_running_mean", "true error")[1] == table["true"][0]).all()
 
 
 def test_demo_3_against_a_plain_loop():
@@ -86,7 +103,7 @@ def test_demo_3_against_a_plain_loop():
             assert abs(row["true"] - errors.mean()) < 4 * errors.std() / 300**0.5
     assert table.at(cure="even spacing")["true_variance"] == pytest.approx(0.0269, abs=5e-5)
     assert_allclose(run.line("04_cures", "median")[1], table["median"])
-    assert_allclose(run.line("04_cures", "true mean")[1], table["true"])
+    assert_allclose(run.line("04_cures", "true error")[1], table["true"])
     clouds = [line.get_ydata() for line in run.figures["04_cures"].axes[0].lines[:4]]
     assert_allclose(np.mean(clouds, axis=1), table["mean"])
 
@@ -114,7 +131,7 @@ def test_one_problem_has_one_true_value_whatever_the_seed(default):
 def test_the_default_story(default):
     default.assert_tidy()
     for words in (
-        "falls short of the true", "The median is far lower", "The worst set", "passes for bias²",
+        "falls short of the true", "The median is far lower", "The worst set", "comes out too high",
         "from n = 2k + 2", "degree 5 has 3100 on 12 points", "Even spacing leaves", "Ridge limits",
         "More data makes", "of the four: more data",
     ):  # fmt: skip

@@ -10,10 +10,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+import true_error
 from datasets import Problem, sine_target
 from gen_tools import measure, measure_degrees
 from numerics import batching
-from numerics.estimate import tied_for_lowest
+from numerics.estimate import Estimate, tied_for_lowest
 from numerics.linear_fits import Fits, span_points
 from numerics.sampling import Plan, Weights, on_gappy_uniforms
 from true_error import true_by_degree, true_by_lambda
@@ -330,3 +331,14 @@ def test_scipy_is_not_imported():
         "assert 'scipy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+
+
+def test_every_footnote_fits_on_one_line():
+    notes = [value.note for value in vars(true_error).values() if isinstance(value, Estimate)]
+    assert len(notes) == 6 and max(map(len, [*notes, true_error.ROUGH])) <= 75
+
+
+@pytest.mark.parametrize(("n", "k"), [(60, 25), (60, 29), (102, 50)])
+def test_the_widest_stretches_do_not_overflow_the_weights(n, k):
+    [true] = true_by_degree(Problem(sine_target, lambda x: 0.1 + x, n), [k])
+    assert 1 < true.total < math.inf or (np.isnan(true.total) and "rounding" in true.total.note)
