@@ -8,32 +8,31 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 1. FOLDS = 392, one row each. How does the kfold column compare with loo?
 2. DEGREES = [3]. With nothing to choose from, does nested cross-validation still differ?
 3. SYNTHETIC_N = 400. Does the winner's score flatter it more, or less?
-4. In five to ten lines, run 10-fold cross-validation on 100 different shuffles of the rows, and
-   count the degrees that `best` and `simplest_close` choose. Which rule is steadier?
+4. In five to ten lines, call resampling.cross_validate on 100 different shuffles of the rows. Count
+   the degrees that its result's best() and simplest_close() choose. Which rule is steadier?
 """
 
 from collections.abc import Sequence
-from math import isnan
 from typing import Any
 
 from support import checks, remarks
 from support.datafile import Data
 from support.lesson import Lesson, run
-from support.text import explain, heading, join, say
+from support.text import explain, heading, say
 
 import numpy as np
 
 import advice
-from advice import Advice, Study, plain_polynomials, scaled_ridge
+from advice import Study, plain_polynomials, scaled_ridge
 from datasets import Problem, sine_target
 from linear_models import Array
 from numerics.batching import progress
-from numerics.errors import InputError, Term
-from numerics.estimate import Estimate, clearly_below, mean_of
+from numerics.errors import Term
+from numerics.estimate import Estimate
 from numerics.lifting import Model
 from plots import lesson_03 as plots
 from resampling import ERROR_CAP, CrossValidation, Split, average_folds, squared_misses
-from selection import choose_on_made_up_data
+from selection import choose_on_made_up_data, mostly_below
 from suspects import suspect_rows
 
 SEED = 0
@@ -60,35 +59,26 @@ def k_fold(models: Model, x: Array, y: Array, splits: list[Split]) -> CrossValid
     return average_folds(misses, y, splits)  # the mean miss, and how much it varies by fold
 
 
-Shared = tuple[Data, Study, list[int], Problem]
+Shared = tuple[Data, Study, list[int]]  # the file, its rows, and the degrees that they allow
 
 
 def introduce(lesson: Lesson) -> Shared:
     work = REPEATS * SYNTHETIC_N * min(FOLDS, SYNTHETIC_N) ** 2
     checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
-    problem = checks.problem(Problem(TARGET, NOISE_STD, SYNTHETIC_N))
+    checks.problem(Problem(TARGET, NOISE_STD, SYNTHETIC_N))
     data = lesson.read_data(DATA, fewest_rows=3, use_split=False)
     checks.workload("FOLDS × rows", min(FOLDS, len(data.y)) * len(data.y), 10**8)
-    for name, column in ((data.x_name, data.x), (data.y_name, data.y)):
-        if np.ptp(column) == 0:
-            raise InputError("{column} is constant, so there is nothing to learn.", column=name)
-    study, distinct = Study.of(data.x, data.y, data.groups, data.time), len(np.unique(data.x))
-    if not (degrees := [k for k in DEGREES if k < distinct]):
-        raise InputError("With {count} distinct x, DEGREES needs a lower degree.", count=distinct)
+    remarks.refuse_constant_columns(data)
+    degrees = advice.possible_degrees(data.x, DEGREES)
+    study = Study.of(data.x, data.y, data.groups, data.time)
     data.describe()
     remarks.describe_splits(data, study.tied)
-    if left_out := DEGREES[len(degrees) :]:
-        say(
-            "Only {count} distinct x exist, and degree k needs k + 1. Left out: k = {degrees}.",
-            count=distinct, degrees=join(left_out),
-        )
-    if distinct <= 2 * degrees[-1] + 1:
-        say("Where a split leaves too few distinct x for a degree, a lower one stands in.")
-    return data, study, degrees, problem
+    remarks.describe_degrees(data, DEGREES, degrees)
+    return data, study, degrees
 
 
 def demo_lottery(lesson: Lesson, shared: Shared) -> None:
-    _, study, degrees, _ = shared
+    _, study, degrees = shared
     halves = study.halves(min(SPLITS, max(10, 2_000_000 // len(study.y))), lesson.rng(1))
     model = plain_polynomials(degrees)
     errors = np.array([k_fold(model, study.x, study.y, [split]).mean for split in halves])
@@ -96,44 +86,43 @@ def demo_lottery(lesson: Lesson, shared: Shared) -> None:
 
     heading("1. Choosing from one split")
     explain(
-        "Fit polynomials to {part}, and measure their mean squared error on {rest}. wins is the "
-        "share of {count} such splits in which a degree's error is the lowest.",
-        part=Term("half of the rows") if study.time is None else Term("the rows up to some time"),
-        rest=Term("the other half") if study.time is None else Term("the next few"),
+        "Split the rows in two, fit each degree to one part, and measure its mean squared error on "
+        "the other. Over {count} splits, wins is how often a degree beats the rest. Next "
+        "come its lowest, median and highest error.",
         count=len(errors),
     )
     table = lesson.table("splits", [
         {"degree": k, "wins": share, "lowest": e.min(), "median": np.median(e), "highest": e.max()}
         for k, share, e in zip(degrees, wins, errors.T, strict=True)
     ])
-    favourite = {"k": degrees[wins.argmax()], "share": wins.max()}
+    top = {"k": degrees[wins.argmax()], "share": wins.max(), "count": np.count_nonzero(wins)}
     if wins.max() < 0.8:
         say(
-            "One split is a lottery: {count} different degrees win, and none more often than "
-            "degree {k}, at {share:.0%}.",
-            count=np.count_nonzero(wins), **favourite,
+            "One split is a lottery: {count} different degrees win, none more often than degree "
+            "{k} ({share:.0%}).",
+            **top,
         )
     elif np.ptp(errors, axis=1).all() and len(errors) >= 10:
-        say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **favourite)
+        say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **top)
     lesson.figure("03_splits", plots.splits, table, errors)
 
 
 def demo_folds(lesson: Lesson, shared: Shared) -> None:
-    _, study, degrees, _ = shared
+    data, study, degrees = shared
     x, y, splits = study.x, study.y, study.splits(FOLDS, lesson.rng(0))
     cv = k_fold(plain_polynomials(degrees), x, y, splits)
     train, loo = advice.training_errors(x, y, degrees), study.leave_one_out(degrees, lesson.rng(2))
 
     heading("2. Cross-validation")
     explain(
-        "kfold: hold out each of {folds} parts, or folds, in turn, and average their errors. ± is "
-        "its standard error. loo, leave-one-out, makes the folds as small as they can be. best "
-        "marks the lowest kfold, and 1-SE the simplest model within one ± of it.",
-        folds=len(splits),
+        "{how} ± is kfold's standard error, or how far chance may move it. best marks the lowest "
+        "kfold, and 1-SE the simplest model within one ± of that.",
+        how=remarks.how_folds_work(data, study.tied, len(splits)),
     )
     skipped = Estimate(np.nan, note=Term("With so many groups or times, it takes too many fits."))
     table = lesson.table("degrees", [
-        {"degree": k, "train": train[i]} | scores(cv, i, loo=skipped if isnan(loo[i]) else loo[i])
+        {"degree": k, "train": train[i]}
+        | scores(cv, i, loo=skipped if np.isnan(loo[i]) else loo[i])
         for i, k in enumerate(degrees)
     ], digits={"train": 4, "kfold": 4, "loo": 7})
     best, simple = degrees[cv.best()], degrees[cv.simplest_close()]
@@ -144,17 +133,25 @@ def demo_folds(lesson: Lesson, shared: Shared) -> None:
     if cv.mean.max() >= ERROR_CAP / len(y):
         say("Errors are capped at {cap}. Those near it are in truth larger still.", cap=ERROR_CAP)
     lesson.figure("03_degrees", plots.degrees, table)
+    choose_lambda(lesson, study, splits, to_beat=cv.mean.min())
 
-    lambdas = LAMBDAS[::-1]  # the simplest model first
-    ridge = k_fold(scaled_ridge(RIDGE_DEGREE, lambdas), x, y, splits)
-    explain("The same folds choose ridge's penalty λ, at degree {k}.", k=RIDGE_DEGREE)
-    rows = [{"lambda": lam} | scores(ridge, i) for i, lam in enumerate(lambdas)]
-    table = lesson.table("lambdas", rows, digits={"kfold": 4})
-    if (ridge.mean + ridge.se)[ridge.best()] < cv.mean.min():
+
+def choose_lambda(lesson: Lesson, study: Study, splits: list[Split], to_beat: float) -> None:
+    lambdas = LAMBDAS[::-1]  # the strongest penalty gives the simplest model, so it goes first
+    cv = k_fold(scaled_ridge(RIDGE_DEGREE, lambdas), study.x, study.y, splits)
+    best, simple = cv.best(), cv.simplest_close()
+    say(
+        "The same folds can choose ridge's λ, where larger is simpler. At degree {k}, best is "
+        "λ = {best} (kfold {low:.4g}), and 1-SE is λ = {simple} ({close:.4g}).",
+        k=RIDGE_DEGREE, best=lambdas[best], low=cv.mean[best],
+        simple=lambdas[simple], close=cv.mean[simple],
+    )
+    if cv.mean[best] + cv.se[best] < to_beat:
         say("Ridge beats every plain polynomial here, by more than one ±.")
-    if len(lambdas) > 1 and lambdas[ridge.best()] in {lambdas[0], lambdas[-1]} - {0}:
-        say("The lowest error is at an end of LAMBDAS, so look further.")
-    lesson.figure("03_lambdas", plots.lambdas, table, RIDGE_DEGREE)
+    if cv.still_falling() and lambdas[best] > 0:
+        say("The error is still falling at an end of LAMBDAS, so look further.")
+    rows = [{"lambda": lam} | scores(cv, i) for i, lam in enumerate(lambdas)]
+    lesson.figure("03_lambdas", plots.lambdas, lesson.export("lambdas", rows), RIDGE_DEGREE)
 
 
 def scores(cv: CrossValidation, i: int, **more: float) -> dict[str, Any]:
@@ -164,49 +161,43 @@ def scores(cv: CrossValidation, i: int, **more: float) -> dict[str, Any]:
 
 
 def demo_flattery(lesson: Lesson, shared: Shared) -> None:
-    found = choose_on_made_up_data(shared[-1], DEGREES, FOLDS, REPEATS, lesson.rng(3), nested=True)
+    problem = Problem(TARGET, NOISE_STD, SYNTHETIC_N)
+    found = choose_on_made_up_data(problem, DEGREES, FOLDS, REPEATS, lesson.rng(3), nested=True)
     heading("3. Can the winner's score be trusted?")
     explain(
-        "On {repeats} made-up data sets of {n} rows, choose the degree with the lowest kfold. "
-        "Nested cross-validation chooses anew inside each fold, so the rows that score the choice "
-        "have no say in it. too_low is the share of sets with a score below the true error.",
+        "Make up {repeats} data sets of {n} rows, so that the true error is known. In each, the "
+        "lowest kfold picks the winner and is its score. The nested score picks anew for each "
+        "fold, without that fold's rows. too_low is how often a score is below the true error.",
         repeats=REPEATS, n=SYNTHETIC_N,
     )
     names = Term("winner's own score"), Term("nested score"), Term("true error")
-    own, nested, true = lesson.table("selection", [
+    _, nested, true = lesson.table("selection", [
         {"estimate": name, "median": np.median(score), "too_low": np.mean(score < found.true)}
         for name, score in zip(names, (found.own, found.nested, found.true), strict=True)
     ]).rows
     if len(DEGREES) == 1:
         say("With one degree there is no choice to flatter, and the two scores are the same.")
     elif mostly_below(found.own, found.true) and mostly_below(found.own, found.nested):
-        say("The winner's score flatters it: the lowest of several scores owes something to luck.")
+        say("The winner's score flatters it: the lowest of several is partly luck.")
+        if true["median"] < nested["median"] and nested["too_low"] > 0:
+            say(
+                "Nesting is on the safe side at the median, yet too low {share:.0%} of the time.",
+                share=nested["too_low"],
+            )
     else:
-        say("Here choosing adds no clear flattery.")
-    if own["median"] < true["median"] < nested["median"] and nested["too_low"] > 0:
-        say(
-            "The nested score's median errs on the safe side, yet a single nested score is too "
-            "low {share:.0%} of the time.",
-            share=nested["too_low"],
-        )
-
-
-def mostly_below(a: Array, b: Array) -> bool:
-    """Say whether a is below b at the median, and in clearly more than half of the data sets."""
-    return clearly_below(np.median(a), np.median(b)) and clearly_below(0.5, mean_of(1.0 * (a < b)))
+        say("Here the winner's score is not clearly below both of the others.")
 
 
 def demo_leakage(lesson: Lesson, shared: Shared) -> None:
+    problem, repeats = Problem(TARGET, NOISE_STD, SYNTHETIC_N), min(REPEATS, 200)
     leaky, sound = (
-        choose_on_made_up_data(
-            shared[-1], DEGREES, FOLDS, min(REPEATS, 200), lesson.rng(4), COPIES, together
-        )
+        choose_on_made_up_data(problem, DEGREES, FOLDS, repeats, lesson.rng(4), COPIES, together)
         for together in (False, True)
     )
     heading("4. Leakage")
     explain(
-        "Write each made-up row {copies} times, as when one subject is measured again and again, "
-        "and choose the degree as in demo 3. These are medians.",
+        "Copy each made-up row (COPIES = {copies}), as if one subject were measured again. Here "
+        "are the medians of the winner's degree, its score and its true error.",
         copies=COPIES,
     )
     lesson.table("leakage", [
@@ -224,62 +215,20 @@ def demo_leakage(lesson: Lesson, shared: Shared) -> None:
 
 
 def demo_recommendation(lesson: Lesson, shared: Shared) -> None:
-    data, study, degrees, _ = shared
-    suspects = suspect_rows(data.x, data.y)
+    data, study, degrees = shared
+    suspects = suspect_rows(data.x, data.y)  # such as a code −999, which would decide the answer
     studies = [study, study.without(suspects)] if len(suspects) else [study]
-    answers = [advice.advise(one, degrees, FOLDS, lesson.rng(0)) for one in studies]
+    answers = [advice.advise(s, degrees, FOLDS, lesson.rng(0), data.x_is_date) for s in studies]
     wrong_tool = advice.wrong_tool(studies[-1], degrees, lesson.rng(5))
 
     heading("5. Recommendation for {file}", file=data.file)
-    if wrong_tool:
-        remarks.warn_of_wrong_tool(data, wrong_tool)
-    rows = [recommend(lesson, data, answers[0], degrees) | {"without_lines": ""}]
-    if len(suspects):
-        remarks.name_suspects(data, suspects)
-        lines = " ".join(map(str, data.lines[suspects]))
-        rows.append(recommend(lesson, data, answers[1], degrees) | {"without_lines": lines})
-    if not wrong_tool:
-        say_what_next(answers[-1], degrees)
-    remarks.mention_other_columns(data)
-    lesson.export("recommendation", rows)
+    remarks.recommend(data, answers, suspects, wrong_tool, degrees)
+    left_out = "", " ".join(map(str, data.lines[suspects]))
+    lesson.export("recommendation", [
+        {"x": data.x_name, "y": data.y_name} | answer.columns() | {"without_lines": lines}
+        for answer, lines in zip(answers, left_out, strict=False)
+    ])
     lesson.figure("03_fit", plots.fit, data, answers, suspects)
-
-
-def recommend(lesson: Lesson, data: Data, answer: Advice, degrees: list[int]) -> dict[str, Any]:
-    study, forward = answer.study, None
-    say(
-        "Degree {k} is the 1-SE choice on {rows} rows. Expect it to miss {y} by about {miss:.3g}, "
-        "the root of its kfold, {where}.",
-        k=answer.degree, rows=len(study.y), y=data.y_name, miss=answer.miss,
-        where=remarks.where_it_holds(data, study.x),
-    )
-    if clearly_below(1.1 * answer.miss, answer.nested_miss):
-        say("That may be lucky: nested cross-validation gives {e:.3g}.", e=answer.nested_miss)
-    if data.x_is_date and study.time is None:
-        forward = advice.look_forward(answer, degrees, FOLDS, lesson.rng(0))
-    if forward:
-        remarks.give_forward_miss(data, answer.degree, forward)
-    remarks.print_equation(data, answer.equation)
-    ahead = {"forward_miss": forward.miss if forward else np.nan}
-    return {"x": data.x_name, "y": data.y_name} | answer.columns() | ahead
-
-
-def say_what_next(answer: Advice, degrees: list[int]) -> None:
-    highest_possible = min(len(np.unique(answer.study.x)) - 1, checks.MAX_DEGREE)
-    # An even or odd target gains only at every second degree, so look at the top two.
-    if answer.degree in degrees[2:][-2:] and answer.miss > 0 and degrees[-1] < highest_possible:
-        say("A degree above {top} may do better. Add some to DEGREES.", top=degrees[-1])
-    if answer.degree > 0 and answer.miss > 0.975 * answer.mean_miss:
-        say(
-            "The fit is little or no better than the mean of y, which misses by {miss:.3g}.",
-            miss=answer.mean_miss,
-        )
-    elif answer.miss > 0 and answer.study.time is None:
-        say(
-            "On its own training rows it misses by {miss:.3g}. More rows alone are unlikely to "
-            "take it much below that.",
-            miss=answer.train_miss,
-        )
 
 
 if __name__ == "__main__":

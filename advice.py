@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linear_models import Array, fit_least_squares, fit_ridge, poly_features, predict, standardise
-from numerics.batching import progress
+from linear_models import Array, fit_least_squares, fit_ridge, poly_features, predict
+from numerics.batching import batches, progress
 from numerics.errors import InputError
 from numerics.lifting import Model, takes_stacks
-from numerics.orthonormal import fit_degrees
-from numerics.rounding import EPSILON
+from numerics.orthonormal import fit_degrees, orthonormal_polynomials
+from numerics.rounding import EPSILON, without_rounding
+from numerics.solve import triangular_factor
 from resampling import (
     CrossValidation,
     cross_validate,
     leave_one_out,
     nested_cross_validate,
     tied_groups,
-    validation_curve,
 )
 from splitting import Labels, Rows, Split, make_splits, partition
 from suspects import has_long_tail
@@ -43,6 +43,14 @@ def plain_polynomials(degrees: Sequence[int]) -> Model:
     return model
 
 
+def possible_degrees(x: Array, degrees: Sequence[int]) -> list[int]:
+    """Return the degrees that x can support: degree k needs k + 1 distinct values."""
+    distinct = len(np.unique(x))
+    if not (possible := [k for k in degrees if k < distinct]):
+        raise InputError("With {count} distinct x, DEGREES needs a lower degree.", count=distinct)
+    return possible
+
+
 def scaled_ridge(degree: int, lambdas: Sequence[float]) -> Model:
     """Return ridge on standardised powers of x − x̄, scaled by the training rows alone."""
 
@@ -51,11 +59,29 @@ def scaled_ridge(degree: int, lambdas: Sequence[float]) -> Model:
     def model(x: Array, y: Array, x_new: Array) -> Array:
         centre, span = x.mean(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
         unit = np.where(span > 0, span, np.inf)  # standardising undoes this, but nothing overflows
-        Phi, Phi_new = (poly_features((points - centre) / unit, degree) for points in (x, x_new))
-        theta = fit_ridge(standardise(Phi, Phi), y[..., None], lambdas)
-        return predict(standardise(Phi_new, Phi), theta)
+        n, y_mean = x.shape[-1], y.mean(axis=-1, keepdims=True)
+        R = _few_rows((x - centre) / unit, y - y_mean, degree)
+        # R's first row holds the columns' means, and the others hold how the columns vary.
+        means = R[..., :1, :-1] / R[..., :1, :1]
+        R[..., 0, :] = 0
+        spreads = np.linalg.norm(R[..., :-1], axis=-2, keepdims=True) / n**0.5
+        spreads[spreads <= 1e-12 * np.abs(means)] = np.inf  # a constant column drops out
+        penalties = np.multiply(lambdas, n / R.shape[-2])
+        theta = fit_ridge(R[..., :-1] / spreads, R[..., -1:], penalties, free=0)
+        Phi_new = (poly_features((x_new - centre) / unit, degree) - means) / spreads
+        return np.asarray(predict(Phi_new, theta) + y_mean)
 
     return model
+
+
+def _few_rows(u: Array, y: Array, degree: int) -> Array:
+    """Return the R of [1, u, …, u^degree, y] = QR, on which any fit has the same squared error."""
+    factors = []
+    for rows in batches(u.shape[-1], u[..., 0].size * (degree + 2)):
+        columns = poly_features(u[..., rows], degree + 1)
+        columns[..., -1] = y[..., rows]
+        factors.append(triangular_factor(columns))
+    return triangular_factor(np.concatenate(factors, axis=-2))
 
 
 class Study(NamedTuple):
@@ -178,6 +204,15 @@ def equation(x: Array, y: Array, degree: int) -> Equation | None:
     return written if np.abs(written(points) - fit).max() <= allowed else None
 
 
+class Forward(NamedTuple):
+    """Misses on later rows, of fits to earlier ones."""
+
+    rows: int  # how many rows a fold looks ahead, on average
+    miss: float  # of the degree that was recommended without regard to time
+    degree: int  # the 1-SE choice for looking ahead
+    degree_miss: float
+
+
 class Advice(NamedTuple):
     """A recommended degree. Each miss is the root of a k-fold error, in y's units."""
 
@@ -188,6 +223,7 @@ class Advice(NamedTuple):
     mean_miss: float  # of always predicting the mean
     train_miss: float  # of the fit to all the rows, on those rows
     equation: Equation | None
+    forward: Forward | None
 
     def predict(self, x_new: Array) -> Array:
         return np.asarray(plain_polynomials([self.degree])(self.study.x, self.study.y, x_new)[0])
@@ -202,11 +238,17 @@ class Advice(NamedTuple):
             "centre": written.centre if written else np.nan,
             "scale": written.scale if written else np.nan,
             "equation": f"y = {written}" if written else "",
+            "forward_miss": self.forward.miss if self.forward else np.nan,
         }
 
 
-def advise(study: Study, degrees: Sequence[int], folds: int, rng: np.random.Generator) -> Advice:
-    """Recommend the simplest degree within one standard error of the lowest k-fold error."""
+def advise(
+    study: Study, degrees: Sequence[int], folds: int, rng: np.random.Generator, dated: bool = False
+) -> Advice:
+    """Recommend the simplest degree within one standard error of the lowest k-fold error.
+
+    If x is `dated` and the folds ignore that, also find how far off a forecast would be.
+    """
     x, y, groups, time, _ = study
     model, splits = plain_polynomials(degrees), study.splits(folds, rng)
     cv, nested = cross_validate(model, x, y, splits), np.nan
@@ -217,31 +259,32 @@ def advise(study: Study, degrees: Sequence[int], folds: int, rng: np.random.Gene
         nested = float(nested_cross_validate(model, x, y, splits, rng, groups, time, rule).mean)
     [constant] = cross_validate(plain_polynomials([0]), x, y, splits).mean
     [train] = training_errors(x, y, [k])
-    return Advice(study, k, error**0.5, nested**0.5, constant**0.5, train**0.5, equation(x, y, k))
+    forward = _look_forward(study, k, degrees, folds, rng) if dated and time is None else None
+    written = equation(x, y, k)
+    return Advice(study, k, error**0.5, nested**0.5, constant**0.5, train**0.5, written, forward)
 
 
 def training_errors(x: Array, y: Array, degrees: Sequence[int]) -> Array:
-    """Return each degree's mean squared error on the rows that it was fitted to."""
-    return validation_curve(plain_polynomials(degrees), x, y, x[:1], y[:1]).train
+    """Return each degree's mean squared error on the rows that it was fitted to.
+
+    In an orthonormal basis, each term that a degree lacks adds its coefficient² to the error.
+    """
+    basis, strays = orthonormal_polynomials(x, x[:0], max(degrees)), y - y.mean()
+    terms = basis @ strays
+    lowest = np.sum((strays - terms @ basis) ** 2)
+    return without_rounding([(lowest + np.sum(terms[k + 1 :] ** 2)) / len(y) for k in degrees], y)
 
 
-class Forward(NamedTuple):
-    """Misses on later rows, of fits to earlier ones."""
-
-    miss: float  # of the degree that was recommended without regard to time
-    degree: int  # the 1-SE choice for looking ahead
-    degree_miss: float
-
-
-def look_forward(
-    answer: Advice, degrees: Sequence[int], folds: int, rng: np.random.Generator
+def _look_forward(
+    study: Study, degree: int, degrees: Sequence[int], folds: int, rng: np.random.Generator
 ) -> Forward | None:
     """Take x for a time, and test on the future. None if the groups leave no past to train on."""
-    x, y, groups, _, tied = answer.study
+    x, y, groups, _, tied = study
     try:
         splits = make_splits(len(y), folds, rng, None if tied else groups, time=x)
     except InputError:
         return None
     cv = cross_validate(plain_polynomials(degrees), x, y, splits)
     misses, chosen = np.sqrt(cv.mean), int(cv.simplest_close())
-    return Forward(misses[degrees.index(answer.degree)], degrees[chosen], misses[chosen])
+    rows = round(len(cv.rows) / len(splits))
+    return Forward(rows, misses[degrees.index(degree)], degrees[chosen], misses[chosen])

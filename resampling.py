@@ -78,6 +78,12 @@ class CrossValidation(NamedTuple):
         limit = pick(self.mean + self.se, self.best())
         return np.asarray((self.mean <= limit).argmax(axis=0))
 
+    def still_falling(self) -> bool:
+        """Say whether the first or last model beats all the others by one standard error."""
+        best = self.best()
+        close = np.count_nonzero(self.mean <= self.mean[best] + self.se[best])
+        return best in (0, len(self.mean) - 1) and bool(close == 1 < len(self.mean))
+
 
 def pick(values: Array, models: Rows) -> Array:
     """From values (M, ...), take the model that `models` (...) names in each place."""

@@ -9,6 +9,7 @@ from advice import plain_polynomials
 from datasets import Problem
 from linear_models import Array
 from numerics.batching import batches
+from numerics.estimate import clearly_below, mean_of
 from numerics.rounding import without_rounding
 from resampling import cross_validate, make_splits, nested_cross_validate, pick, squared_misses
 
@@ -48,3 +49,8 @@ def choose_on_made_up_data(
         chosen = np.take(degrees, cv.best())
         found.append([chosen, cv.mean.min(axis=0), score, without_rounding(true, y)])
     return Choices(*np.hstack(found))
+
+
+def mostly_below(a: Array, b: Array) -> bool:
+    """Say whether a is below b at the median, and in clearly more than half of the data sets."""
+    return clearly_below(np.median(a), np.median(b)) and clearly_below(0.5, mean_of(1.0 * (a < b)))

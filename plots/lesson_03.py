@@ -26,14 +26,15 @@ if TYPE_CHECKING:
 def splits(figure: Figure, table: Table, errors: Array) -> None:
     """Draw a few splits' errors (splits, degrees), and how often each degree wins."""
     left, right = style.panels(figure, 2)
-    some, k = errors[:8], table["degree"]
+    some, k = errors[:5], table["degree"]
     for i, row in enumerate(some):
-        colour = (*style.PALETTE, style.GREY)[i]
+        colour = style.PALETTE[i]
         left.plot(k, row, color=colour, linewidth=1.2)
         left.plot(k[row.argmin()], row.min(), "o", color=colour)
     left.set(xlabel=tr("degree"), ylabel=tr("mean squared error"))
     left.set_title(tr("{count} splits, and each one's winner", count=len(some)))
-    _scale_y(left, some.min(), np.median(some, axis=0), some.min(axis=1).max())
+    typical = np.append(some[:, 0].max(), np.median(some, axis=0))
+    _scale_y(left, some.min(), typical, some.min(axis=1).max())
     right.bar(k, table["wins"], color=style.BLUE)
     right.set(xlabel=tr("degree"), ylabel=tr("share of splits won"))
     right.set_title(tr("The winners of {count} splits", count=len(errors)))
@@ -55,7 +56,8 @@ def degrees(figure: Figure, table: Table) -> None:
 def lambdas(figure: Figure, table: Table, degree: int) -> None:
     """Draw ridge's k-fold error against λ."""
     axes, rising = figure.subplots(), Table(table.rows[::-1])
-    axes.set(title=tr("Choosing λ at degree {k}", k=degree), xlabel=tr("penalty λ"))
+    axes.set(title=tr("Choosing λ at degree {k}", k=degree))
+    axes.set_xlabel(tr("penalty λ (larger is simpler)"))
     style.log_x(axes, rising["lambda"])
     _draw_k_fold(axes, rising["lambda"], rising, rising["kfold"].min())
 
@@ -63,7 +65,7 @@ def lambdas(figure: Figure, table: Table, degree: int) -> None:
 def fit(figure: Figure, data: Data, answers: Sequence[Advice], suspects: Rows) -> None:
     """Draw the data under the recommended fit, and beside it the same without the suspect rows."""
     titles = (
-        tr("The recommended fit: degree {k}", k=answers[0].degree),
+        tr("The 1-SE choice: degree {k}", k=answers[0].degree),
         tr("Without the ringed rows: degree {k}", k=answers[-1].degree),
     )
     panels = style.panels(figure, len(answers))

@@ -12,6 +12,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from advice import scaled_ridge
 from datasets import Problem, sine_target
 from resampling import make_splits
 from selection import choose_on_made_up_data
@@ -95,6 +96,23 @@ def test_lambdas_match_scikit_learn(default):
         row = default["lambdas"].at(**{"lambda": lam})
         assert row["kfold"] == pytest.approx(np.mean(np.square(found)))
         assert row["choice"] == {0.1: "1-SE", 1e-5: "best"}.get(lam, "")
+
+
+@pytest.mark.parametrize(("x", "degree"), [
+    (rng(0).lognormal(size=60_000), 6), (rng(0).random(5), 12), (np.tile([0.1, 0.7], 9), 4),
+    (np.full(4, 3.0), 2), (rng(0).random(9), 0),
+], ids=["several batches", "few rows", "constant powers", "constant x", "degree 0"])
+def test_scaled_ridge_matches_scikit_learn(x, degree):
+    y, x_new = 1e6 + np.sin(x) + rng(1).normal(size=len(x)), x[:4]
+    u, lambdas = (x - x.mean())[:, None], [1e-7, 0.01, 10]
+    for lam, found in zip(lambdas, scaled_ridge(degree, lambdas)(x, y, x_new), strict=True):
+        steps = PolynomialFeatures(degree), StandardScaler(), Ridge(lam * len(x), solver="svd")
+        assert_allclose(found, make_pipeline(*steps).fit(u, y).predict(u[:4]), 0, 1e-6)
+
+
+def test_the_sentence_on_lambda_quotes_its_table(default):
+    low, close = (default["lambdas"].at(choice=mark)["kfold"] for mark in ("best", "1-SE"))
+    assert f"λ = 1e-5 (kfold {low:.4g}), and 1-SE is λ = 0.1 ({close:.4g})" in default.text
 
 
 def test_the_recommendation_matches_a_loop(default):
@@ -256,6 +274,7 @@ def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
     forward = k_fold(x, y, onward, int(between["degree"])) ** 0.5
     assert between["forward_miss"] == pytest.approx(forward)
     assert f"forward miss of {forward:.3g}" in run.text
+    assert "6 at a time" in run.text and "higher degrees" not in run.text
     assert "from 2010-01-01 to 2019-12-01" in run.text
     origin, scale = re.search(r"days since (\S+)\) / (\S+)", run.out).groups()
     assert np.datetime64(origin).astype(float) == between["centre"]
@@ -263,6 +282,7 @@ def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
     assert "2014" in [tick.get_text() for tick in run.figures["03_fit"].axes[0].get_xticklabels()]
 
     timed = on_columns(tmp_path, {"month": dates, "sales": y}, "--time", "month")
+    assert "predict each from the past" in timed.text and "from the others" not in timed.text
     ahead = timed["recommendation"].at(x="month")
     assert ahead["miss"] == pytest.approx(k_fold(x, y, onward, int(ahead["degree"])) ** 0.5)
     assert ahead["miss"] > 1.5 * between["miss"] and ahead["degree"] < between["degree"]
@@ -313,6 +333,8 @@ def test_it_says_when_the_settings_tried_are_too_few(tmp_path):
     assert "A degree above 5 may do better" in low.text and "may do better" not in enough.text
     assert "Ridge beats" in Run(3, DEGREES=[1], **QUICK).text and "Ridge beats" not in enough.text
     assert "look further" in Run(3, LAMBDAS=[1, 10], **QUICK).text
+    level = Run(3, LAMBDAS=[1e-5, 1e-4, 1], **QUICK)  # lowest at an end, but level there
+    assert level["lambdas"]["choice"][-1] == "best" and "look further" not in level.text
 
 
 def test_degrees_that_the_data_cannot_support_are_left_out(tmp_path):
