@@ -1,94 +1,139 @@
-"""Which columns a lesson uses when the user has not named them. See docs/data-files.md."""
+"""Which columns a lesson uses: those that the user names, or the defaults."""
 
 import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from numerics.errors import InputError
 
-from .cells import Array
-from .columns import Column, Table
+from .cells import column_kind, kind
+from .columns import Array, Cells, Table, plain
 from .text import join, tr
 
 MAX_LABELS = 100
 IDENTIFIER = re.compile(r"(?i)(.*[_ ])?id|编号")
-CLOCK = re.compile(r"(?i)([tx]|time|second|minute|hour|day|week|month|year|step|epoch|age)s?\b")
+CLOCK = re.compile(r"(?i)([txy]|time|second|minute|hour|day|week|month|year|step|epoch|age)s?\b")
 
 
-def _whole_numbers(table: Table, column: int) -> list[int]:
-    """Return a column's first values if they are all whole numbers, and otherwise none."""
-    cells = [cell.removesuffix(".0") for cell in table.samples[column]]
-    return list(map(int, cells)) if all(c.isdecimal() and len(c) < 50 for c in cells) else []
+@dataclass(frozen=True)
+class Column:
+    """A date is held as days since 1970-01-01, and a category as an index into `labels`."""
+
+    name: str
+    kind: Literal["number", "date", "category"] = "number"
+    labels: tuple[str, ...] = ()
 
 
-def is_identifier(table: Table, column: int) -> bool:
-    name = table.header[column]
-    is_index = column == 0 and name in ("", "Unnamed: 0") and any(table.header)
-    return bool((is_index or IDENTIFIER.fullmatch(name)) and _whole_numbers(table, column))
+def named(table: Table, name: str) -> list[Cells]:
+    """Return the columns of exactly that name, or else of that name in any letter case."""
+    exact = [c for c in table.columns if c.header == name]
+    return exact or [c for c in table.columns if plain(c.header) == plain(name)]
 
 
-def is_counter(table: Table, column: int) -> bool:
+def find(table: Table, name: str) -> Cells:
+    """Return the column that a user means by a name, or by a number from 1."""
+    matches = named(table, name) or [c for c in table.columns if str(c.place) == name]
+    if len(matches) > 1:
+        raise InputError("two columns are named {name}. Rename one.", name=name)
+    if not matches:
+        by_name = {plain(c.header) or str(c.place): c for c in table.columns}
+        nearest = [by_name[near] for near in get_close_matches(plain(name), by_name, 10, 0)]
+        raise InputError(
+            "there is no column {name!r}. Choose among: {columns}.",
+            name=name[:60], columns=_listing(nearest if len(by_name) > 20 else table.columns),
+        )
+    return matches[0]
+
+
+def _listing(columns: list[Cells]) -> str:
+    return some([f"{c.place} ({c.name})" for c in columns])
+
+
+def some(names: list[str]) -> str:
+    return join(names if len(names) <= 20 else [*names[:20], "…"])
+
+
+def _whole_numbers(c: Cells) -> list[int]:
+    """Return a column's first numbers if they are all whole, and otherwise none."""
+    cells = [cell.removesuffix(".0") for cell in c.sample if kind(cell) == c.kind]
+    return list(map(int, cells)) if all(n.isdecimal() and len(n) < 50 for n in cells) else []
+
+
+def is_identifier(c: Cells) -> bool:
+    is_unnamed = c.place == 1 and c.header in ("", "Unnamed: 0")
+    is_index = is_unnamed and any(other.header for other in c.table.columns)
+    return bool((is_index or IDENTIFIER.fullmatch(c.header)) and _whole_numbers(c))
+
+
+def is_counter(c: Cells) -> bool:
     """Say whether a column only labels the rows: by its name, or by counting 1, 2, 3, …"""
-    name, values = table.header[column], _whole_numbers(table, column)
+    values = _whole_numbers(c)
     counts = values[:1] in ([0], [1]) and values == list(range(values[0], values[0] + len(values)))
-    return is_identifier(table, column) or (counts and bool(name) and not CLOCK.match(name))
+    return is_identifier(c) or (counts and bool(c.header) and not CLOCK.match(c.header))
 
 
 def choose_pair(
-    table: Table, x: int | None, y: int | None, group: int | None, time: int | None
-) -> list[int]:
+    table: Table, x: Cells | None, y: Cells | None, group: Cells | None, time: Cells | None
+) -> list[Cells]:
     """Fill in x and y: the columns so named, or else numbers, then a date, then a counter."""
-    numbers, dates = table.of_kind("number"), table.of_kind("date")
-    if y is None:
-        y = next((i for i in table.named("y") if i in numbers and i != x), None)
-    if x is None and y is not None:
-        x = next((i for i in table.named("x") if i in numbers + dates and i != y), None)
-    free = [i for i in numbers + dates[:1] if i not in (x, y, group)]
+    numbers, dates = ([c for c in table.columns if c.kind == k] for k in ("number", "date"))
+    y = y or next((c for c in named(table, "y") if c.kind == "number" and c != x), None)
+    x = x or next((c for c in named(table, "x") if c.kind != "text" and y and c != y), None)
     only_for_x = [*dates, time]
-    free = [i for i in free if x is None or i not in only_for_x]
-    free.sort(key=lambda i: (is_identifier(table, i), is_counter(table, i)))
+    free = [c for c in numbers + dates[:1] if c not in (x, y, group, *(only_for_x if x else []))]
+    free.sort(key=lambda c: (is_identifier(c), is_counter(c)))
     if len(free) < (needed := [x, y].count(None)):
         raise InputError(
             "two columns of plain numbers are needed. Choose with --x and --y among: {columns}.",
-            columns=table.listing(),
+            columns=_listing(table.columns),
         )
-    spare = sorted(free[:needed], key=lambda i: (i not in only_for_x, i))
-    return [spare.pop(0) if column is None else column for column in (x, y)]
+    spare = sorted(free[:needed], key=lambda c: (c not in only_for_x, c.place))
+    return [column or spare.pop(0) for column in (x, y)]
 
 
-def last_number(table: Table, taken: list[int | None]) -> int:
-    free = [i for i in table.of_kind("number") if i not in taken and not is_counter(table, i)]
+def choose_y(table: Table, taken: list[Cells | None]) -> Cells:
+    """Beside several inputs, y is the column so named, or else the last numeric one."""
+    free = [c for c in table.columns if c.kind == "number" and c not in taken and not is_counter(c)]
     if not free:
         raise InputError("no column of numbers is left to predict. Name one with --y.")
-    table.notes.append(tr("The last numeric column is predicted. Choose another with --y."))
-    return free[-1]
+    y = next((c for c in named(table, "y") if c in free), free[-1])
+    if y is free[-1]:
+        table.notes.append(tr("The last numeric column is predicted. Choose another with --y."))
+    return y
 
 
-def usable_inputs(
-    table: Table, asked: list[int], y: int, taken: list[int | None], rows: NDArray[np.bool_]
-) -> dict[int, tuple[Column, Array]]:
-    """Read the columns asked for, or else all that are not taken. Note why any is left out."""
+def as_input(c: Cells, may_be_labels: bool = False) -> tuple[Column, Array]:
+    """A few words among numbers are slips, and many make the column a category."""
+    if may_be_labels and column_kind(c.sample, share=0.9) == "text":
+        codes, labels = c.codes()
+        return Column(c.name, "category", labels), codes
+    return Column(c.name, "date" if c.is_dated() else "number"), c.quantities()
+
+
+def usable(
+    table: Table, asked: list[Cells], y: Cells, taken: list[Cells | None], rows: NDArray[np.bool_]
+) -> dict[Cells, tuple[Column, Array]]:
+    """Read the inputs asked for, or else all that are not taken. Note why any is left out."""
     inputs, left_out = {}, []
-    for i in asked or [i for i, sample in enumerate(table.samples) if i != y and sample]:
-        if not asked and (i in taken or is_counter(table, i)):
-            reason = tr("groups the rows") if i in taken else tr("labels the rows")
+    for c in asked or [c for c in table.columns if c != y and c.sample]:
+        if not asked and (c in taken or is_counter(c)):
+            reason = tr("groups the rows") if c in taken else tr("labels the rows")
         else:
-            column, values = table.values(i)
+            column, values = as_input(c, may_be_labels=True)
             filled = values[rows & ~np.isnan(values)]
             is_free = len(column.labels) > min(MAX_LABELS, max(2, len(filled) / 2))
             if filled.size and np.ptp(filled) and not is_free:
-                inputs[i] = column, values
+                inputs[c] = column, values
                 continue
             example = column.labels[0][:20] if is_free else ""
             reason = tr("free text, such as {cell!r}", cell=example) if is_free else tr("constant")
-        left_out.append(f"{table.name(i)} ({reason})")
+        left_out.append(f"{c.name} ({reason})")
     if not inputs:
         raise InputError("no input is usable among: {columns}.", columns=some(left_out or ["-"]))
     if left_out:
         table.notes.append(tr("Left out: {columns}.", columns=some(left_out)))
     return inputs
-
-
-def some(names: list[str]) -> str:
-    return join(names if len(names) <= 20 else [*names[:20], "…"])

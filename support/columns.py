@@ -1,150 +1,135 @@
-"""A file as a table of named columns. See docs/data-files.md."""
+"""A file's named column, and its values as numbers, dates or categories. Missing ones are nan."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
+from array import array
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from numerics.errors import InputError, Term
 
-from . import formats
-from .cells import Array, Cells, column_kind, decimal_marks, kind
-from .records import SEPARATORS, Layout, find_layout, is_comment, read_columns
-from .text import join, tr
+from .cells import DATE_ORDERS, column_kind, iso_to_days, kind, to_days, to_number
+from .records import Row
+from .text import tr
 
-MAX_BYTES = 100_000_000
-TOTAL = re.compile(
-    r'(?i)[\s",;]*((grand |sub)?totals?|sum|mean|average|[合总小]计|平均[值分数]?)'
-    r'( ?[(（].*?[)）])?:?"?( *[,;\t]| +(?=[-\d]))'
-)
-IS_TOTAL = Term("line {line} is a total, not data. Remove it.")
+Array = NDArray[np.float64]
 
-
-@dataclass(frozen=True)
-class Column:
-    """A date is held as days since 1970-01-01, and a category as an index into `labels`."""
-
-    name: str
-    kind: Literal["number", "date", "category"] = "number"
-    labels: tuple[str, ...] = ()
+LARGEST, SMALLEST = 1e50, 1e-50  # leaves room to square and sum values without overflow
+NO_LABEL = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+$")
+COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")
+SLIP = Term("line {line}: {cell!r} in {column} is not a number. Correct it, or write NA.")
 
 
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+class Cells:
+    """One column as written. It is converted when used, so a flaw in another one does no harm."""
 
+    def __init__(self, place: int, header: str, text: str, table: "Table") -> None:
+        self.place, self.header, self.text, self.table = place, header, text, table
+        printable = "".join(char if char.isprintable() else " " for char in header)
+        self.name = printable[:60] or tr("column {number}", number=place)
+        self.sample = list(islice(self.filled(), table.sample_size))
+        self.kind = column_kind(self.sample)
 
-class Table:
-    """Columns are converted when they are used, so a flaw in another one does no harm."""
+    def filled(self) -> Iterator[str]:
+        return (found[0] for found in re.finditer(".+", self.text) if kind(found[0]) != "missing")
 
-    def __init__(
-        self, lines: list[str], layout: Layout, wanted: Sequence[str], notes: list[str]
-    ) -> None:
-        # Of two header rows, the one that holds the wanted names is meant.
-        headers, names = layout.headers or [[""] * layout.width], set(map(_plain, wanted))
-        self.header = max(headers, key=lambda row: len(names.intersection(map(_plain, row))))
-        self.lines, self._blocks = read_columns(lines, layout, len(self.header))
-        self.notes = notes  # how the file was understood
-        self.samples = [self._sample(column) for column in range(len(self.header))]
-        self.kinds = [column_kind(sample) for sample in self.samples]
-        self._separator = layout.separator
-        self._marks = decimal_marks(c for i in self.of_kind("number") for c in self.samples[i])
+    def error(self, row: int, message: Term) -> InputError:
+        cell = self.text.split("\n")[row][:40]
+        return InputError(message, line=self.table.lines[row], cell=cell, column=self.name)
 
-    def _sample(self, column: int) -> list[str]:
-        filled = (cell for cell in self.cells(column) if kind(cell) != "missing")
-        return list(islice(filled, min(1000, 20 + 50_000 // len(self.header))))
+    def convert(self, parse: Callable[[str], float]) -> Array:
+        """Return the values up to the first cell that is neither readable nor missing."""
+        cells, values = self.text.split("\n"), array("d")
+        rest = iter(cells)
+        while len(values) < len(cells):
+            try:
+                values.extend(map(parse, rest))
+            except ValueError:
+                if kind(cells[len(values)]) != "missing":
+                    break
+                values.append(np.nan)
+        return np.array(values)
 
-    def of_kind(self, *kinds: str) -> list[int]:
-        return [i for i, found in enumerate(self.kinds) if found in kinds]
-
-    def name(self, column: int) -> str:
-        printable = "".join(char if char.isprintable() else " " for char in self.header[column])
-        return printable[:60] or tr("column {number}", number=column + 1)
-
-    def cells(self, column: int) -> Cells:
-        return Cells(self.name(column), self._blocks[column], self.lines)
-
-    def named(self, name: str) -> list[int]:
-        """Return the columns of exactly that name, or else of that name in any letter case."""
-        exact = [i for i, cell in enumerate(self.header) if cell == name]
-        return exact or [i for i, cell in enumerate(self.header) if _plain(cell) == _plain(name)]
-
-    def find(self, name: str) -> int:
-        """Return the column that a user means by a name, or by a number from 1."""
-        if len(matches := self.named(name)) > 1:
-            raise InputError("two columns are named {name}. Rename one.", name=name)
-        if matches or (name.isdecimal() and 1 <= int(name[:9]) <= len(self.header)):
-            return matches[0] if matches else int(name) - 1
-        raise InputError(
-            "there is no column {name!r}. Choose among: {columns}.",
-            name=name[:60], columns=self.listing(name),
-        )
-
-    def listing(self, near: str = "") -> str:
-        """List the columns, or the ten whose names are nearest."""
-        index = {_plain(cell): i for i, cell in enumerate(self.header)}
-        shown = list(range(len(self.header)))
-        if len(shown) > 10:
-            nearest = [index[name] for name in get_close_matches(_plain(near), index, 10, 0)]
-            shown = nearest if near and len(index) > 1 else shown[:10]
-        more = ["…"] * (len(shown) < len(self.header))
-        return join([f"{i + 1} ({self.name(i)})" for i in shown] + more)
-
-    def numbers(self, column: int) -> Array:
-        cells = self.cells(column)
-        if self.kinds[column] != "number" and self.samples[column]:
-            word = next(cell for cell in self.samples[column] if kind(cell) != "number")
-            raise cells.error(list(cells).index(word), Term(
+    def numbers(self) -> Array:
+        if self.kind == "number" and self._could_be_thousands():
+            marked = [2 * ("," in cell) + ("." in cell) for cell in self.text.split("\n")]
+            raise self.error(marked.index(max(marked)), Term(
+                "line {line}: the mark in {cell!r} could be for decimals or thousands. Save the "
+                "file with commas between cells, decimal points and no thousands separators."
+            ))
+        values = self.convert(to_number if any(sign in self.text for sign in ",−_") else float)
+        if len(values) < len(self.table.lines):
+            raise self.error(len(values), SLIP if self.kind == "number" else Term(
                 "line {line}: {cell!r} in {column} is not a plain number. This lesson is for "
                 "quantities, not for classes or text."
             ))
-        return cells.numbers(self._separator, self._marks)
+        sizes = np.where(np.isnan(values), 0, np.abs(values))
+        if sizes.any() and not SMALLEST <= sizes.max() <= LARGEST:
+            raise self.error(int(sizes.argmax()), Term(
+                "line {line}: {cell} in {column} is infinite, or outside the sizes 1e-50 to 1e50. "
+                "Change its units, or write NA."
+            ))
+        return values
 
-    def numbers_or_dates(self, column: int) -> tuple[Column, Array]:
-        cells, found = self.cells(column), self.kinds[column]
-        if found == "date" or (found == "number" and cells.are_compact_dates()):
-            return Column(cells.name, "date"), cells.days()
-        return Column(cells.name), self.numbers(column)
+    def _could_be_thousands(self) -> bool:
+        text, separator = self.text, self.table.separator
+        marks = {mark for mark in ".," if mark in text and re.search(rf"\{mark}\d", text)}
+        marked = (found[0] for found in re.finditer(r"(?m)^.*[.,]\d.*", text))
+        if len(marks) != 1 or not all(map(THOUSANDS.match, marked)):
+            return len(marks) > 1
+        if self.table.decimal_marks:
+            return marks != self.table.decimal_marks
+        beside_whole = separator in "\t;" and re.search(r"(?m)^-?\d{2,3}$", text)  # 950 and 1.050
+        return bool(beside_whole) or marks != {"," if separator == ";" else "."}
 
-    def values(self, column: int) -> tuple[Column, Array]:
-        """Read a column of any kind. A few words among numbers are slips, and many are labels."""
-        if column_kind(self.samples[column], share=0.9) != "text":
-            return self.numbers_or_dates(column)
-        codes, labels = self.cells(column).codes()
-        return Column(self.name(column), "category", labels), codes
+    def is_dated(self) -> bool:
+        return self.kind == "date" or all(map(COMPACT_DATE.fullmatch, self.filled()))
+
+    def quantities(self) -> Array:
+        """Return numbers, or days since 1970. One order of day, month and year must fit all."""
+        if not self.is_dated():
+            return self.numbers()
+        readings, count = [self.convert(iso_to_days)], len(self.table.lines)
+        if len(readings[0]) < count:
+            readings += [self.convert(partial(to_days, order)) for order in DATE_ORDERS]
+        if not (whole := [days for days in readings if len(days) == count]):
+            raise self.error(max(map(len, readings)), Term(
+                "line {line}: {cell!r} in {column} is not a date like the rest. Write dates as "
+                "2021-10-31."
+            ))
+        if (differs := np.ptp(whole, axis=0) > 0).any():
+            raise self.error(int(differs.argmax()), Term(
+                "line {line}: day, month or year could swap in {cell!r}. Write dates as 2021-10-31."
+            ))
+        return whole[0]
+
+    def codes(self) -> tuple[Array, tuple[str, ...]]:
+        """Return each cell's index among the column's sorted labels, and the labels."""
+        cells = unicodedata.normalize("NFC", self.text).replace("\xa0", " ").split("\n")
+        labels = tuple(sorted(cell for cell in set(cells) if cell.lower() not in NO_LABEL))
+        code = {label: i for i, label in enumerate(labels)}
+        return np.array([code.get(cell, np.nan) for cell in cells], float), labels
 
 
-def open_table(path: Path, encoding: str, several: bool, wanted: Sequence[str]) -> Table:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError("the file is over the limit of 100 MB. Save fewer rows or columns.")
-    notes, separators, suffix = [], ",", path.suffix.lower()
-    if suffix == ".mat":
-        lines = formats.mat_lines(path, several)
-    elif suffix in formats.WORKBOOKS:
-        sheet, lines = formats.sheet_lines(path)
-        notes.append(tr("The table is on the sheet {name}.", name=sheet))
-    else:
-        lines, separators = formats.text_lines(path, encoding), SEPARATORS
-    if not (layout := find_layout(lines, separators)):
-        raise InputError(
-            "no row holds two numbers. Save x and y as two columns of plain numbers, without "
-            "units or currency signs."
-        )
-    if not layout.headers:
-        notes.append(tr("No header was found, so line {line} is data.", line=layout.start))
-    elif layout.start > 2:
-        notes.append(tr("The numbers start on line {line}.", line=layout.start))
-    if comments := len(list(filter(is_comment, lines[layout.start :]))):
-        notes.append(tr("Lines skipped as comments: {count}.", count=comments))
+class Table:
+    """A file's columns, and the line on which each row starts."""
 
-    table = Table(lines, layout, wanted, notes)
-    for number in table.lines[1:][-5:]:  # a label that comes up again is a category, not a total
-        label = TOTAL.match(lines[number - 1])
-        if label and sum(line.startswith(label[0]) for line in lines[layout.start - 1 :]) == 1:
-            raise InputError(IS_TOTAL, line=number)
-    if suffix == ".mat":  # it has rows, and no header line above them
-        table.lines = range(1, len(table.lines) + 1)
-    return table
+    def __init__(self, header: Row, texts: list[str], lines: list[int], separator: str) -> None:
+        self.lines, self.separator = np.array(lines), separator
+        self.notes: list[str] = []  # how the file was understood
+        self.sample_size = min(1000, 20 + 50_000 // len(header))
+        named = enumerate(zip(header, texts, strict=True), 1)
+        self.columns = [Cells(place, name, text, self) for place, (name, text) in named]
+        numbers = (cell for c in self.columns if c.kind == "number" for cell in c.sample)
+        sure = (cell for cell in numbers if kind(cell) == "number" and not THOUSANDS.match(cell))
+        self.decimal_marks = set("".join(sure)) & set(".,")  # as 0,5 shows and 1,200 does not
+
+
+def plain(name: str) -> str:
+    """Return a name in the form in which it is compared."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,5 +1,6 @@
 """Read the inputs and the y of a lesson from a user's file. See docs/data-files.md."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +10,16 @@ from numpy.typing import NDArray
 
 from numerics.errors import InputError, Term
 
-from .cells import Array
-from .choosing import choose_pair, is_counter, last_number, some, usable_inputs
-from .columns import IS_TOTAL, Table, open_table
-from .columns import Column as Column
+from .choosing import Column as Column
+from .choosing import as_input, choose_pair, choose_y, find, is_counter, named, some, usable
+from .columns import Array, Cells, Table
+from .formats import open_table
 from .text import explain, say, tr
 
 SPLITS = ("train", "validation", "test")
+TOTAL = re.compile(
+    r"(?i)((grand |sub)?totals?|sum|mean|average|[合总小]计|平均[值分数]?)( ?[(（].*)?:?"
+)
 
 
 @dataclass
@@ -85,9 +89,9 @@ def read_data(
     wanted = [*(given or ["x"]), y or "y", group or "split", time or "split"]
     try:
         table = open_table(path, encoding, several, wanted)
-        names = [n for name in given for n in ([name] if table.named(name) else name.split(","))]
-        xs = list(dict.fromkeys(table.find(name.strip()) for name in names if name.strip()))
-        roles = [table.find(name.strip()) if name else None for name in (y, group, time)]
+        names = [n for name in given for n in ([name] if named(table, name) else name.split(","))]
+        xs = list(dict.fromkeys(find(table, name.strip()) for name in names if name.strip()))
+        roles = [find(table, name.strip()) if name else None for name in (y, group, time)]
         return _gather(path.name, table, xs, *roles, use_split=use_split, several=several)
     except OSError as error:
         reason = tr(error.strerror or "")
@@ -97,8 +101,8 @@ def read_data(
 
 
 def _gather(
-    file: str, table: Table, xs: list[int], y: int | None, group: int | None, time: int | None,
-    *, use_split: bool, several: bool,
+    file: str, table: Table, xs: list[Cells], y: Cells | None, group: Cells | None,
+    time: Cells | None, *, use_split: bool, several: bool,
 ) -> Data:
     if len(xs) > 1 and not several:
         raise InputError("this lesson takes one --x. For several, run 08_your_data.py.")
@@ -107,59 +111,61 @@ def _gather(
     by_default = not xs or y is None
     if not several:
         *xs, y = choose_pair(table, xs[0] if xs else None, y, group, time)
-    elif y is None:
-        y = last_number(table, [*xs, group, time])
-    words = [i for i in table.of_kind("text") if table.samples[i]]
-    split = next((i for i in table.named("split") if i in words), None)
-    if split is not None and not use_split:
+    y = y or choose_y(table, [*xs, group, time])
+    split = next((c for c in named(table, "split") if c.kind == "text" and c.sample), None)
+    if split and not use_split:
         table.notes.append(tr("The file's own split is not used: this lesson takes all the rows."))
 
-    inputs = {} if several else {xs[0]: table.numbers_or_dates(xs[0])}
-    needed = {"y": table.numbers(y)}
-    if group is not None:
-        needed["groups"] = table.cells(group).codes()[0]
-    if time is not None:
-        needed["time"] = table.numbers_or_dates(time)[1]
-    if split is not None and use_split:
-        needed["split"] = _splits(table, split)
+    inputs = {} if several else {xs[0]: as_input(xs[0])}
+    needed = {"y": y.numbers()}
+    if group:
+        needed["groups"] = group.codes()[0]
+    if time:
+        needed["time"] = time.quantities()
+    if split and use_split:
+        needed["split"] = _splits(split)
     keep = ~np.isnan(sum([*needed.values(), *(values for _, values in inputs.values())]))
-    inputs = inputs or usable_inputs(table, xs, y, [group, split], keep)
+    inputs = inputs or usable(table, xs, y, [group, split], keep)
     x = np.column_stack([values for _, values in inputs.values()])
-    _refuse_sums(x, needed["y"], table.lines)
+    _refuse_totals(table, x, needed["y"])
 
-    unused = (i for i in table.of_kind("number", "date") if i not in (y, group, time, *inputs))
-    others = [table.name(i) for i in unused if not is_counter(table, i)]
+    unused = (c for c in table.columns if c not in (y, group, time) and c not in inputs)
+    others = [c.name for c in unused if c.kind != "text" and not is_counter(c)]
     if others and by_default and not several:
         table.notes.append(tr("Other columns for --x or --y: {columns}.", columns=some(others)))
     kept = {role: values[keep] for role, values in needed.items()}
     return Data(
         file, x[keep] if several else x[keep, 0], kept["y"],
-        inputs=[column for column, _ in inputs.values()], y_name=table.name(y),
-        lines=np.array(table.lines)[keep], split=kept.get("split"),
-        groups=kept.get("groups"), group_name="" if group is None else table.name(group),
-        time=kept.get("time"), time_name="" if time is None else table.name(time),
+        inputs=[column for column, _ in inputs.values()], y_name=y.name,
+        lines=table.lines[keep], split=kept.get("split"),
+        groups=kept.get("groups"), group_name=group.name if group else "",
+        time=kept.get("time"), time_name=time.name if time else "",
         others=others, dropped=int((~keep).sum()), notes=table.notes,
     )
 
 
-def _splits(table: Table, column: int) -> Array:
-    cells = table.cells(column)
+def _splits(cells: Cells) -> Array:
     split = cells.convert(lambda word: SPLITS.index(word.lower()))
-    if len(split) < len(cells.lines):
+    if len(split) < len(cells.table.lines):
         message = Term("line {line}: split must be train, validation or test, not {cell!r}.")
         raise cells.error(len(split), message)
     return split
 
 
-def _refuse_sums(x: Array, y: Array, lines: Sequence[int]) -> None:
-    """Refuse a closing row whose y is the sum of those above, and whose x is their sum or mean."""
+def _refuse_totals(table: Table, x: Array, y: Array) -> None:
+    """Refuse a closing row that is labelled as a total, or that sums up the rows above it."""
 
     def is_sum(i: int) -> bool:
         stands_out = abs(y[i]) > np.nanmax(np.abs(y[:i]), initial=0)
         return stands_out and bool(np.isclose(y[i], np.nansum(y[:i]), rtol=1e-4, atol=0))
 
-    for i in range(max(len(y) - 5, 6), len(y)):
-        if is_sum(i) and not is_sum(i - 1):  # in a series that doubles, every row is such a sum
+    tails = zip(*(c.text.rsplit("\n", 5)[:0:-1] for c in table.columns), strict=True)
+    for i, row in zip(range(len(y) - 1, 0, -1), tails, strict=False):
+        label, column = next(pair for pair in zip(row, table.columns, strict=True) if pair[0])
+        # A label that comes up again is a category, and in a series that doubles every y is a sum.
+        is_total = bool(TOTAL.fullmatch(label)) and column.text.split("\n").count(label) == 1
+        if i >= 6 and is_sum(i) and not is_sum(i - 1):
             sums = np.nansum(x[:i], axis=0)
-            if np.isclose(x[i], [sums, sums / i], rtol=0.01, atol=0).any():
-                raise InputError(IS_TOTAL, line=lines[i])
+            is_total |= bool(np.isclose(x[i], [sums, sums / i], rtol=0.01, atol=0).any())
+        if is_total:
+            raise InputError("line {line} is a total, not data. Remove it.", line=table.lines[i])

@@ -61,6 +61,13 @@ def days(*moment):
         '% the "first run\nx y\n1 2.5\n% 9 9\n2 -4\n3 7\n',
         'x,y,note\n1,2.5,"a\n# b"\n2,-4,\n3,7\n',
         "Exported,2024-01-05\nRows,3\n\nname,x,y\na,1,2.5\nb,2,-4\nc,3,7\n",
+        "x\ty\n1\t\t2.5\n2\t\t-4\n3\t7\n",
+        "#\tx\ty\n1\t1\t2.5\n2\t2\t-4\n3\t3\t7\n",
+        "Date:,2020-01-02\n1,2.5\n2,-4\n3,7\n",
+        "9 x 4 cm,1,2.5\n5 x 2 cm,2,-4\n7 x 3 cm,3,7\n",
+        "x,y\n1,1,2.5\n2,2,-4.0\n3,3,7.0\n",
+        'x,y,note\n1,2.5,"a, 5, b\nc, d, e"\n2,-4,\n3,7,\n',
+        pytest.param("x,y,note\n1,2.5," + "a" * 200_000 + "\n2,-4,\n3,7,\n", id="a long cell"),
     ],
 )
 def test_files_as_people_save_them(read, text):
@@ -167,6 +174,7 @@ def test_a_name_labels_its_own_column(read):
     assert list(data.lines) == [3, 4, 5]
     with pytest.raises(InputError, match=r"2 \(Height \(cm\)\), 3 \(Weight\)"):
         read(text, y="Height")
+    assert read("x\tmy y\nford\t1\t2.5\nfiat\t2\t4\n").y_name == "my y"
     assert list(read('"a, b",c\n5,2\n7,3\n', "a, b").x) == [5, 7]
     assert read("body,car\nmass,speed\n5,2\n7,3\n", "speed").y_name == "mass"
     assert read("My data\n\n# t v\n5 2\n7 3\n").x_name == "t"
@@ -196,6 +204,11 @@ def test_default_columns(read, header, options, x, y, others):
     data = read(header + "\n1,50,7\n2,80,9\n3,65,8\n", **options)
     assert (data.x_name, data.y_name, data.others) == (x, y, others)
     assert all(name in data.notes[0] for name in others)
+
+
+def test_a_footer_does_not_make_the_row_index_an_input(read):
+    data = read(",a,b\n0,5,7\n1,8,9\n2,6,4\nEND\n")
+    assert (list(data.x), list(data.y), data.dropped) == ([5, 8, 6], [7, 9, 4], 1)
 
 
 def test_a_date_is_the_default_x_only_where_numbers_run_out(read):
@@ -288,10 +301,20 @@ def test_several_inputs_by_name(read, x):
     assert (data.x_name, data.x.shape, data.notes) == ("colour, id", (6, 2), [])
 
 
+def test_a_column_named_y_is_predicted_from_several_inputs(read):
+    data = read("y,a,b\n5,2,7\n3,4,1\n", several=True)
+    assert (data.y_name, data.x_name, data.notes) == ("y", "a, b", [])
+
+
 def test_a_slip_among_numbers_is_refused_and_a_set_of_labels_is_not(read):
     with pytest.raises(InputError, match="line 22: 'oops'"):
         read("a,y\n" + "1,2\n3,5\n" * 10 + "oops,1\n", several=True)
     assert read("a,y\n" + "1,2\n2,5\n3+,1\n" * 3, several=True).inputs[0].labels == ("1", "2", "3+")
+
+
+def test_labels_that_look_the_same_are_one_category(read):
+    data = read("town,y\nNew York,1\nNew\xa0York,2\nK\xf6ln,3\nKo\u0308ln,4\n", several=True)
+    assert data.inputs[0].labels == ("Köln", "New York")
 
 
 def test_every_line_is_accounted_for_across_blocks(read):
