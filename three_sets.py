@@ -49,6 +49,10 @@ class Sets:
         if time is None:  # deal the rows again, in the same proportion; large deals hardly differ
             shares, count = [self.m, len(self.validation)], min(200, max(8, 40_000 // n))
             self.deals = [Split(*partition(n, shares, rng, groups)) for _ in range(count)]
+        else:  # the last rows are never trained on, so no verdict sees them
+            is_trained = np.isin(np.arange(n), np.concatenate([rows for rows, _ in self.deals]))
+            if np.isfinite(self.floor[is_trained]).any():
+                self.floor[~is_trained] = np.nan
 
     def groups(self, rows: Rows) -> Labels:
         return None if self.study.groups is None else self.study.groups[rows]

@@ -331,6 +331,7 @@ def test_dates_plot_as_dates_and_time_tests_on_the_future(tmp_path):
     assert list(np.concatenate(drawn)) == list(months)
     assert forward["diagnosis"]["floor"][0] > 2 * mixed["diagnosis"]["floor"][0]
     assert "drift" in forward.text
+    assert f"about {forward['diagnosis']['floor'][0]:.3g}." in forward.text
 
 
 @pytest.mark.parametrize("row", [7, 30, 55])
