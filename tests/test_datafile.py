@@ -177,6 +177,7 @@ def test_a_name_labels_its_own_column(read):
     assert read("x\tmy y\nford\t1\t2.5\nfiat\t2\t4\n").y_name == "my y"
     assert list(read('"a, b",c\n5,2\n7,3\n', "a, b").x) == [5, 7]
     assert read("body,car\nmass,speed\n5,2\n7,3\n", "speed").y_name == "mass"
+    assert read(",Trial,\nt,v,w\n5,2,1\n7,3,4\n").y_name == "v"
     assert read("My data\n\n# t v\n5 2\n7 3\n").x_name == "t"
 
 
