@@ -10,6 +10,7 @@ from .records import Row, is_comment, records
 
 SEPARATORS = "\t;, "
 YEAR = re.compile(r"(19|20)\d\d")
+BARE_YEAR = re.compile(r"\s*(19|20)\d\d\b")
 DECIMAL_COMMAS = re.compile(r"(^|\s)-?\d+,\d+(e[-+]\d+)?\s+-?\d", re.I)  # as in 1,5 2,5
 CUT_NUMBER = {  # an unquoted row that may hold 10,500 or 10,5 or 70 620
     ",": re.compile(r'(?!").*(?<![\d.])[1-9]\d{0,2},\d{3}\b|(?!.*[".]).*\d,\d'),
@@ -94,15 +95,16 @@ def _headers(lines: list[str], rows: Rows, body: Rows, start: int, separator: st
     if is_comment(lines[last - 1]):
         for _, row in records([lines[last - 1].lstrip("#% ")], separator, strict=False):
             above[last] = [cell.strip() for cell in row] or [""]
-    pattern = CUT_NUMBER.get(separator)
-    is_cut = pattern and all(pattern.match(lines[n - 1]) for n in body)
+    # A bare year is likelier data than a row's name, and the short line above it a title.
+    patterns = filter(None, [CUT_NUMBER.get(separator), BARE_YEAR])
+    is_unsure = any(all(pattern.match(lines[n - 1]) for n in body) for pattern in patterns)
     for n, row in above.items():
         row = row[1:] if row[0].endswith(":") else row  # as in "Data: y x"
         is_short = len(row) == width - 1 > 1 and n in rows and n == start - 1
-        if is_short and not is_cut and not count_values(row) and _has_row_names(body):
+        if is_short and not is_unsure and not count_values(row) and _has_row_names(body):
             row = ["", *row]
         any_width = n in rows and separator != " "  # comments and spaced words may be titles
-        if any(row[1:]) and (len(row) == width or any_width or (is_short and is_cut)):
+        if any(row[1:]) and (len(row) == width or any_width or (is_short and is_unsure)):
             found[n] = row  # rows that are longer than their header are then refused
     last = max(found, default=0)
     close = [n for n in found if len(found[n]) == width and all(map(str.strip, lines[n:last]))]

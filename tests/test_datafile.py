@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 import sys
 from datetime import date, datetime, timedelta
 
@@ -530,3 +531,13 @@ def test_the_courses_file():
 def test_the_textbooks_auto_file():
     data = read_data(SHARED / "Auto.csv", "Horsepower", "mpg")
     assert (len(data.x), data.dropped) == (392, 5)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_title_above_years_is_not_taken_for_names_of_the_other_columns(tmp_path, separator):
+    text = "Annual,results\n2001,1.5,7.5\n2002,2.5,8.5\n2003,4.5,9.5\n".replace(",", separator)
+    (tmp_path / "years.csv").write_text(text)
+    with pytest.raises(InputError, match="line 2 has 3 cells"):
+        read_data(tmp_path / "years.csv")
+    (tmp_path / "years.csv").write_text(re.sub(r"(200\d)", r'"\1"', text))  # as R writes row names
+    assert list(read_data(tmp_path / "years.csv").x) == [1.5, 2.5, 4.5]
