@@ -50,51 +50,62 @@ def neighbours_in_space(x: Array, y: Array, x_new: Array, ks: list[int]) -> Arra
 
 
 def trees_on_a_line(x: Array, y: Array, x_new: Array, depths: list[float]) -> Array:
-    """Grow one tree per set, and read off its predictions at each depth.
-
-    Every cut lies midway between two rows, so a new point shares the leaf of its nearest row.
-    """
+    """Grow one tree per set, and read off its predictions at each depth."""
     x, y = _in_order(x, y)
-    nearest = _windows(x, x_new, 1)
     preds = np.empty((len(depths), *x_new.shape))
-    levels, grown, fitted = _levels(x, y), -1, y
+    levels, grown, fitted = _levels(x, y, x_new), -1, np.empty(0)
     for i in np.argsort(depths):
-        if depths[i] >= y.shape[1] - 1:  # deep enough for a leaf per row, however the cuts fall
-            grown, fitted = depths[i], y
+        if depths[i] >= y.shape[1] - 1:  # a leaf per row, however the cuts fall: the nearest label
+            grown, fitted = depths[i], y.take(_windows(x, x_new, 1))
         while grown < depths[i]:
-            grown, fitted = grown + 1, next(levels, y)
-        preds[i] = fitted.take(nearest)
+            grown, fitted = grown + 1, next(levels, fitted)
+        preds[i] = fitted
     return preds
 
 
-def _levels(x: Array, y: Array) -> Iterator[Array]:
-    """Yield each sorted row's leaf mean at depth 0, 1, …, until no cut helps.
+def _levels(x: Array, y: Array, x_new: Array) -> Iterator[Array]:
+    """Yield the predictions at depth 0, 1, …, until no cut helps.
+
+    The sorted sets lie end to end, and leaf j holds the rows from bounds[j] up to bounds[j + 1].
+    """
+    bounds = np.arange(0, y.size + 1, y.shape[1])
+    leaf = np.arange(len(y)).repeat(x_new.shape[1]).reshape(x_new.shape)  # of each new point
+    x = x.ravel()
+    can_cut = np.append(x[:-1] < x[1:], False).astype(float)  # after this row
+    while True:
+        starts, sizes = bounds[:-1], bounds[1:] - bounds[:-1]
+        means = np.add.reduceat(y.ravel(), starts) / sizes
+        yield means.take(leaf)
+
+        gain = _gains(y - means.repeat(sizes).reshape(y.shape), starts, sizes)
+        gain *= can_cut
+        best = np.maximum.reduceat(gain, starts)
+        enough = best * (1 - 1e-12)  # of cuts that are equal but for rounding, take the first
+        good, is_cut = np.flatnonzero(gain > enough.repeat(sizes)), best > enough
+        if not len(good):
+            return
+        cuts = good[good.searchsorted(starts[is_cut])] + 1
+        edges = np.full(len(starts), np.inf)
+        edges[is_cut] = (x[cuts - 1] + x[cuts]) / 2
+        bounds = np.sort(np.concatenate([bounds, cuts]))
+        leaf = bounds.searchsorted(starts).take(leaf) + (x_new > edges.take(leaf))
+
+
+def _gains(residuals: Array, starts: Indices, sizes: Indices) -> Array:
+    """Score a cut after each row by |L|/√(l·r), or by 0 at the end of a leaf.
 
     A cut with l rows of its leaf on the left and r on the right lowers the squared error by
     (l + r)·L²/(l·r), where L is the sum of the residuals on the left. A leaf's residuals sum to
-    0, so one running sum gives L in every leaf.
+    0, so one running sum gives L in every leaf. Working in place keeps the arrays in the cache.
     """
-    is_start, can_cut = np.zeros(y.shape, bool), np.zeros(y.shape, bool)
-    is_start[:, 0], can_cut[:, :-1] = True, x[:, :-1] < x[:, 1:]
-    position = np.arange(1.0, y.size + 1)
-    while True:
-        starts = np.flatnonzero(is_start)
-        sizes = np.diff(starts, append=y.size)
-        leaf = np.arange(len(starts)).repeat(sizes)
-        fitted = (np.add.reduceat(y.ravel(), starts) / sizes).take(leaf).reshape(y.shape)
-        yield fitted
-
-        left = position - starts.astype(float).take(leaf)
-        right = sizes.astype(float).take(leaf) - left
-        sums = np.cumsum(y - fitted, axis=1) * can_cut
-        gain = np.abs(sums).ravel() / np.sqrt(np.maximum(left * right, 1))
-        best = np.maximum.reduceat(gain, starts)
-        # Of cuts that are equal but for rounding, the first.
-        cuts = np.flatnonzero(gain > (best * (1 - 1e-12)).take(leaf))
-        if not len(cuts):
-            return
-        cuts = cuts[np.diff(leaf[cuts], prepend=-1) > 0]
-        is_start.ravel()[cuts + 1], can_cut.ravel()[cuts] = True, False
+    left, right = np.arange(1.0, residuals.size + 1), sizes.astype(float).repeat(sizes)
+    left -= starts.astype(float).repeat(sizes)
+    right -= left
+    right[starts + sizes - 1] = np.inf
+    left *= right
+    gain = residuals.cumsum(axis=1).ravel()
+    gain /= np.sqrt(left, out=left)
+    return np.asarray(np.abs(gain, out=gain))
 
 
 def _in_order(x: Array, y: Array) -> tuple[Array, Array]:
