@@ -8,14 +8,14 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 1. N_TRAIN = 300. Is the lowest error at more neighbours or at fewer? At a larger λ or a smaller?
 2. NOISE_STD = 0. Which dials still have a U?
 3. BAG_DEPTH = 1. Does bagging do as much for a tree with a single cut?
-4. In five to ten lines, write a model that averages all the labels, with weights
-   exp(−(x − x_new)²/2h²). Pass it to `measure` for several widths h. Is h a dial too?
+4. In five to ten lines, write `model(x, y, x_new)`: at each new point, the mean of y with weights
+   exp(−(x − x_new)²/2h²). Pass it to `measure` for h = 0.3, 0.05 and 0.01. Is h a dial too?
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import inf, isfinite, isnan
-from typing import Any, NamedTuple
+from math import ceil, inf, isfinite, isnan
+from typing import Any
 
 from support import checks
 from support.lesson import Lesson, run
@@ -24,23 +24,13 @@ from support.text import explain, heading, join, say
 
 import numpy as np
 
+import other_models as models
 from datasets import Problem, Target, sine_target, spike_target, step_target
 from gen_tools import Measured, measure, training_sets
 from linear_models import effective_parameters, polynomial
 from numerics.errors import Term
 from numerics.estimate import Estimate, clearly_below, margin, mean_of
 from numerics.lifting import Model
-from other_models import (
-    BUMPS,
-    MOST_STEPS,
-    bagged,
-    descent_parameters,
-    gaussian_basis,
-    gaussian_features,
-    gradient_descent,
-    neighbours,
-    tree,
-)
 from plots import lesson_06 as plots
 from true_error import true_by_degree
 
@@ -49,31 +39,27 @@ TARGET = sine_target  # any function of x
 NOISE_STD = 0.3  # σ: a number, or a function of x
 INPUTS = "uniform"  # on [0, 1]; or "even"; or a distribution, such as scipy.stats.beta(2, 2)
 N_TRAIN = 30  # points in each training set
-REPEATS = 2000  # training sets drawn; demo 3 draws a quarter as many for each target
+REPEATS = 2000  # training sets drawn; demo 3 draws a quarter as many per target, but at least 30
 
 NEIGHBOURS = [1, 2, 3, 5, 10, 30]
 LAMBDAS = [1e-5, 1e-3, 0.01, 0.03, 0.1, 1]
-DEPTHS = [0, 1, 2, 3, 5, 10]
+DEPTHS = [0, 1, 2, 3, 5, inf]  # at inf, the cuts go on until each point stands alone
 STEPS = [1, 3, 10, 100, 1000, 100_000]
 DEGREES: Sequence[int] = range(8)
 
 BAG_SIZES = [1, 2, 5, 10, 25]  # trees in a bag
-BAG_DEPTH = inf  # no limit: the cuts go on until each point stands alone
+BAG_DEPTH = inf
 
 
-class Dial(NamedTuple):
-    model: Callable[[Any], Model]
-    settings: Sequence[float]  # from the simplest model to the most flexible
-
-
-def dials() -> dict[str, Dial]:
+def dials() -> dict[str, tuple[Callable[[Any], Model], Sequence[float]]]:
+    """Return each model and its settings, simplest first. `Term` marks a name for translation."""
     ks = sorted({min(k, N_TRAIN) for k in NEIGHBOURS})  # there are no more neighbours than points
     return {
-        Term("neighbours"): Dial(neighbours, ks[::-1]),
-        Term("bumps"): Dial(gaussian_basis, LAMBDAS[::-1]),
-        Term("tree"): Dial(tree, DEPTHS),
-        Term("descent"): Dial(gradient_descent, STEPS),
-        Term("polynomial"): Dial(polynomial, DEGREES),
+        Term("neighbours"): (models.neighbours, ks[::-1]),
+        Term("bumps"): (models.gaussian_basis, LAMBDAS[::-1]),
+        Term("tree"): (models.tree, DEPTHS),
+        Term("descent"): (models.gradient_descent, STEPS),
+        Term("polynomial"): (polynomial, DEGREES),
     }
 
 
@@ -100,36 +86,34 @@ def introduce(lesson: Lesson) -> Problem:
     checks.workload("REPEATS × (N_TRAIN + 200) × max(BAG_SIZES)", rows, 5 * 10**8)
     problem = checks.problem(Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS))
     explain("Each model has a setting, its dial, that runs from simple to flexible:")
-    say("neighbours: the mean label of the k nearest points. The dial is k.")
-    say("bumps: a sum of {bumps} Gaussian bumps, fitted by ridge. The dial is λ.", bumps=BUMPS)
-    say("tree: cut x in two, then each part, and predict each part's mean label. The dial is the "
-        "depth, or rounds of cuts.")
-    say("descent: the same bumps, fitted by gradient descent, in small steps from a flat start. "
-        "The dial is the number of steps: this is early stopping.")
+    say("neighbours: the mean y of the k nearest points. Small k is flexible.")
+    say("bumps: {bumps} bell curves along x, added up, with heights fitted by ridge. A small "
+        "penalty λ is flexible.", bumps=models.BUMPS)
+    say("tree: cut the x axis in two where that fits best, then each part again, and predict each "
+        "part's mean y. The dial is the depth: the rounds of cuts.")
+    say("descent: the same bumps start flat, and each step of gradient descent nudges them towards "
+        "the points. The dial is how many steps (early stopping).")
     return problem
 
 
 def demo_dials(lesson: Lesson, problem: Problem) -> None:
     tables = turn_dials(lesson, 1, problem, REPEATS)
     lesson.export("dials", [row for table in tables.values() for row in table.rows])
-    linear = {
-        name: [{**row, "parameters": p} for row, p in zip(tables[name].rows, counts, strict=True)]
-        for name, counts in count_parameters(lesson, problem).items()
-    }
-    axis = lesson.export("parameters", [row for rows in linear.values() for row in rows])
+    for name, counts in count_parameters(lesson, problem).items():
+        pairs = zip(tables[name].rows, counts, strict=True)
+        tables[name] = Table({**row, "parameters": count} for row, count in pairs)
+    counted = [table.rows for name, table in tables.items() if name != "tree"]
+    axis = lesson.export("parameters", [row for rows in counted for row in rows])
     del tables["polynomial"]  # lesson 01 has its table
 
     heading("1. Four dials, on {repeats:,} training sets of {n} points", repeats=REPEATS, n=N_TRAIN)
     explain(
-        "total, the test error, is bias² + variance + the noise, {noise}. Effective parameters add "
-        "up how far each label pulls the fit at its own x, which for a polynomial counts its "
-        "coefficients. A tree has no fixed count.",
+        "total, the test error, is bias² + variance + noise ({noise}). Effective parameters are "
+        "the coefficients that a polynomial would need to follow the noise as closely. A tree has "
+        "no fixed count.",
         noise=problem.noise,
     )
-    lesson.show([
-        {**row, "parameters": row.get("parameters")}
-        for name, table in tables.items() for row in linear.get(name, table.rows)
-    ])
+    lesson.show([{**r, "parameters": r.get("parameters")} for t in tables.values() for r in t.rows])
     if with_u := [name for name, table in tables.items() if has_u(table)]:
         say("The test error makes a U for {models}: too simple a setting has more bias², and too "
             "flexible a one more variance.", models=join(with_u))
@@ -137,25 +121,24 @@ def demo_dials(lesson: Lesson, problem: Problem) -> None:
             say("Training error cannot find the bottom: it is lowest at the flexible end.")
     if others := [name for name in tables if name not in with_u]:
         say("These settings show no clear U for {models}.", models=join(others))
-    counts = [low["parameters"] for low in map(lowest, linear.values()) if isfinite(low["total"])]
-    if min(counts) < 0.8 * max(counts):
-        say("Effective parameters put all but the tree on one scale with the polynomials. Their "
-            "lowest test errors come at {few:,.1f} to {many:,.1f} parameters.",
-            few=min(counts), many=max(counts))
-
+    best = [row["parameters"] for row in map(lowest, counted) if isfinite(row["total"])]
+    if min(best) < 0.8 * max(best):
+        say("Polynomials, neighbours, bumps and descent each have their lowest test error between "
+            "{few} and {many} effective parameters.", few=int(min(best)), many=ceil(max(best)))
     lesson.figure("06_fits", lambda fig: plots.fits(fig, problem, sample(lesson, problem, tables)))
     lesson.figure("06_dials", plots.dials, tables, problem.noise)
     lesson.figure("06_parameters", plots.parameters, axis, problem.noise)
 
 
 def count_parameters(lesson: Lesson, problem: Problem) -> dict[str, Any]:
-    """Return Σ ∂fit(xᵢ)/∂yᵢ at each setting, for the models whose fit is linear in the labels."""
+    """Raise one y by 1, and see how far the fit rises at its x. The count sums that over all n."""
     x, _ = next(training_sets(problem, min(REPEATS, 200), lesson.rng(1)))
-    Phi = gaussian_features(x, x)
+    Phi = models.gaussian_features(x, x)
+    settings = {name: values for name, (_, values) in dials().items()}
     return {
-        "neighbours": [N_TRAIN / k for k in dials()["neighbours"].settings],
-        "bumps": effective_parameters(Phi, dials()["bumps"].settings).mean(axis=1),
-        "descent": descent_parameters(Phi, STEPS).mean(axis=1),
+        "neighbours": [N_TRAIN / k for k in settings["neighbours"]],  # each rise is 1/k
+        "bumps": effective_parameters(Phi, settings["bumps"]).mean(axis=1),
+        "descent": models.descent_parameters(Phi, STEPS).mean(axis=1),
         "polynomial": [min(k + 1, N_TRAIN) for k in DEGREES],
     }
 
@@ -174,11 +157,11 @@ def has_u(table: Table) -> bool:
 
 
 def demo_bagging(lesson: Lesson, problem: Problem) -> None:
-    sizes = sorted({1, 2, *BAG_SIZES})
-    most, resampling = sizes[-1], lesson.rng(2, 1)
-    models = [tree(BAG_DEPTH), bagged(tree(BAG_DEPTH), sizes, resampling)]
-    models += [polynomial(1), bagged(polynomial(1), most, resampling)]
-    plain, *bags, line, lines = measure(problem, models, REPEATS, lesson.rng(2))
+    sizes, rng, tree = sorted({1, 2, *BAG_SIZES}), lesson.rng(2, 1), models.tree(BAG_DEPTH)
+    most = sizes[-1]
+    trees = [tree, models.bagged(tree, sizes, rng)]
+    straight = [polynomial(1), models.bagged(polynomial(1), most, rng)]
+    plain, *bags, line, lines = measure(problem, trees + straight, REPEATS, lesson.rng(2))
     # The mean of B fits with variance v and correlation ρ has variance ρv + (1 − ρ)v/B.
     one, bag = bags[0], bags[-1]
     floor = (most * bag.variance - one.variance) / (most - 1)  # ρv, solved from B = 1 and the most
@@ -187,7 +170,7 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
     explain(
         "A resample draws {n} points from the training set at random, so it repeats some and "
         "misses others. Bagging fits a model to each of many resamples, and averages the fits. "
-        "The trees' depth limit is {depth}.",
+        "A plain model fits the whole set once. Trees have depth {depth}.",
         n=N_TRAIN, depth=BAG_DEPTH,
     )
     rows = [(Term("plain tree"), 1, plain)]
@@ -205,14 +188,13 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
         say("Bagging helps: a bag of {most} trees beats the plain tree.", most=most)
     near_floor = bag.variance / 2 < floor < bag.variance  # from further off, it is poorly known
     if has_floor := near_floor and clearly_below(bag.expected, one.expected):
-        say("More trees bring variance down to a floor of about {floor}. They share a training "
-            "set, so their correlation is about {rho:.2f}, and that share of one resampled tree's "
-            "variance never averages out.",
+        say("More trees bring variance down only to a floor of about {floor}. Averaging removes "
+            "the luck of the resamples, but not that of the training set, which all the trees "
+            "share: their correlation is about {rho:.2f}.",
             floor=Estimate(floor, bag.expected.se), rho=floor / one.variance)
     change = mean_of(lines.test_errors - line.test_errors)  # set by set
     if abs(change) + margin(change) < 0.02 * line.total:
-        say("Bagging a straight line does next to nothing: the mean of its refits is close to the "
-            "plain line.")
+        say("Bagging a straight line does next to nothing: the refits average out.")
     lesson.figure("06_bagging", plots.bagging, table, floor if has_floor else None)
     lesson.figure("06_bagging_along_x", plots.along_x, problem, plain, bag, most)
 
@@ -224,20 +206,20 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
         Term("step"): lambda x: step_target((x - low) / (high - low)),
         Term("spike"): lambda x: spike_target((x - low) / (high - low)),
     }
-    contests, unknown = [], []
+    contests, unknown = {}, []
     for name, target in targets.items():
         task = replace(problem, target=target)
-        tables = turn_dials(lesson, 3, task, max(2, REPEATS // 4)).values()
+        tables = turn_dials(lesson, 3, task, max(30, REPEATS // 4)).values()  # a few can be lucky
         entries = Table({"target": name, **lowest(table.rows)} for table in tables)
         if any(np.isnan(table["total"]).any() for table in tables):
             unknown.append(name)
         first = lowest(entries.rows)
-        leader = dials()[first["model"]].model(first["setting"])
-        contests.append(plots.Contest(task, entries, leader))
+        model, _ = dials()[first["model"]]
+        contests[name] = plots.Contest(task, entries, model(first["setting"]))
 
     heading("3. Is one model best everywhere?")
     explain("Each model's lowest test error, over its settings, on three targets:")
-    columns = {name: contest.entries for name, contest in zip(targets, contests, strict=True)}
+    columns = {name: contest.entries for name, contest in contests.items()}
     lesson.export("contest", [row for entries in columns.values() for row in entries.rows])
     lesson.show([
         {"model": model} | {name: entries.rows[i]["total"] for name, entries in columns.items()}
@@ -255,7 +237,7 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
             say("{target}: a tie between {models}.", target=name, models=join(won))
     if unknown:
         say("{targets}: degrees whose error is unknown did not compete.", targets=join(unknown))
-    lesson.figure("06_contest", plots.contest, contests, lesson.rng(3))
+    lesson.figure("06_contest", plots.contest, list(contests.values()), lesson.rng(3))
 
 
 def sample(lesson: Lesson, problem: Problem, tables: dict[str, Table]) -> list[plots.Fits]:
@@ -270,12 +252,16 @@ def sample(lesson: Lesson, problem: Problem, tables: dict[str, Table]) -> list[p
     return panels
 
 
+def check_depth(name: str, depth: Any) -> Any:
+    return inf if str(depth) == "inf" else checks.whole(0, 100)(name, depth)
+
+
 if __name__ == "__main__":
     run(
         globals(), introduce, [demo_dials, demo_bagging, demo_contest],
         NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
-        DEPTHS=checks.each(checks.whole(0, 100)),
-        BAG_DEPTH=lambda name, d: inf if str(d) == "inf" else checks.whole(0, 100)(name, d),
-        STEPS=checks.each(checks.whole(0, MOST_STEPS)),
+        DEPTHS=checks.each(check_depth),
+        BAG_DEPTH=check_depth,
+        STEPS=checks.each(checks.whole(0, models.MOST_STEPS)),
         BAG_SIZES=checks.each(checks.whole(1, 10_000)),
     )

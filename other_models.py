@@ -6,6 +6,8 @@ Each function returns a model, (x, y, x_new) → predictions, for `measure` or t
     neighbours([1, 3])(x, y, x_new)     a list gives a family         →  (2, m)
 
 A stack of training sets, x and y (..., n), gives (..., m), with the family's axis first.
+`@stacked` sees to these shapes: the function under it gets S sets as x and y (S, n) and x_new
+(S, m), and returns (M, S, m) for M settings.
 """
 
 from collections.abc import Sequence
@@ -121,21 +123,21 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
     holds the fits of the smaller ones. Every call draws fresh resamples from `rng`.
     """
     sizes, member = np.array(arguments.counts("counts", counts, 1)), as_family({"bagged": model})
-    rng = np.random.default_rng(arguments.generator(rng))
+    rng = np.random.default_rng(arguments.generator(rng))  # a RandomState has no `integers`
 
     @stacked(counts, sizes, floats_per_row=2 * int(sizes.max()), columns=True)
     def bag(x: Array, y: Array, x_new: Array) -> Array:
         (sets, n), total = y.shape, np.zeros((len(y), len(sizes), x_new.shape[1]))
-        order = np.argsort(x if x.ndim == 2 else x[..., 0], axis=1)  # sorted rows fit faster
-        order += n * np.arange(sets)[:, None]
+        first = n * np.arange(sets)[:, None]  # where each set begins, once they lie end to end
+        order = first + np.argsort(x if x.ndim == 2 else x[..., 0], axis=1)  # sorted fits faster
         x, y = x.reshape(sets * n, *x.shape[2:])[order.ravel()], y.take(order.ravel())
         for batch in batches(sizes.max(), 2 * (x.size + x_new.size)):
             fits = np.arange(batch.start, batch.stop)
-            rows = np.sort(rng.integers(n, size=(sets, len(fits), n), dtype=np.int32))
-            rows = rows + n * np.arange(sets)[:, None, None]
+            resamples = rng.integers(n, size=(sets, len(fits), n), dtype=np.int32)
+            rows = first[:, None] + np.sort(resamples)
             points = np.broadcast_to(x_new[:, None], (sets, len(fits), *x_new.shape[1:]))
-            preds = member(x.take(rows, axis=0), y.take(rows), points)[0]
-            total += (fits < sizes[:, None]).astype(float) @ preds
+            preds = member(x.take(rows, axis=0), y.take(rows), points)[0]  # (sets, fits, m)
+            total += (fits < sizes[:, None]).astype(float) @ preds  # a bag of B sums the first B
         return np.asarray((total / sizes[:, None]).swapaxes(0, 1))
 
     return bag

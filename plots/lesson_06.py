@@ -62,6 +62,7 @@ def fits(figure: Figure, problem: Problem, panels: Sequence[Fits]) -> None:
         axes.set(xlim=grid[[0, -1]], ylim=limits)
         axes.locator_params(axis="x", nbins=4, prune="upper")
         axes.label_outer()
+    figure.suptitle(tr("From simple, at the top, to flexible. The middle row has the lowest error"))
     style.legend_below(figure)
 
 
@@ -95,7 +96,7 @@ def parameters(figure: Figure, table: Table, noise: float) -> None:
     axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
     top = 1.1 * max(table["total"][0], 2 * np.nanmin(table["total"])) or 1
     axes.set(xscale="log", xlabel=tr("effective parameters"), ylabel=tr("test error"))
-    axes.set(title=tr("Unlike dials on one scale"), ylim=(0, top))
+    axes.set(title=tr("Different dials on one scale"), ylim=(0, top))
     style.label_lines(axes)
     style.mark_off_scale(axes)
 
@@ -149,6 +150,7 @@ def contest(figure: Figure, contests: Sequence[Contest], rng: np.random.Generato
         below.axvline(problem.noise, linestyle=":", color=style.BLACK, label=tr("noise"))
         below.set(xlabel=tr("lowest test error"), xlim=(0, right))
         below.invert_yaxis()
+    figure.suptitle(tr("Each target, with one fit by the model of lowest error"))
     style.legend_below(figure)
 
 

@@ -54,6 +54,7 @@ def predictions(model, setting, x, y, x_new):
         return Ridge(len(x) * setting).fit(bumps(x, x), y).predict(bumps(x_new, x))
     if setting == 0:
         return np.full(len(x_new), y.mean())
+    setting = min(setting, len(x))  # no tree grows deeper
     peer = {
         "neighbours": KNeighborsRegressor(int(setting)),
         "tree": DecisionTreeRegressor(max_depth=int(setting)),
@@ -74,6 +75,10 @@ def by_loop(model, setting, problem, repeats, demo):
     return [np.mean(train), bias2, variance, bias2 + variance + 0.09]
 
 
+def number(text):
+    return float(text.replace("∞", "inf"))
+
+
 def errors(row):
     return [row[name] for name in ERRORS]
 
@@ -85,7 +90,7 @@ def test_the_default_run(default):
     for sentence in (
         "makes a U for neighbours, bumps, tree, descent:",
         "Training error cannot find the bottom",
-        "lowest test errors come at 4.0 to 10.0 parameters",
+        "lowest test error between 4 and 10 effective parameters",
         "Bagging helps: 25 trees cut",
         "straight line does next to nothing",
         "No model is best everywhere",
@@ -93,6 +98,7 @@ def test_the_default_run(default):
     ):
         assert sentence in default.text
     assert "no clear U" not in default.text
+    assert default["dials"].at(model="tree", setting=np.inf)["train"] == 0
 
 
 @pytest.mark.parametrize(
@@ -155,7 +161,7 @@ def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
             pair[i] = y[rows][abs(x_new[:, None] - x[rows]).argmin(axis=1)]
     pairs -= pairs.mean(axis=0)
     covariance, variance = np.mean(pairs[:, 0] * pairs[:, 1]), np.mean(pairs**2)
-    floor, rho = re.search(r"floor of about (\S+)\. .* is about (\S+),", default.text).groups()
+    floor, rho = re.search(r"floor of about (\S+)\. .* is about (\S+)\. ", default.text).groups()
     assert_allclose([float(floor), float(rho)], [covariance, covariance / variance], rtol=0.04)
     bags = part(default["bagging"], model="bagged trees")
     assert_allclose(bags["variance"], covariance + (variance - covariance) / bags["fits"], 0.04)
@@ -167,7 +173,7 @@ def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
 def test_the_contest_holds_each_model_s_lowest_error(small, name, target):
     for model in FOUR:
         settings = part(small["dials"], model=model)["setting"]
-        rows = [by_loop(model, s, Problem(target, 0.3, 30), FEW // 4, 3) for s in settings]
+        rows = [by_loop(model, s, Problem(target, 0.3, 30), 30, 3) for s in settings]
         best = np.argmin([row[-1] for row in rows])
         entry = small["contest"].at(target=name, model=model)
         assert entry["setting"] == settings[best]
@@ -179,7 +185,7 @@ def test_the_dials_figures_show_their_tables(small):
     for panel, model in enumerate(FOUR):
         rows, axes = part(small["dials"], model=model), small.figures["06_dials"].axes[panel]
         assert axes.get_title() == model
-        assert_allclose([float(t.get_text()) for t in axes.get_xticklabels()], rows["setting"])
+        assert_allclose([number(t.get_text()) for t in axes.get_xticklabels()], rows["setting"])
         for label, column in zip(labels, ERRORS, strict=True):
             assert_allclose(small.line("06_dials", label, panel)[1], rows[column])
     for model in set(small["parameters"]["model"]):
@@ -192,14 +198,14 @@ def test_the_fits_figure_shows_the_settings_in_its_titles(small):
     for panel, axes in enumerate(small.figures["06_fits"].axes):
         model, setting = re.fullmatch(r"(\w+), \w+ = (\S+)", axes.get_title()).groups()
         grid, mean = small.line("06_fits", "mean fit", panel)
-        fits = [predictions(model, float(setting), *one, grid) for one in zip(x, y, strict=True)]
+        fits = [predictions(model, number(setting), *one, grid) for one in zip(x, y, strict=True)]
         assert_allclose(mean, np.mean(fits, axis=0), atol=1e-7)
         assert_allclose(small.line("06_fits", "single fits", panel)[1], fits[0], atol=1e-7)
         assert_allclose(small.line("06_fits", "one set, and its fit", panel), [x[0], y[0]])
         assert model == FOUR[panel % 4]
         if panel // 4 == 1:
             rows = part(small["dials"], model=model)
-            assert float(setting) == rows["setting"][rows["total"].argmin()]
+            assert number(setting) == rows["setting"][rows["total"].argmin()]
 
 
 def test_the_bagging_figures_show_their_table(small):
@@ -276,6 +282,12 @@ def test_a_wild_polynomial_cannot_win_on_a_few_lucky_sets():
     assert run["contest"].at(target="TARGET", model="polynomial")["setting"] == 1
 
 
+def test_two_training_sets_that_happen_to_agree_do_not_pick_a_winner():
+    edits = {"NOISE_STD": 0.01, "N_TRAIN": 300, "NEIGHBOURS": [3], "DEPTHS": [8], "REPEATS": 2}
+    run = Run(6, "--demo", 3, SEED=115, **edits)  # on the spike, the tree is truly a little better
+    assert "spike: the winner is neighbours" not in run.text
+
+
 def test_bagging_two_points_does_change_a_line():
     assert "next to nothing" not in Run(6, "--demo", 2, N_TRAIN=2, REPEATS=200).text
 
@@ -314,7 +326,7 @@ def test_sentences_stay_true_under_random_edits(seed):
         "N_TRAIN": pick.choice(SIZES),
         "NEIGHBOURS": some([1, 2, 3, 8, 20, 500]),
         "LAMBDAS": some(LAMBDAS),
-        "DEPTHS": some([0, 1, 2, 4, 8, 100]),
+        "DEPTHS": some([0, 1, 2, 4, 8, 100, "inf"]),
         "STEPS": some([0, 1, 10, 300, 10**5, 10**9]),
         "DEGREES": some(DEGREES[:9]),
         "BAG_SIZES": some([1, 3, 8, 20, 30]),
@@ -335,6 +347,12 @@ def test_sentences_stay_true_under_random_edits(seed):
         assert again["variance"][-1] > again["variance"][low]
         if "cannot find the bottom" in run.text:
             assert rows["train"][-1] == rows["train"].min()
+
+    for few, many in re.findall(r"between (\d+) and (\d+) effective", run.text):
+        for model in set(run["parameters"]["model"]):
+            rows = part(run["parameters"], model=model)
+            if np.isfinite(rows["total"]).any():
+                assert int(few) <= rows["parameters"][np.nanargmin(rows["total"])] <= int(many)
 
     plain, *_, bag, line, lines = other["bagging"]["total"]
     if "Bagging helps" in run.text:

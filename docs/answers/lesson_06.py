@@ -18,6 +18,6 @@ def kernel_smoother(h: float) -> Model:
     return model
 
 
-models = {f"h = {h}": kernel_smoother(h) for h in (0.3, 0.1, 0.05, 0.02, 0.003)}
+models = {f"h = {h}": kernel_smoother(h) for h in (0.3, 0.1, 0.05, 0.01, 0.003)}
 rows = measure_models(Problem(sine_target, 0.3, 30), models, 500, np.random.default_rng(0))
 print_table(rows, ["model", "train", "bias2", "variance", "total"])
