@@ -1,8 +1,8 @@
 """Do I need a better model, or more data?
 
-Climb a ladder of models on any table, and watch each one's error fall as it is given more rows.
+Try a ladder of models, from stiff to flexible, on any table, and give each one more and more rows.
 If another model does far better on the same rows, you need that model. If the error is still
-falling at the last row, more rows will help, and the curve says by about how much.
+falling at the last row, more rows will help, and this learning curve says by about how much.
 
     python3 08_your_data.py --data FILE --y COLUMN [--x A,B,C] [--group COLUMN] [--time COLUMN]
 
@@ -73,17 +73,24 @@ def introduce(lesson: Lesson) -> Study:
             "{rows} rows count as {count}.",
             rows=len(data.y), count=copies.max() + 1,
         )
-    if data.time is None and (dates := [c.name for c in data.inputs if c.kind == "date"]):
-        say("To score predictions of later dates, add --time {date}.", date=dates[0])
-    if suspects := giveaways(examples, lesson.rng(3)):
-        say(
-            "{y} is all but given away by {columns}. If you would not know that in time to "
-            "predict, name the other columns with --x.",
-            y=data.y_name, columns=join(suspects),
-        )
+    mention_leaks(data, giveaways(examples, lesson.rng(3)))
     findings = experiment(lesson, examples)
     mention_shortcuts(data, findings)
     return Study(data, findings)
+
+
+def mention_leaks(data: Data, suspects: list[str]) -> None:
+    """Point out the columns that could make the scores better than real predictions would be."""
+    if data.time is None and (dates := [c.name for c in data.inputs if c.kind == "date"]):
+        say("To score predictions of later dates, add --time {date}.", date=dates[0])
+    if data.groups is None and (subjects := [c.name for c in data.inputs if len(c.labels) >= 10]):
+        say("To score predictions for a new {name}, add --group {name}.", name=subjects[0])
+    if suspects:
+        say(
+            "{y} can be read almost exactly from {columns}. If you would not know that when "
+            "predicting, name the other columns with --x. If it is a time, add --time.",
+            y=data.y_name, columns=join(suspects),
+        )
 
 
 def mention_shortcuts(data: Data, findings: list[Finding]) -> None:
@@ -101,10 +108,11 @@ def mention_shortcuts(data: Data, findings: list[Finding]) -> None:
 def demo_models(lesson: Lesson, study: Study) -> None:
     heading("1. A ladder of models")
     explain(
-        "The ladder runs from the mean of y, through least squares, ridge on squares and products, "
-        "and an average of the nearest rows, to ridge on a smooth bump (a kernel) at every row. "
-        "Scales, settings and fills for gaps come from training rows alone. train is the "
-        "mean squared error there, and cv on held-out rows, with its standard error ±."
+        "From stiff to flexible: mean predicts the average y, linear gives each column a slope, "
+        "quadratic adds the columns' squares and products, neighbours averages the most similar "
+        "rows, and kernel fits a smooth curve of any shape. train is the mean squared error on the "
+        "rows that a model learnt from. cv (cross-validation) is that on rows held out, and ± is "
+        "its standard error."
     )
     lesson.table("comparison", [
         {"model": f.name, "train": f.train, "cv": f.cv, "cv_se": f.cv.se,
@@ -112,10 +120,14 @@ def demo_models(lesson: Lesson, study: Study) -> None:
         for f in study.findings
     ], digits={"cv": 3})
     best = lowest(study.findings)
-    say("The lowest cv, {cv}, is only an upper bound on the noise.", cv=float(best.cv))
     say(
-        "High bias: train is well above the lowest cv, so the model underfits. High variance: "
-        "cv is far above train, so it overfits. Unclear: too close to call."
+        "High bias (too stiff): train is well above the lowest cv. High variance (too flexible): "
+        "cv is over twice train. Neither: no such sign. Unclear: too close to call."
+    )
+    say(
+        "The lowest cv, {cv}, is only an upper bound on the noise, the error that no model can "
+        "remove. An untried model may do better.",
+        cv=float(best.cv),
     )
     if len(wild := best.wild_rows()):
         say(
@@ -127,7 +139,7 @@ def demo_models(lesson: Lesson, study: Study) -> None:
 
 def demo_forecast(lesson: Lesson, study: Study) -> None:
     heading("2. Learning curves, and a forecast")
-    explain("cv, for models trained on so many rows:")
+    explain("A learning curve shows cv as the number of training rows grows:")
     lesson.show([
         {"model": f.name} | {f"{m:,.0f}": e for m, e in zip(f.sizes, f.cv_curve, strict=True)}
         for f in study.findings
@@ -138,8 +150,8 @@ def demo_forecast(lesson: Lesson, study: Study) -> None:
         for m, train, cv in zip(f.sizes, f.train_curve, f.cv_curve, strict=True)
     ])
     say(
-        "Carried on, each curve forecasts the error with all the rows, twice and four times as "
-        "many. A range should hold the truth at least 8 times in 10."
+        "Extended, each curve forecasts cv with all your rows, and with twice and four times as "
+        "many. The range in brackets should hold the truth 8 times in 10."
     )
     lesson.show([{"model": f.name} | forecast_cells(f) for f in study.findings])
     lesson.export("forecast", [
@@ -166,25 +178,24 @@ def forecast_cells(finding: Finding) -> dict[str, object]:
 
 def demo_advice(lesson: Lesson, study: Study) -> None:
     heading("3. What to do next")
-    explain("A typical miss is the square root of cv, in the units of {y}.", y=study.data.y_name)
     mean, linear, *_ = findings = study.findings
-    choice, rival = recommended(findings), best_with_more_rows(findings)
+    choice, y = recommended(findings), study.data.y_name
     if choice is mean:
-        say("No model clearly beats the mean, which misses by {miss}.", miss=sqrt(mean.cv))
+        explain(
+            "No model clearly beats the mean, whose typical miss (√cv) is {miss}, in the units of "
+            "{y}.",
+            miss=sqrt(mean.cv), y=y,
+        )
     else:
-        say(
-            "Use {model}, which misses by {miss}: no model tried is clearly better.",
-            model=choice.name, miss=sqrt(choice.cv),
+        explain(
+            "Use {model}: no model tried is clearly better, and its typical miss (√cv) is {miss}, "
+            "in the units of {y}.",
+            model=choice.name, miss=sqrt(choice.cv), y=y,
         )
         # Where one would otherwise stand: with a model of one's own, or with least squares.
         advise_on_model(lowest(findings[-len(MY_MODELS) :]) if MY_MODELS else linear, choice)
-        advise_on_rows(choice)
-    if rival is not choice:
-        later = rival.forecast[-1]
-        say(
-            "By {rows:,} rows, {model} may be ahead, and miss by about {miss}.",
-            rows=later.rows, model=rival.name, miss=rough(sqrt(later.error)),
-        )
+    if choice.forecast[0].error > 0:
+        advise_on_rows(choice, best_with_more_rows(findings))
 
 
 def advise_on_model(start: Finding, choice: Finding) -> None:
@@ -195,16 +206,24 @@ def advise_on_model(start: Finding, choice: Finding) -> None:
         )
 
 
-def advise_on_rows(choice: Finding) -> None:
+def advise_on_rows(choice: Finding, rival: Finding) -> None:
     now, later = choice.forecast[0], choice.forecast[-1]
+    # A gain is a share of the squared error. This turns it into the units of y.
     gain, low, high = (
         rough(sqrt(now.error) * (1 - sqrt(1 - share)))
         for share in (later.gain, later.gain_low, later.gain_high)
     )
-    if now.error > 0:
+    if rival is choice:
         say(
-            "More data: {rows:,} rows would take about {gain} off its miss ({low} to {high}).",
+            "More data: {rows:,} rows would take {low} to {high} off its miss, most likely {gain}.",
             rows=later.rows, gain=gain, low=low, high=high,
+        )
+    else:
+        say(
+            "More data: {rows:,} rows would take {low} to {high} off its miss, most likely {gain}, "
+            "and by then {model} may be ahead, with a miss of about {miss}.",
+            rows=later.rows, gain=gain, low=low, high=high,
+            model=rival.name, miss=rough(sqrt(rival.forecast[-1].error)),
         )
 
 

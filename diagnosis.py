@@ -54,21 +54,29 @@ class Diagnosis:
 
     def __repr__(self) -> str:
         model, best, width = self.model, lowest(self.findings), max(10, len(self.model.name))
-        lines = [f"{model.name}: {self.diagnosis}. Typical miss (√cv): {model.cv**0.5:.3g}.", ""]
+        miss = _short(model.cv**0.5)
+        lines = [f"{model.name}: {self.diagnosis}. Typical miss (√cv): {miss}.", ""]
         lines += [f"{'model':{width}} {'train':>9} {'cv':>9} {'±':>8}  diagnosis"] + [
-            f"{f.name:{width}} {f.train:9.3g} {f.cv:9.3g} {f.cv.se:8.2g}  {f.verdict.diagnosis}"
+            f"{f.name:{width}} {_short(f.train):>9} {_short(f.cv):>9} {_short(f.cv.se, 2):>8}  "
+            f"{f.verdict.diagnosis}"
             for f in self.findings
         ]
         better = "none of those tried is clearly better."
         if best.beats(model):
             better = f"{best.name} has {1 - best.cv / model.cv:.0%} less error."
         lines += ["", f"A better model: {better}"] + [
-            f"{f.rows:,} rows: {f.gain:.0%} less error ({f.gain_low:.0%} to {f.gain_high:.0%}), "
-            f"at {f.error:.3g} ({f.low:.3g} to {f.high:.3g})."
+            f"With {f.rows:,} rows: {f.gain:.0%} less error ({f.gain_low:.0%} to {f.gain_high:.0%})"
+            f", a cv of {_short(f.error)} ({_short(f.low)} to {_short(f.high)})."
             for f in self.forecast[1:]
             if not np.isnan(f.error)
         ]
         return "\n".join(lines + self.notes)
+
+
+def _short(value: float, digits: int = 3) -> str:
+    """Round to so many digits, and write 1790 rather than 1.79e+03."""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:g}"
 
 
 def diagnose(
@@ -116,7 +124,7 @@ def _looked_over(examples: Examples, rng: np.random.Generator) -> tuple[Examples
     if (copies := repeated_rows(examples)) is not None:
         examples = examples._replace(groups=copies)
         notes.append(f"Rows repeat, so they are held out together, in {copies.max() + 1:,} groups.")
-    notes += [f"{name} all but gives y away." for name in giveaways(examples, rng)]
+    notes += [f"y can be read almost exactly from {name}." for name in giveaways(examples, rng)]
     if len(examples.y) > MOST_SCORED:
         notes.append(f"Misses are measured on a sample of {MOST_SCORED:,} rows.")
     return examples, notes

@@ -138,7 +138,8 @@ def giveaways(examples: Examples, rng: np.random.Generator) -> list[str]:
     """Name the columns that all but give y away, by any curve.
 
     With the rows sorted by such a column, y hardly changes from one row to the next. The ranks of
-    y are tried too, as a few huge values would hide that.
+    y are tried too, as a few huge values would hide that. The time is spared: it is always known,
+    and a y that drifts slowly follows it by nature.
     """
     rows = rng.permutation(len(examples.y))  # so that the file's order cannot settle ties
     if examples.groups is not None:
@@ -152,4 +153,7 @@ def giveaways(examples: Examples, rng: np.random.Generator) -> list[str]:
         steps = np.diff(forms[:, column.argsort(kind="stable")])
         return bool((np.mean(steps**2, axis=1) / 2 < GIVEAWAY * forms.var(axis=1)).any())
 
-    return [name for j, name in enumerate(examples.names) if gives_away(examples.x[rows, j])]
+    return [
+        name for name, column in zip(examples.names, examples.x.T, strict=True)
+        if gives_away(column[rows]) and not (column == examples.time).all()
+    ]

@@ -6,14 +6,15 @@ training rows alone. x is (n, d), with nan for a gap and a whole number for a ca
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from linear_models import Array, fit_least_squares, predict
+from linear_models import Array, fit_least_squares, fit_ridge, predict
+from numerics.batching import batches
 from numerics.errors import Term
 from numerics.lifting import Model
-from numerics.ridge_path import LANDMARKS, PROBES, Path, feature_path, kernel_path, spaced
+from numerics.ridge_path import LANDMARKS, PROBES, Rotated, rotate_features, rotate_kernel, spaced
 from other_models import neighbours
 from resampling import Split, squared_misses
 
@@ -22,7 +23,16 @@ NEIGHBOURS = [1, 2, 3, 5, 8, 12, 20, 30, 50]
 GAMMAS = [0.05, 0.25, 1.25, 6.25, 31.25]  # of the Gaussian kernel exp(−γ·distance²), widest first
 MOST_LEVELS = 200  # the most 0/1 columns that the categories get between them
 
-Settings: TypeAlias = Callable[[Array, Array, Array], Path]  # one model at each of its settings
+
+class Settings(NamedTuple):
+    """One model on one training set: the mean squared errors (M,) of its settings, and its fit."""
+
+    leave_one_out: Callable[[], Array]
+    held_out: Callable[[Array, Array], Array]  # on other rows, x and y
+    predict: Callable[[int, Array], Array]  # with the setting at this index, for x_new
+
+
+Stage: TypeAlias = Callable[[Array, Array], Settings]  # from training rows, x and y
 
 
 def encode(x: Array, x_new: Array, is_category: Sequence[bool]) -> tuple[Array, Array, int]:
@@ -90,32 +100,50 @@ def linear(x: Array, y: Array, x_new: Array) -> Array:
     return float(y.mean()) + predict(x_new, fit_least_squares(x, y - y.mean()))
 
 
-def quadratic(x: Array, y: Array, x_new: Array) -> Path:
-    """Ridge on the columns, their squares and their products, at each of ALPHAS."""
+def ridge(rotated: Rotated) -> Settings:
+    """Ridge on the rotated features, at each of ALPHAS."""
+
+    def fit(setting: int, x_new: Array) -> Array:
+        Phi, y = rotated.condensed()
+        theta = rotated.axes @ fit_ridge(Phi, y, ALPHAS[setting] / len(y), free=0)
+        parts = [rotated.centred(x_new[rows]) @ theta for rows in batches(len(x_new), len(theta))]
+        return float(rotated.y.mean()) + np.concatenate(parts)
+
+    return Settings(partial(rotated.leave_one_out, ALPHAS), partial(rotated.held_out, ALPHAS), fit)
+
+
+def quadratic(x: Array, y: Array) -> Settings:
+    """Ridge on the columns, their squares and their products."""
     i, j = np.triu_indices(x.shape[1])
     if x.shape[1] + len(i) > min(len(y), LANDMARKS):  # the same fit, from rows' inner products
-        return kernel_path(lambda a, b: (1 + a @ b.T) ** 2 / 2, x, y, x_new, ALPHAS)
+        return ridge(rotate_kernel(lambda a, b: (1 + a @ b.T) ** 2 / 2, x, y))
     weights = np.where(i == j, 0.5**0.5, 1)
 
     def features(rows: Array) -> Array:
         return np.hstack([rows, rows[:, i] * rows[:, j] * weights])
 
-    return feature_path(features, x, y, x_new, ALPHAS)
+    return ridge(rotate_features(features, x, y))
 
 
-def nearest(x: Array, y: Array, x_new: Array) -> Path:
-    """Average the k nearest rows, for each k in NEIGHBOURS.
-
-    A training row is the first of its own k + 1 neighbours. Leaving it out stretches their miss
-    by (k + 1)/k.
-    """
+def nearest(x: Array, y: Array) -> Settings:
+    """Average the k nearest rows, for each k in NEIGHBOURS."""
     ks, probes = np.clip(NEIGHBOURS, 1, max(len(y) - 1, 1)), spaced(len(y), PROBES)
-    misses = (neighbours(list(ks + 1))(x, y, x[probes]) - y[probes]) * (1 + 1 / ks[:, None])
-    return Path(neighbours(list(ks))(x, y, x_new), np.mean(misses**2, axis=1))
+
+    def errors(ks: Array, x_test: Array, y_test: Array) -> Array:
+        return np.asarray(squared_misses(neighbours(list(ks))(x, y, x_test), y_test).mean(axis=1))
+
+    def leave_one_out() -> Array:
+        # A row is the first of its own k + 1 neighbours. Without it, they miss (k + 1)/k as far.
+        return np.asarray(errors(ks + 1, x[probes], y[probes]) * (1 + 1 / ks) ** 2)
+
+    def fit(setting: int, x_new: Array) -> Array:
+        return neighbours(ks[setting])(x, y, x_new)
+
+    return Settings(leave_one_out, partial(errors, ks), fit)
 
 
-def gaussian(gamma: float, x: Array, y: Array, x_new: Array) -> Path:
-    """Ridge on one bump exp(−γ·distance²) around each training row, at each of ALPHAS."""
+def gaussian(gamma: float, x: Array, y: Array) -> Settings:
+    """Ridge on one bump exp(−γ·distance²) around each training row."""
 
     def kernel(a: Array, b: Array) -> Array:
         exponent = a @ (2 * gamma * b.T)
@@ -123,10 +151,10 @@ def gaussian(gamma: float, x: Array, y: Array, x_new: Array) -> Path:
         exponent -= gamma * np.vecdot(b, b)
         return np.exp(exponent.clip(-100, 0, out=exponent), out=exponent)  # e⁻⁷⁰⁰ is slow
 
-    return kernel_path(kernel, x, y, x_new, ALPHAS)
+    return ridge(rotate_kernel(kernel, x, y))
 
 
-def tuned(stages: Sequence[Settings], inner: Sequence[Split]) -> Model:
+def tuned(stages: Sequence[Stage], inner: Sequence[Split]) -> Model:
     """Return the model that picks its own setting, by its error on rows held out of training.
 
     They are held out by the splits `inner`, or one at a time if there are none. The stages grow
@@ -134,27 +162,25 @@ def tuned(stages: Sequence[Settings], inner: Sequence[Split]) -> Model:
     """
 
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        lowest, best = np.inf, mean(x, y, x_new)
-        for settings in stages:
-            predictions, errors = settings(x, y, x_new)
-            if inner:
-                errors = _inner_errors(settings, x, y, inner)
+        lowest, best = np.inf, partial(mean, x, y)
+        for stage in stages:
+            settings = stage(x, y)
+            errors = _inner_errors(stage, x, y, inner) if inner else settings.leave_one_out()
             if errors.min() < lowest:
-                lowest, best = errors.min(), predictions[errors.argmin()]
+                lowest, best = errors.min(), partial(settings.predict, int(errors.argmin()))
             elif errors.min() > 1.1 * lowest:
                 break
-        return best
+        return best(x_new)
 
     return model
 
 
-def _inner_errors(settings: Settings, x: Array, y: Array, splits: Sequence[Split]) -> Array:
+def _inner_errors(stage: Stage, x: Array, y: Array, splits: Sequence[Split]) -> Array:
     """Sum each setting's squared misses over the splits."""
     sums = []
     for train, test in splits:
         test = test[spaced(len(test), PROBES)]
-        predictions = settings(x[train], y[train], x[test]).predictions
-        sums.append(squared_misses(predictions, y[test]).sum(axis=1))
+        sums.append(len(test) * stage(x[train], y[train]).held_out(x[test], y[test]))
     return np.asarray(np.sum(sums, axis=0))
 
 

@@ -1,7 +1,8 @@
 """Turn what a notebook holds (arrays, data frames, dicts of columns) into plain arrays."""
 
 from collections.abc import Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,9 @@ def _cell(value: Any) -> float | str:
     try:
         return float(value)
     except (TypeError, ValueError):
+        with suppress(ValueError):  # pandas.read_csv leaves a date such as 2021-03-09 as text
+            moment = datetime.fromisoformat(str(value))
+            return _cell(moment.replace(tzinfo=moment.tzinfo or UTC))
         return str(value)
 
 

@@ -1,9 +1,9 @@
-"""Ridge at many penalties, with each one's leave-one-out error, from one eigendecomposition.
+"""Score many ridge penalties from one eigendecomposition. `fit_ridge` then fits the best one.
 
-Every function minimises ‖f(x) − y‖² + α‖f‖² with a free intercept, so α is n times `fit_ridge`'s λ.
-Had row i been left out, its miss would have been (y_i − f(x_i)) / (1 − h_i), for its leverage h_i.
+Ridge minimises ‖Φθ − y‖² + α‖θ‖² with a free intercept. Rotating Φ's columns changes neither term,
+and once they are uncorrelated, each α costs only a division.
 
-    x (n, d)    y (n,)    x_new (m, d)    alphas (M,)
+    x (n, d)    y (n,)    alphas (M,)
 """
 
 from collections.abc import Callable
@@ -13,19 +13,44 @@ import numpy as np
 
 from .arguments import Array
 from .batching import batches
+from .rounding import EPSILON
 
 Features: TypeAlias = Callable[[Array], Array]  # (n, d) → (n, p)
 Kernel: TypeAlias = Callable[[Array, Array], Array]  # (m, d), (n, d) → (m, n)
 
 LANDMARKS = 500  # past this many rows, a kernel is approximated from this many of them
-PROBES = 1000  # the most rows whose leave-one-out misses are averaged
+PROBES = 1000  # the most rows whose misses are averaged
 
 
-class Path(NamedTuple):
-    """The fits of M settings of one model."""
+class Rotated(NamedTuple):
+    """A training set whose p features, Φ = centred(x) @ axes, are uncorrelated."""
 
-    predictions: Array  # (M, m)
-    leave_one_out: Array  # (M,) mean squared errors
+    centred: Features
+    axes: Array
+    strengths: Array  # (p,) the diagonal of ΦᵀΦ
+    moments: Array  # (p,) Φᵀy
+    y: Array
+    probed: Array  # the rows `spaced(n, PROBES)` of Φ
+
+    def leave_one_out(self, alphas: Array) -> Array:
+        """Return each α's mean squared error. Left out, row i would miss by missᵢ / (1 − hᵢ)."""
+        misses = self._misses(self.probed, self.y[spaced(len(self.y), PROBES)], alphas)
+        slack = 1 - 1 / len(self.y) - self.probed**2 @ (1 / np.add.outer(self.strengths, alphas))
+        # Where rounding has eaten 1 − h, the error is ∞.
+        ratios = np.divide(misses, slack, out=np.full_like(misses, np.inf), where=slack > 0)
+        return np.asarray(np.mean(ratios**2, axis=0))
+
+    def held_out(self, alphas: Array, x: Array, y: Array) -> Array:
+        """Return each α's mean squared error on other rows."""
+        return np.asarray(np.mean(self._misses(self.centred(x) @ self.axes, y, alphas)**2, axis=0))
+
+    def _misses(self, Phi: Array, y: Array, alphas: Array) -> Array:
+        explained = Phi @ (self.moments[:, None] / np.add.outer(self.strengths, alphas))
+        return np.asarray((y - self.y.mean())[:, None] - explained)
+
+    def condensed(self) -> tuple[Array, Array]:
+        """Return p rows of Φ and y with the same ΦᵀΦ and Φᵀy as all n, and so the same fits."""
+        return np.diag(self.strengths**0.5), self.moments / self.strengths**0.5
 
 
 def spaced(n: int, most: int) -> slice | np.typing.NDArray[np.int64]:
@@ -33,47 +58,41 @@ def spaced(n: int, most: int) -> slice | np.typing.NDArray[np.int64]:
     return slice(None) if n <= most else np.arange(most) * n // most
 
 
-def kernel_path(kernel: Kernel, x: Array, y: Array, x_new: Array, alphas: Array) -> Path:
-    """Fit kernel ridge: exactly, or past LANDMARKS rows by Nyström's approximation."""
+def rotate_kernel(kernel: Kernel, x: Array, y: Array) -> Rotated:
+    """Find features whose inner products are the kernel: exactly, or by Nyström's approximation."""
     if len(y) > LANDMARKS:
         landmarks = x[spaced(len(y), LANDMARKS)]
         values, vectors = np.linalg.eigh(kernel(landmarks, landmarks))
         kept = values > 1e-8 * values[-1]  # weaker directions would magnify rounding
         whiten = vectors[:, kept] / np.sqrt(values[kept])
-        return feature_path(lambda rows: kernel(rows, landmarks), x, y, x_new, alphas, whiten)
+        return rotate_features(lambda rows: kernel(rows, landmarks), x, y, whiten)
 
     K = kernel(x, x)
     means = K.mean(axis=0)
 
-    def centred(similarities: Array) -> Array:
+    def centre(similarities: Array) -> Array:
         return np.asarray(similarities - means - similarities.mean(axis=1)[:, None] + means.mean())
 
-    strengths, U = np.linalg.eigh(centred(K))
-    strengths = np.maximum(strengths, 0)
-    shrink = 1 / np.add.outer(strengths, alphas)
-    weights = U @ (shrink * ((y - y.mean()) @ U)[:, None])  # (n, M); the misses are α times these
-    slack = U**2 @ shrink - 1 / (len(y) * alphas)  # (1 − h) / α
-    predictions = y.mean() + centred(kernel(x_new, x)) @ weights
-    return Path(predictions.T, _left_out(weights, slack))
+    strengths, U = _eigen(centre(K))
+    Phi, axes = U * strengths**0.5, U / strengths**0.5
+    moments = (y - y.mean()) @ Phi
+    return Rotated(lambda new: centre(kernel(new, x)), axes, strengths, moments, y, Phi)
 
 
-def feature_path(
-    features: Features, x: Array, y: Array, x_new: Array, alphas: Array, whiten: Array | None = None
-) -> Path:
-    """Fit ridge to features(x) @ whiten, holding only a batch of its rows at a time."""
-    probes = spaced(len(y), PROBES)
-    probed, level = features(x[probes]), y.mean()
-    means, gram, moments = _centred_products(features, x, y - level, near=probed.mean(axis=0))
-    strengths, axes = np.linalg.eigh(gram if whiten is None else whiten.T @ gram @ whiten)
+def rotate_features(features: Features, x: Array, y: Array, whiten: Array | None = None) -> Rotated:
+    """Rotate features(x) @ whiten, holding only a batch of its rows at a time."""
+    probed = features(x[spaced(len(y), PROBES)])
+    means, gram, moments = _centred_products(features, x, y - y.mean(), near=probed.mean(axis=0))
+    strengths, axes = _eigen(gram if whiten is None else whiten.T @ gram @ whiten)
     axes = axes if whiten is None else whiten @ axes
-    shrink = 1 / np.add.outer(np.maximum(strengths, 0), alphas)
-    theta = axes @ (shrink * (moments @ axes)[:, None])  # (p, M)
+    probed = (probed - means) @ axes
+    return Rotated(lambda new: features(new) - means, axes, strengths, moments @ axes, y, probed)
 
-    probed = probed - means
-    misses = (y[probes] - level)[:, None] - probed @ theta
-    leverages = 1 / len(y) + (probed @ axes) ** 2 @ shrink
-    parts = [(features(x_new[rows]) - means) @ theta for rows in batches(len(x_new), len(means))]
-    return Path(level + np.concatenate(parts).T, _left_out(misses, 1 - leverages))
+
+def _eigen(products: Array) -> tuple[Array, Array]:
+    """Return the eigenvalues, kept above 0 in spite of rounding, and the eigenvectors."""
+    values, vectors = np.linalg.eigh(products)
+    return np.maximum(values, EPSILON), vectors
 
 
 def _centred_products(
@@ -88,9 +107,3 @@ def _centred_products(
         gram += Phi.T @ Phi
         moments += y[rows] @ Phi
     return near + sums / len(y), gram - np.outer(sums, sums) / len(y), moments
-
-
-def _left_out(misses: Array, slack: Array) -> Array:
-    """Average (miss / slack)² over the rows. Where rounding has eaten the slack, it is ∞."""
-    ratios = np.divide(misses, slack, out=np.full_like(misses, np.inf), where=slack > 0)
-    return np.asarray(np.mean(ratios**2, axis=0))

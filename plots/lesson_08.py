@@ -31,7 +31,7 @@ def forecasts(figure: Figure, findings: Sequence[Finding], y_name: str) -> None:
         ends += axes.plot(rows, errors, "--", color=colour, label=as_text(finding.name))
     axes.set(
         title=tr("Predicting {y}: measured (solid) and forecast (dashed)", y=y_name),
-        xlabel=tr("training rows"), ylabel=tr("mean squared error"),
+        xlabel=tr("training rows"), ylabel=tr("held-out error"),
     )
     _set_scales(axes, findings)
     style.label_lines(axes, ends)

@@ -114,6 +114,7 @@ def test_verdicts_and_the_printed_result():
     assert text.startswith(f"linear: high bias. Typical miss (√cv): {line.cv**0.5:.3g}.")
     assert f"kernel has {1 - line.findings[4].cv / line.cv:.0%} less error" in text
     assert f"800 rows: {line.forecast[2].gain:.0%} less error" in text
+    assert "e+0" not in repr(diagnose("linear", x, 10 * y))
     assert "none of those tried" in repr(diagnose("kernel", x, y))
     assert max(map(len, repr(tree).splitlines())) <= 80
 
@@ -145,13 +146,14 @@ def test_every_kind_of_column_is_read():
         "days": [date(1970, 1, 2), None, date(1970, 1, 4)],
         "zoned": pd.to_datetime(["1970-01-02", None, "1970-01-04"], utc=True),
         "stamps": pd.to_datetime(["1970-01-02", None, "1970-01-04"]),
+        "written": ["1970-01-02", None, "1970-01-04T00:00"],
         "spans": pd.to_timedelta([timedelta(1), None, timedelta(3)]),
     }
     for X in (columns, pd.DataFrame(columns)):
         examples = from_columns(X, [[1], [2], [3]])
-        expected = [[1] * 8, [np.nan] * 8, [3, 0, 0, 0, 3, 3, 3, 3]]
+        expected = [[1] * 9, [np.nan] * 9, [3, 0, 0, 0, 3, 3, 3, 3, 3]]
         np.testing.assert_array_equal(examples.x, expected)
-        assert examples.is_category == [False, False, True, True, False, False, False, False]
+        assert examples.is_category == [False, False, True, True] + [False] * 5
     assert from_columns([[1, "a"], [2, "b"]], [1, 2]).is_category == [False, True]
 
 

@@ -25,6 +25,10 @@ def problem(n, d=3):
     return z, y[:n], z_new
 
 
+def predictions(settings, x_new):
+    return np.array([settings.predict(i, x_new) for i in range(len(settings.leave_one_out()))])
+
+
 def test_gaps_and_categories_are_learnt_from_the_training_rows():
     x = np.array([[0, 1, 5], [2, nan, 5], [2, 3, 6], [nan, 11, 7]])
     x_new = np.array([[1, nan, nan], [2, 1000, 0]])
@@ -66,56 +70,61 @@ def test_quadratic_is_ridge_on_squares_and_products(n, d):
 
     x, y, x_new = problem(n, d)
     expected = fit_ridge(features(x), y, ladder.ALPHAS / n) @ features(x_new).T
-    np.testing.assert_allclose(ladder.quadratic(x, y, x_new).predictions, expected, rtol=1e-7)
+    np.testing.assert_allclose(predictions(ladder.quadratic(x, y), x_new), expected, rtol=1e-7)
 
 
 def test_kernel_solves_its_linear_system():
     x, y, x_new = problem(40)
-    path = ladder.gaussian(0.7, x, y, x_new)
-    for alpha, predictions in zip(ladder.ALPHAS, path.predictions, strict=True):
+    fits = predictions(ladder.gaussian(0.7, x, y), x_new)
+    for alpha, fit in zip(ladder.ALPHAS, fits, strict=True):
         system = np.ones((41, 41))
         system[:40, :40], system[40, 40] = rbf_kernel(x, gamma=0.7) + alpha * np.eye(40), 0
         *weights, intercept = np.linalg.solve(system, np.append(y, 0))
         expected = rbf_kernel(x_new, x, gamma=0.7) @ weights + intercept
-        np.testing.assert_allclose(predictions, expected, rtol=1e-7)
+        np.testing.assert_allclose(fit, expected, rtol=1e-7)
 
 
 def test_nearest_is_scikit_learns():
     x, y, x_new = problem(60)
     expected = [KNeighborsRegressor(k).fit(x, y).predict(x_new) for k in ladder.NEIGHBOURS]
-    np.testing.assert_allclose(ladder.nearest(x, y, x_new).predictions, expected)
+    np.testing.assert_allclose(predictions(ladder.nearest(x, y), x_new), expected)
 
 
 @pytest.mark.parametrize(
-    ("settings", "d"),
+    ("stage", "d"),
     [(ladder.quadratic, 3), (ladder.quadratic, 12), (ladder.nearest, 3),
      (partial(ladder.gaussian, 0.7), 3)],
 )
-def test_leave_one_out_is_what_refitting_gives(settings, d):
+def test_scores_are_what_refitting_gives(stage, d):
     x, y, x_new = problem(60, d)
     misses = [
-        settings(np.delete(x, i, axis=0), np.delete(y, i), x[[i]]).predictions[:, 0] - y[i]
+        predictions(stage(np.delete(x, i, axis=0), np.delete(y, i)), x[[i]])[:, 0] - y[i]
         for i in range(60)
     ]
+    settings = stage(x, y)
     expected = np.mean(np.square(misses), axis=0)
-    np.testing.assert_allclose(settings(x, y, x_new).leave_one_out, expected, rtol=1e-5)
+    np.testing.assert_allclose(settings.leave_one_out(), expected, rtol=1e-5)
+    expected = np.mean((predictions(settings, x_new) - y[:7]) ** 2, axis=1)
+    np.testing.assert_allclose(settings.held_out(x_new, y[:7]), expected, rtol=1e-7)
 
 
 def test_landmarks_come_close_to_the_exact_kernel(monkeypatch):
     x, y, x_new = problem(700)
-    approximate = ladder.gaussian(0.25, x, y, x_new)
+    approximate = ladder.gaussian(0.25, x, y)
     monkeypatch.setattr(ridge_path, "LANDMARKS", 700)
-    exact = ladder.gaussian(0.25, x, y, x_new)
-    best = exact.leave_one_out.argmin()
-    assert approximate.leave_one_out.argmin() == best
-    np.testing.assert_allclose(approximate.predictions[best], exact.predictions[best], atol=0.01)
+    exact = ladder.gaussian(0.25, x, y)
+    best = exact.leave_one_out().argmin()
+    assert approximate.leave_one_out().argmin() == best
+    expected = exact.predict(best, x_new)
+    np.testing.assert_allclose(approximate.predict(best, x_new), expected, atol=0.01)
 
 
 def test_tuning_takes_the_setting_with_the_lowest_held_out_error():
     x, y, x_new = problem(80)
-    paths = [ladder.gaussian(gamma, x, y, x_new) for gamma in ladder.GAMMAS]
-    predictions, errors = map(np.concatenate, zip(*paths, strict=True))
-    np.testing.assert_allclose(ladder.ladder()["kernel"](x, y, x_new), predictions[errors.argmin()])
+    stages = [ladder.gaussian(gamma, x, y) for gamma in ladder.GAMMAS]
+    fits = np.concatenate([predictions(settings, x_new) for settings in stages])
+    errors = np.concatenate([settings.leave_one_out() for settings in stages])
+    np.testing.assert_allclose(ladder.ladder()["kernel"](x, y, x_new), fits[errors.argmin()])
 
 
 def test_inner_folds_keep_copies_from_tuning_one_another():

@@ -45,7 +45,8 @@ def test_default_run(default):
     assert list(default["forecast"])[:5] == ["model", "rows", "error", "low", "high"]
     assert list(default["forecast"]["rows"]) == [392, 784, 1568] * 5
     assert list(default["comparison"]["diagnosis"][:2]) == ["high bias"] * 2
-    assert "given away" not in default.text
+    assert "read almost exactly" not in default.text
+    assert "--group" not in default.text
     assert "held out together" not in default.text
 
 
@@ -94,18 +95,22 @@ def check_sentences(run):
     [noise] = re.findall(f"lowest cv, {NUMBER}, is only an upper bound", run.text)
     assert float(noise) == pytest.approx(table["cv"].min(), rel=0.006)
     best = table.at(cv=table["cv"].min()) if table["cv"].min() else {"cv": 0, "cv_se": 0}
-    [(model, miss)] = re.findall(rf"(?:Use|beats the) (\w+), which misses by {NUMBER}", run.text)
+    advice = run.text.split("What to do next")[1].split("Figures saved")[0].split("Now try")[0]
+    assert advice.count(". ") <= 3
+    [(model, miss)] = re.findall(rf"(?:Use|beats the) (\w+)[:,].*? \(√cv\) is {NUMBER}", advice)
     assert float(miss) == pytest.approx(cv(run, model) ** 0.5, rel=0.006)
     assert cv(run, model) <= best["cv"] + best["cv_se"]
     for start, end, gain in re.findall(rf"from (\w+) to (\w+) takes {NUMBER}", run.text):
         assert end == model
         assert float(gain) == pytest.approx(cv(run, start) ** 0.5 - cv(run, end) ** 0.5, rel=0.05)
     now, _, later = run["forecast"]["error"][run["forecast"]["model"] == model] ** 0.5
-    for found in re.findall(rf"about {NUMBER} off its miss \({NUMBER} to {NUMBER}\)", run.text):
-        gain, low, high = map(float, found)
+    gains = re.findall(f"take {NUMBER} to {NUMBER} off its miss, most likely {NUMBER}", advice)
+    assert len(gains) == (now > 0)
+    for found in gains:
+        low, high, gain = map(float, found)
         assert gain == pytest.approx(now - later, rel=0.05, abs=1e-9 * now)
         assert low <= gain <= high
-    for rival, miss in re.findall(rf"(\w+) may be ahead, and miss by about {NUMBER}", run.text):
+    for rival, miss in re.findall(rf"(\w+) may be ahead, with a miss of about {NUMBER}", run.text):
         theirs = run["forecast"]["error"][run["forecast"]["model"] == rival][-1] ** 0.5
         assert theirs < later
         assert float(miss) == pytest.approx(theirs, rel=0.05)
@@ -116,6 +121,7 @@ def test_default_advice(default):
     assert check_sentences(default) == "quadratic"
     assert "from linear to quadratic" in default.text
     assert "1,568 rows would take" in default.text
+    assert "kernel may be ahead, with a miss of about" in default.text
 
 
 def test_five_columns_need_a_better_model(tmp_path):
@@ -145,10 +151,13 @@ def test_repeated_rows_do_not_leak(tmp_path, rng, repeated):
 def test_groups_are_held_out_and_are_no_input(tmp_path, rng):
     a, y = rng.normal(size=(2, 25)).repeat(6, axis=1) + rng.normal(0, 0.001, (2, 150))
     columns = {"who": [f"p{i // 6}" for i in range(150)], "a": a, "y": y}
-    assert run_on(tmp_path, columns)["comparison"]["cv"].min() < 0.1 * y.var()
+    shuffled = run_on(tmp_path, columns)
+    assert shuffled["comparison"]["cv"].min() < 0.1 * y.var()
+    assert "add --group who" in shuffled.text
     grouped = run_on(tmp_path, columns, "--group", "who")
     assert grouped["comparison"]["cv"].min() > 0.8 * y.var()
     assert "x = a and" in grouped.text
+    assert "add --group" not in grouped.text
 
 
 def test_categories_gaps_and_a_giveaway(tmp_path, rng):
@@ -156,7 +165,7 @@ def test_categories_gaps_and_a_giveaway(tmp_path, rng):
     y = 4 * (town == "y") + a + rng.normal(0, 0.5, 120)
     columns = {"town": town, "a": np.where(rng.random(120) < 0.05, np.nan, a), "y": y}
     assert cv(run_on(tmp_path, columns), "linear") < 0.45
-    assert "given away by tax." in run_on(tmp_path, {"tax": np.exp(y)} | columns).text
+    assert "read almost exactly from tax." in run_on(tmp_path, {"tax": np.exp(y)} | columns).text
 
 
 def test_a_date_among_the_inputs_prompts_for_time(tmp_path, rng):
@@ -166,6 +175,13 @@ def test_a_date_among_the_inputs_prompts_for_time(tmp_path, rng):
     assert "add --time day" in shuffled.text
     assert "add --time" not in forward.text
     assert forward["comparison"]["cv"].min() > 2 * shuffled["comparison"]["cv"].min()
+
+
+def test_the_time_is_no_giveaway(tmp_path):
+    t = np.arange(100) + np.tile([0, 0.3], 50)
+    columns = {"t": t, "y": np.sin(t / 20)}
+    assert "exactly from t." in run_on(tmp_path, columns).text
+    assert "exactly from" not in run_on(tmp_path, columns, "--time", "t").text
 
 
 def test_a_slip_is_named_by_its_line(tmp_path, rng):
