@@ -1,4 +1,4 @@
-"""Make the README's figure and sample output again: `python -m docs.refresh`."""
+"""Make the README's pictures and sample output again: `python -m docs.refresh`."""
 
 import os
 import re
@@ -6,33 +6,32 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from argparse import Namespace
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from support.figures import Figure, styled
+from support.lesson import ROOT, Lesson
+
+import explore
+
 SAMPLE = re.compile(r"(?s)(?<=<!-- sample -->\n).*(?=<!-- /sample -->)")
 
 
 def sample(output):
-    """Return two of lesson 01's observations, as a code block."""
-    observations = re.findall(r"(?m)^• .*(?:\n  .*)*", output)
-    chosen = [text for text in observations if re.search("sets drawn show|error: k", text)]
-    return "\n".join(["```text", *chosen, "```", ""])
+    """Return lesson 01's observations on the degrees, as a code block."""
+    observations = re.findall(r"(?m)^• k = .*(?:\n  .*)*", output)
+    return "\n".join(["```text", *observations, "```", ""])
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            ROOT / "01_bias_variance.py",
-            "--lang",
-            "en",
-            "--figures",
-            folder,
-        ]
-        output = subprocess.check_output(
-            command, encoding="utf-8", env=os.environ | {"COLUMNS": "89"}
-        )
+        command = [sys.executable, ROOT / "01_bias_variance.py", "--lang=en", "--figures", folder]
+        wide = os.environ | {"COLUMNS": "80"}
+        output = subprocess.check_output(command, encoding="utf-8", env=wide)
         shutil.copyfile(Path(folder, "01_fits.png"), ROOT / "docs/fits.png")
+    with styled():
+        window = explore.open_window(Figure(), Lesson(Namespace(), explore.SEED))
+        window.figure.savefig(ROOT / "docs/explorer.png", dpi=90)
     readme = ROOT / "README.md"
     readme.write_text(SAMPLE.sub(lambda _: sample(output), readme.read_text("utf-8")), "utf-8")
 

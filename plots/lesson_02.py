@@ -123,7 +123,5 @@ def _draw_errors(axes: Axes, x: Any, J: Array, sets: Sets, span: float) -> None:
         axes.set_yscale("symlog", linthresh=linear_up_to)
         axes.set_ylim(-0.1 * linear_up_to, 2 * min(high, 1e8 * max(J[1, -1], low)))
         style.mark_off_scale(axes)
-        for value in list(axes.texts):  # the points lie too close together to label
-            value.remove()
     elif high > 0:
         axes.set_ylim(-0.02 * high, 1.1 * high)

@@ -123,8 +123,11 @@ def mark_off_scale(axes: Axes) -> None:
                 axes.plot(x[outside], np.full(outside.sum(), edge), marker, **look)
         for place, value in zip(x[y > high], y[y > high], strict=True):
             highest[place] = max(value, highest.get(place, value))
+    axes.get_xlim()  # settles any automatic limits
+    across = [(axes.transScale + axes.transLimits).transform((x, high))[0] for x in sorted(highest)]
+    have_room = (np.diff(across) > 0.5 / (axes.bbox.width / axes.figure.dpi)).all()  # half an inch
     for place, value in highest.items():
-        if value == np.inf or len(highest) <= 6:  # more would run into each other
+        if value == np.inf or have_room:
             below: dict[str, Any] = {"xytext": (0, -18), "textcoords": "offset points"}
             axes.annotate(format_number(value, 2), (place, high), ha="center", size=11, **below)
 

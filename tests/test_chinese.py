@@ -43,7 +43,7 @@ def test_an_edited_sentence_prints_as_written():
 @pytest.mark.parametrize("number", LESSONS)
 def test_only_the_words_change(number, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
-    quick = {} if number == 2 else {"REPEATS": 50}
+    quick = {} if number in (0, 2, 8) else {"REPEATS": 50}
     english, chinese = Run(number, **quick), Run(number, "--lang", "zh", **quick)
     assert str(sorted(english.tables.items())) == str(sorted(chinese.tables.items()))
     assert len(english.bullets) == len(chinese.bullets)

@@ -218,8 +218,10 @@ def test_columns_that_are_all_but_dependent_with_no_small_pivot():
     """Each column adds a clear direction to those before it, yet the inverse grows like 2^p."""
     rng, p = np.random.default_rng(0), 80
     Q = np.linalg.qr(np.column_stack([np.ones(200), rng.normal(size=(200, p - 1))]))[0]
-    Phi, y = Q @ (np.eye(p) - np.triu(np.ones((p, p)), 1)), rng.normal(size=200)
-    assert np.mean((Phi @ fit_least_squares(Phi, y) - y) ** 2) < y.var()
+    Phi, y = Q @ (np.eye(p) - np.triu(np.ones((p, p)), 1)), rng.normal(size=(20, 200))
+    fits = fit_least_squares(Phi, y), np.linalg.lstsq(Phi, y.T)[0].T
+    ours, theirs = (np.mean((theta @ Phi.T - y) ** 2, axis=1) for theta in fits)
+    assert (ours <= 1.001 * theirs).all()
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
