@@ -39,12 +39,12 @@ def neighbours_in_space(x: Array, y: Array, x_new: Array, ks: list[int]) -> Arra
     preds = np.empty((len(ks), *x_new.shape[:2]))
     # Each batch reads all the rows, so with many rows it is worth up to 16 times the usual memory.
     floats_each = min(2 * n, max(8000, n // 16))
+    rows, points = _distance_factors(x, x_new)
+    # A squared distance is known to a few roundings of the squared lengths that make it.
+    rounding = 8 * (d + 2) * EPSILON * points[..., -2:-1] + 1e-300
     for s in range(len(x)):
-        rows, points = _distance_factors(x[s], x_new[s])
-        # A squared distance is known to a few roundings of the squared lengths that make it.
-        rounding = 8 * (d + 2) * EPSILON * points[:, -2:-1] + 1e-300
-        for batch in batches(len(points), floats_each):
-            labels = _nearest_labels(points[batch] @ rows, y[s], places, rounding[batch])
+        for batch in batches(x_new.shape[1], floats_each):
+            labels = _nearest_labels(points[s, batch] @ rows[s].T, y[s], places, rounding[s, batch])
             preds[:, s, batch] = counted @ labels.T / places[:, None]
     return preds
 
@@ -145,14 +145,18 @@ def _windows(x: Array, x_new: Array, k: int) -> Indices:
 
 
 def _distance_factors(x: Array, x_new: Array) -> tuple[Array, Array]:
-    """Return (d + 2, n) and (m, d + 2), whose product is ‖a − b‖² = −2a·b + ‖a‖² + ‖b‖²."""
-    centre = np.sort(x, axis=0)[len(x) // 2]  # short vectors round less
-    unit = 2.0 ** np.frexp(np.abs(x - centre).max())[1]  # and their squares do not overflow
-    x, x_new = (x - centre) / unit, (x_new - centre) / unit
-    return (
-        np.vstack([-2 * x.T, np.ones(len(x)), np.einsum("id,id->i", x, x)]),
-        np.column_stack([x_new, np.einsum("id,id->i", x_new, x_new), np.ones(len(x_new))]),
-    )
+    """Return (S, n, d + 2) and (S, m, d + 2), whose products are ‖a − b‖² = −2a·b + ‖a‖² + ‖b‖²."""
+    some = x[:, :: 1 + x.shape[1] // 16]
+    centre = np.sort(some, axis=1)[:, some.shape[1] // 2, None]  # short vectors round less
+    size = np.abs(x - centre).max(axis=(1, 2), keepdims=True)
+    unit = 2.0 ** np.frexp(size)[1]  # and their squares do not overflow
+    rows, points = (np.ones((*a.shape[:2], a.shape[2] + 2)) for a in (x, x_new))
+    for factor, a, column in ((rows, x, -1), (points, x_new, -2)):
+        scaled = np.subtract(a, centre, out=factor[..., :-2])
+        scaled /= unit
+        factor[..., column] = np.einsum("sid,sid->si", scaled, scaled)
+    rows[..., :-2] *= -2
+    return rows, points
 
 
 def _nearest_labels(distances: Array, y: Array, ks: Indices, rounding: Array) -> Array:

@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# Tests run side by side, and BLAS's own threads would then only wait on one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
