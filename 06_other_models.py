@@ -64,7 +64,8 @@ def dials() -> dict[str, tuple[Callable[[Any], Model], Sequence[float]]]:
 
 
 def errors(fits: Measured) -> dict[str, Any]:
-    return dict(train=fits.train, bias2=fits.bias2, variance=fits.variance, total=fits.expected)
+    bias2, total = fits.bias2_or_luck, fits.expected
+    return {"train": fits.train, "bias2": bias2, "variance": fits.variance, "total": total}
 
 
 def turn_dials(lesson: Lesson, demo: int, problem: Problem, repeats: int) -> dict[str, Table]:

@@ -1,6 +1,6 @@
 """Do I need a better model, or more data?
 
-Try a ladder of models, from stiff to flexible, on any table, and give each one more and more rows.
+Try a ladder of models, from simple to flexible, on any table, and give each one more and more rows.
 If another model does far better on the same rows, you need that model. If the error is still
 falling at the last row, more rows will help, and this learning curve says by about how much.
 
@@ -108,7 +108,7 @@ def mention_shortcuts(data: Data, findings: list[Finding]) -> None:
 def demo_models(lesson: Lesson, study: Study) -> None:
     heading("1. A ladder of models")
     explain(
-        "From stiff to flexible: mean predicts the average y, linear gives each column a slope, "
+        "From simple to flexible: mean predicts the average y, linear gives each column a slope, "
         "quadratic adds the columns' squares and products, neighbours averages the most similar "
         "rows, and kernel fits a smooth curve of any shape. train is the mean squared error on the "
         "rows that a model learnt from. cv (cross-validation) is that on rows held out, and ± is "
@@ -121,7 +121,7 @@ def demo_models(lesson: Lesson, study: Study) -> None:
     ], digits={"cv": 3})
     best = lowest(study.findings)
     say(
-        "High bias (too stiff): train is well above the lowest cv. High variance (too flexible): "
+        "High bias (too simple): train is well above the lowest cv. High variance (too flexible): "
         "cv is over twice train. Neither: no such sign. Unclear: too close to call."
     )
     say(

@@ -27,6 +27,7 @@ PALETTE = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK)
 STYLE: dict[Any, Any] = {
     "figure.figsize": (9, 5.2),
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.wspace": 0.05,
     "font.size": 13,
     "axes.titlesize": 14,
     "axes.titlepad": 12,
@@ -127,7 +128,7 @@ def mark_off_scale(axes: Axes) -> None:
     across = [(axes.transScale + axes.transLimits).transform((x, high))[0] for x in sorted(highest)]
     have_room = (np.diff(across) > 0.5 / (axes.bbox.width / axes.figure.dpi)).all()  # half an inch
     for place, value in highest.items():
-        if value == np.inf or have_room:
+        if value == np.inf or (have_room and value > 1.5 * high):
             below: dict[str, Any] = {"xytext": (0, -18), "textcoords": "offset points"}
             axes.annotate(format_number(value, 2), (place, high), ha="center", size=11, **below)
 

@@ -83,7 +83,7 @@ def tr(template: str, /, **values: object) -> str:
 
 
 def join(items: Iterable[object]) -> str:
-    return ", ".join(map(as_text, items))
+    return tr(", ").join(map(as_text, items))
 
 
 def report(error: InputError | OSError | KeyboardInterrupt) -> int:

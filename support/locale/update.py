@@ -2,9 +2,7 @@
 
 import ast
 import errno
-import json
 import os
-import sys
 from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
@@ -26,13 +24,8 @@ SYSTEM_ERRORS = (
 
 def source_messages() -> list[str]:
     """Return every sentence that the lessons can print, in the order of the source."""
-    paths = [path for folder in SOURCES for path in sorted((ROOT / folder).glob("*.py"))]
-    return list(dict.fromkeys([*messages_in(paths), *map(os.strerror, SYSTEM_ERRORS)]))
-
-
-def messages_in(paths: list[Path]) -> list[str]:
     messages = []
-    for path in paths:
+    for path in (path for folder in SOURCES for path in sorted((ROOT / folder).glob("*.py"))):
         tree = ast.parse(path.read_text("utf-8"))
         if path.name[0].isdigit() or path.name == "explore.py":
             messages.append((ast.get_docstring(tree) or "").splitlines()[0])
@@ -41,7 +34,7 @@ def messages_in(paths: list[Path]) -> list[str]:
             match call:
                 case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in TRANSLATING:
                     messages.append(text)
-    return messages
+    return list(dict.fromkeys([*messages, *map(os.strerror, SYSTEM_ERRORS)]))
 
 
 def read_catalogue() -> Catalog:
@@ -52,10 +45,6 @@ def read_catalogue() -> Catalog:
 def main() -> None:
     catalogue = read_catalogue()
     known = {message.id: message.string for message in catalogue if message.id}
-    if sys.argv[1:2] == ["--missing"]:
-        found = messages_in([Path(name) for name in sys.argv[2:]])
-        print(json.dumps({m: "" for m in found if not known.get(m)}, ensure_ascii=False, indent=1))
-        return
     for stale in known:
         catalogue.delete(str(stale))
     for text in source_messages():
