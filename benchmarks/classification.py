@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from other_models import neighbours
 
-from .harness import report, table, timed
+from .harness import HEADS, report, table, timed
 
 lesson = import_module("07_classification")
 SETS = 40
@@ -28,7 +28,7 @@ def in_a_loop(algorithm, x, y, x_new):
 
 def main(folder):
     """The peer gets the faster of its two searches, and both sides get one thread."""
-    table("Work", "Peer, in a loop", "Ours", "Peer's", "Ratio", "Target")
+    table(*HEADS)
     rng, classes = np.random.default_rng(0), lesson.Classes(lesson.D)
     for n in (lesson.N_TRAIN, 10 * lesson.N_TRAIN):
         data = *classes.draw(rng, SETS, n), classes.draw(rng, SETS, lesson.N_TEST)[0]

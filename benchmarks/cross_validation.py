@@ -9,13 +9,13 @@ from datasets import make_sine
 from linear_models import features
 from resampling import cross_validate, leave_one_out, make_splits
 
-from .harness import compare, table
+from .harness import HEADS, compare, table
 
 DEGREES = list(range(1, 11))
 
 
 def main(folder):
-    table("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
+    table(*HEADS)
     for n in (400, 100_000):
         compare_at(n, np.random.default_rng())
 

@@ -5,11 +5,13 @@ from functools import partial
 import numpy as np
 from sklearn import model_selection
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 
 import resampling
-from benchmarks.harness import compare, table
+from benchmarks.harness import HEADS, compare, table
 from datasets import make_sine
-from linear_models import features
+from linear_models import features, ridge
 
 DEGREE = 6
 
@@ -46,7 +48,29 @@ def curves_at(n, target):
     )
 
 
+def any_model_at(n):
+    """The general function is given plain x, so the peer builds its features too."""
+    x, y = make_sine(n, np.random.default_rng(n))
+    m = 3 * n // 4
+    sizes = np.geomspace(200, m, 20).astype(int)
+    split = {"cv": [(np.arange(m), np.arange(m, n))], "scoring": "neg_mean_squared_error"}
+    pipeline = make_pipeline(PolynomialFeatures(DEGREE, include_bias=False), Ridge(1e-9))
+
+    def theirs():
+        u = 2 * x[:, None] - 1
+        found = model_selection.learning_curve(pipeline, u, y, train_sizes=sizes, **split)
+        return -np.squeeze(found[1:])
+
+    def ours():
+        model = ridge(DEGREE, 1e-6)
+        return np.squeeze(resampling.learning_curve(model, x[:m], y[:m], x[m:], y[m:], sizes))
+
+    work = f"Learning curve of any model, here ridge, {n:,} rows"
+    compare(work, "`learning_curve`", ours, theirs, rtol=0.01)
+
+
 def main(folder):
-    table("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
+    table(*HEADS)
     for n in (400, 100_000):
         curves_at(n, 5)
+    any_model_at(100_000)

@@ -20,7 +20,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
 
-from benchmarks.harness import ROOT, duration, peak_megabytes, python, report, row, table, timed
+from benchmarks.harness import HEADS, ROOT, duration, peak_megabytes, report, row, table, timed
 from comparison import SHARES, learning_curves, read_curves
 from examples import from_columns
 from ladder import ALPHAS, GAMMAS, NEIGHBOURS
@@ -84,14 +84,9 @@ def large_table(folder):
 
 
 def main(folder):
-    table("Work", "Peer", "This project", "The peer", "Speed-up", "Target")
+    table(*HEADS)
     speed(400, 5, target=5)
     speed(20_000, 1, target=2)
-    first, last = (
-        timed(lambda name=name: python(ROOT / name, "--no-figures"))[1]
-        for name in ("01_bias_variance.py", "08_your_data.py")
-    )
-    report("Lesson 08's default run", "Lesson 01's", last, first, target=1 / 3)
     large_table(folder)
 
 

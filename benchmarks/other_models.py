@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 from datasets import Problem, sine_target
 from other_models import bagged, neighbours, tree
 
-from .harness import compare, report, table, timed
+from .harness import HEADS, compare, report, table, timed
 
 NEIGHBOURS = [1, 2, 3, 5, 10, 20, 30]
 DEPTHS = [1, 2, 3, 4, 5, 6, 8]
@@ -59,7 +59,7 @@ def compare_bagging(n, depth, sets=40):
 
 
 def main(folder):
-    table("Work", "Peer, in a loop", "Ours", "Peer's", "Ratio", "Target")
+    table(*HEADS)
     for n in (30, 300):
         data = training_sets(200, n)
         compare(

@@ -4,7 +4,7 @@ from support.datafile import read_data
 
 import numpy as np
 
-from benchmarks.harness import compare, peak_megabytes, row, table
+from benchmarks.harness import HEADS, compare, peak_megabytes, row, table
 
 READ = (
     "import pathlib, sys; from support.datafile import read_data;"
@@ -28,7 +28,7 @@ def ours(path):
 
 def main(folder):
     paths = {}
-    table("Work", "Peer", "Ours", "Peer's", "Ratio", "Target")
+    table(*HEADS)
     for rows, columns, digits in FILES:
         name = f"{rows:,} rows of {columns} numbers with {digits} digits"
         path = paths[name] = write_table(folder, rows, columns, digits)
