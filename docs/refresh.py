@@ -9,8 +9,9 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from support.command import ROOT
 from support.figures import Figure, styled
-from support.lesson import ROOT, Lesson
+from support.lesson import Lesson
 
 import explore
 

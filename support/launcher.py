@@ -10,19 +10,15 @@ from pathlib import Path
 
 from numerics.errors import InputError
 
+from .command import ROOT, find_script, lessons, run_python
 from .options import use_language_option
 from .text import emit, explain, join, report, tr, use_utf8, wrap
 
-ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "bias-variance-lessons"
 STUDENT_FILES = (
     "*.py", "numerics/*.py", "plots/*.py", "support/*.py", "support/locale/*/*/*.mo", "data/*",
     "docs/*.md", "docs/*.png", "docs/answers/*.py",
 )
-
-
-def lessons() -> dict[str, Path]:
-    return {path.name[:2]: path for path in sorted(ROOT.glob("[0-9][0-9]_*.py"))}
 
 
 def list_lessons() -> None:
@@ -35,18 +31,12 @@ def list_lessons() -> None:
 
 
 def run_lesson(number: str, options: list[str]) -> int:
-    """Run a lesson as a script, so that it finds its helpers beside it and nowhere else."""
-    if (path := (lessons() | {"explore": ROOT / "explore.py"}).get(number.zfill(2))) is None:
+    if (path := find_script(number)) is None:
         raise InputError(
             "There is no lesson {name}. Choose from {numbers}, or use explore or copy DIR.",
             name=number, numbers=join(list(lessons())),
         )
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONSAFEPATH"}
-    with subprocess.Popen([sys.executable, path, *options], env=environment) as lesson:
-        try:
-            return lesson.wait()
-        except KeyboardInterrupt:  # Ctrl-C reaches the lesson too, which reports it
-            return lesson.wait()
+    return run_python(path, *options)
 
 
 def copy_lessons(folder: Path) -> None:
@@ -83,3 +73,7 @@ def main() -> int:
     except (InputError, OSError) as error:
         return report(error)
     return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -14,6 +14,7 @@ from numerics import batching
 from numerics.errors import InputError
 
 from . import checks
+from .command import ROOT
 from .options import parse_options, parse_setting
 from .saving import is_replaceable, write_csv
 from .tables import Rows, Table, print_table
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 Shared = TypeVar("Shared")
 Arguments = ParamSpec("Arguments")
-
-ROOT = Path(__file__).resolve().parent.parent
 
 
 class Lesson:

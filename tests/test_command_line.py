@@ -18,7 +18,7 @@ from numerics import batching
 
 from .running import LESSONS, ROOT, Run, edited
 
-LAUNCH = "import sys; from support.launcher import main; sys.exit(main())"
+LAUNCH = "import sys; from support.command import main; sys.exit(main())"
 
 
 def python(*arguments, cwd, **variables):

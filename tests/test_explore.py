@@ -93,7 +93,7 @@ def test_it_speaks_chinese():
 
 
 def test_with_no_display_it_says_so_in_one_line():
-    launch = "import sys; from support.launcher import main; sys.exit(main())"
+    launch = "import sys; from support.command import main; sys.exit(main())"
     command, environment = (
         [sys.executable, "-c", launch, "explore"],
         os.environ | {"MPLBACKEND": "agg"},
