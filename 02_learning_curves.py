@@ -141,8 +141,8 @@ def demo_lambda(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     explain("With regularisation, a fit minimises the cost J + (λ/2m)(θ₁² + θ₂² + …).")
     curve_report.show_errors(lesson, data, by_lambda, most=len(LAMBDAS))
     say(
-        "Validation error is lowest at λ = {lam}. Its test error, {error:.7g} ± {se} (one standard "
-        "error), is fair: the test rows had no part in the choice.",
+        "Validation error is lowest at λ = {lam}. Its test error, {error:.7g} ± {se} (± is how "
+        "far chance may move it), is fair: the test rows had no say.",
         lam=chosen, error=test, se=format_number(test.se, 2),
     )
     if test + test.se < np.nanmean(sets.floor):
@@ -179,11 +179,11 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         "High bias (underfitting): over 15% of train lies above the floor. High variance "
         "(overfitting): held_out is over twice train. Near a limit: unclear."
     )
-    first = errors(sets, DEGREE, 0, sets.validation).mean()
-    if found[DEGREE, 0].held_out > 10 * first > 0:
+    first = {lam: errors(sets, k, lam, sets.validation).mean() for k, lam in models if k == DEGREE}
+    if kinder := [lam for lam in first if found[DEGREE, lam].held_out > 1.5 * first[lam] > 0]:
         say(
-            "At degree {k}, λ = 0, our first split gave only {error:.3g}. Other splits go far "
-            "worse, and the worst of them swell the average.", k=DEGREE, error=first,
+            "Our first split was kinder to degree {k}: only {errors}.",
+            k=DEGREE, errors=join(f"{first[lam]:.3g} (λ = {lam:g})" for lam in kinder),
         )
     if data.time is not None:
         say("Tested on later rows, the gap also holds any drift, which more rows may not cure.")
@@ -237,8 +237,8 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
         remedy=[Term("more features, less λ"), Term("more data, fewer features, more λ")],
     ))
     say(
-        "Features are powers of x. A gain is the share of held_out that a change removes. For "
-        "more data it is the last third's: new rows tend to gain less."
+        "Features are powers of x. A gain is the share of held_out that a change removes. More "
+        "data goes from two thirds of the rows to all; more still may gain less."
     )
     curve_report.show_gains(lesson, trials)
     for k, fault in faults.items():

@@ -222,7 +222,9 @@ def observe_cures(errors: dict[Term, Estimate]) -> None:
         say("Ridge limits a fit's swings: the true error falls to {e}.", e=errors[ridge])
     if resized in helps and CURE_N > N_TRAIN:
         say("More data makes wide gaps rare: the true error falls to {e}.", e=errors[resized])
-    if others := [name for name in names if name not in (none, *helps)]:
+    if harms := [name for name in names if clearly_below(errors[none], errors[name])]:
+        say("These make the true error worse: {names}.", names=join(harms))
+    if others := [name for name in names if name not in (none, *helps, *harms)]:
         say("These do not clearly halve the true error: {names}.", names=join(others))
     tied = [names[i] for i in tied_for_lowest(list(errors.values()))]
     if len(tied) > 1:

@@ -139,9 +139,9 @@ def demo_models(lesson: Lesson, study: Study) -> None:
 
 def demo_forecast(lesson: Lesson, study: Study) -> None:
     heading("2. Learning curves, and a forecast")
-    explain("A learning curve shows cv as the number of training rows grows:")
+    explain("A learning curve shows cv as the number of training rows, n, grows:")
     lesson.show([
-        {"model": f.name} | {f"{m:,.0f}": e for m, e in zip(f.sizes, f.cv_curve, strict=True)}
+        {"model": f.name} | {f"n={m:.0f}": e for m, e in zip(f.sizes, f.cv_curve, strict=True)}
         for f in study.findings
     ])
     lesson.export("curves", [
@@ -169,10 +169,10 @@ def demo_forecast(lesson: Lesson, study: Study) -> None:
 
 def forecast_cells(finding: Finding) -> dict[str, object]:
     now, *later = finding.forecast
-    cells: dict[str, object] = {f"{now.rows:,}": now.error}
+    cells: dict[str, object] = {f"n={now.rows}": now.error}
     for f in later:
         cell = tr("{error} ({low} to {high})", error=f.error, low=f.low, high=f.high)
-        cells[f"{f.rows:,}"] = cell if f.error > 0 else f.error
+        cells[f"n={f.rows}"] = cell if f.error > 0 else f.error
     return cells
 
 
@@ -221,7 +221,7 @@ def advise_on_rows(choice: Finding, rival: Finding) -> None:
     else:
         say(
             "More data: {rows:,} rows would take {low} to {high} off its miss, most likely {gain}, "
-            "and by then {model} may be ahead, with a miss of about {miss}.",
+            "and {model} might then miss by only about {miss}.",
             rows=later.rows, gain=gain, low=low, high=high,
             model=rival.name, miss=rough(sqrt(rival.forecast[-1].error)),
         )

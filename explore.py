@@ -52,12 +52,14 @@ def update(window: Window, lesson: Lesson) -> None:
     """Redo the experiment for what the controls say, and show it."""
     family, target = FAMILIES[window.family], TARGETS[window.target]
     problem = Problem(target, window.noise, window.n)
-    results = measure(problem, family.model(family.settings), REPEATS, lesson.rng(1))
+    most = window.n if family.model is neighbours else inf  # only n points can vote
+    settings = [min(setting, most) for setting in family.settings]
+    results = measure(problem, family.model(settings), REPEATS, lesson.rng(1))
 
-    model, x_new = family.model(family.settings[window.place]), results[0].x
+    model, x_new = family.model(settings[window.place]), results[0].x
     some = model(*next(training_sets(problem, min(FAINT_FITS, REPEATS), lesson.rng(1))), x_new)
     x, y = problem.draw(lesson.rng(2, window.draws))
-    window.show_dial(family.dial, family.settings)
+    window.show_dial(family.dial, settings)
     window.show_fits(problem, x, y, model(x, y, x_new), some, results[window.place])
     window.show_errors(results, problem.noise)
 

@@ -24,7 +24,7 @@ from linear_models import (
     ridge,
     to_unit_interval,
 )
-from numerics.arguments import count, counts, finite, shares
+from numerics.arguments import count, counts, finite, instance, shares
 from numerics.batching import RunningSpread, batches
 from numerics.errors import Term
 from numerics.estimate import Estimate, mean_of
@@ -114,6 +114,7 @@ def measure(
     problem: Problem, model: Any, repeats: int, rng: np.random.Generator, points: Rule | None = None
 ) -> list[Measured]:
     """Measure a model, or each of a family, list or dict of models, on the same training sets."""
+    instance("problem", problem, Problem)
     x_test, weights = points or problem.test_points()
     labels = problem.labels(np.tile(x_test, (2 + TEST_LABELS // len(x_test), 1)), rng)
     # At one x, the mean of (prediction − label)² is (prediction − centre)² + scatter.
@@ -140,22 +141,25 @@ def measure_degrees(
     problem: Problem, degrees: Sequence[int], repeats: int, rng: np.random.Generator
 ) -> list[Measured]:
     """Measure least squares at each degree."""
-    points = problem.test_points(max(counts("degree", degrees)))
-    return measure(problem, polynomial(degrees), repeats, rng, points)
+    return measure(problem, polynomial(degrees), repeats, rng, _points(problem, degrees))
 
 
 def measure_lambdas(
     problem: Problem, degree: int, lambdas: Sequence[float], repeats: int, rng: np.random.Generator
 ) -> list[Measured]:
     """Measure ridge at each λ."""
-    return measure(problem, ridge(degree, lambdas), repeats, rng, problem.test_points(degree))
+    return measure(problem, ridge(degree, lambdas), repeats, rng, _points(problem, degree))
 
 
 def measure_models(
     problem: Problem, models: Mapping[str, Any], repeats: int, rng: np.random.Generator
 ) -> list[dict[str, str | float]]:
     """Measure named models of your own, and return the rows of their table."""
-    if not isinstance(models, Mapping):
-        raise ValueError("models must be a dict from names to models")
+    instance("models", models, Mapping)
     results = measure(problem, models, repeats, rng)
     return [{"model": name, **row.columns()} for name, row in zip(models, results, strict=True)]
+
+
+def _points(problem: Problem, degrees: int | Sequence[int]) -> Rule:
+    instance("problem", problem, Problem)
+    return problem.test_points(max(counts("degree", degrees)))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arguments import Array as Array
-from numerics.arguments import amounts, count, counts, features_and_labels, finite
+from numerics.arguments import amounts, count, counts, features_and_labels, finite, one_column
 from numerics.lifting import Model, takes_stacks
 from numerics.orthonormal import fit_degrees
 from numerics.solve import least_squares, penalised_least_squares
@@ -88,6 +88,7 @@ def polynomial(degree: int | Sequence[int]) -> Model:
 
     @takes_stacks
     def model(x: Array, y: Array, x_new: Array) -> Array:
+        x, y, x_new = one_column(x, y, x_new)
         n = y.shape[-1]
         preds = fit_degrees(x, y, x_new, [min(k, n - 1) for k in degrees])  # all at one go
         for i, k in enumerate(degrees):
@@ -105,6 +106,7 @@ def ridge(degree: int, lam: ArrayLike) -> Model:
 
     @takes_stacks
     def model(x: Array, y: Array, x_new: Array) -> Array:
+        x, y, x_new = one_column(x, y, x_new)
         preds = np.empty((len(lambdas), *y.shape[:-1], x_new.shape[-1]))
         if lambdas.any():
             theta = fit_ridge(features(x, degree), y[..., None], lambdas[lambdas > 0])

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linear_models import Array, fit_least_squares, fit_ridge, mean_squared_error, predict
-from numerics.arguments import finite
+from numerics.arguments import counts, finite, generator, instance
 from numerics.batching import batches, progress
 from numerics.errors import InputError
 from numerics.lifting import as_family, fit_and_score
@@ -35,9 +35,20 @@ def take(x: Array, y: Array, rows: Rows | slice) -> tuple[Array, Array]:
 
 
 def _require_labels(x: Array, y: Array, rows: int = 1) -> None:
-    if np.shape(x)[: np.ndim(y)] != np.shape(y) or np.shape(y)[-1] < rows:
-        raise ValueError(f"x {np.shape(x)} and y {np.shape(y)} must share {rows} or more rows")
+    for name, values in (("x", x), ("y", y)):
+        instance(name, values, np.ndarray)
+    if not y.ndim or x.shape[: y.ndim] != y.shape or y.shape[-1] < rows:
+        raise ValueError(f"x {x.shape} and y {y.shape} must share {rows} or more rows")
     finite("y", y)
+
+
+def _as_splits(pairs: Iterable[Any], y: Array) -> list[Split]:
+    """Accept any (train, test) pairs of row indices, such as scikit-learn's."""
+    splits = [Split(np.asarray(train), np.asarray(test)) for train, test in pairs]
+    parts, n = [rows for split in splits for rows in split], np.shape(y)[-1]
+    if not parts or not all(r.size and r.dtype.kind in "iu" and r.max() < n for r in parts):
+        raise ValueError(f"splits must be (train, test) pairs of row indices below {n}")
+    return splits
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -102,6 +113,7 @@ def average_folds(by_fold: Sequence[Array], y: Array, splits: Sequence[Split]) -
 
 def cross_validate(model: Any, x: Array, y: Array, splits: Sequence[Split]) -> CrossValidation:
     """Score every member of the model on the same splits."""
+    splits = _as_splits(splits, y)
     return average_folds(held_out_misses(model, x, y, splits), y, splits)
 
 
@@ -119,10 +131,13 @@ def nested_cross_validate(
 
     Pass the `groups` and `time` that made the splits. The result has no axis M.
     """
+    splits, rng = _as_splits(splits, y), generator(rng)
+    if any(labels is not None and len(labels) != np.shape(y)[-1] for labels in (groups, time)):
+        raise ValueError("groups and time need one entry for each row")
     outer, chosen = held_out_misses(model, x, y, splits), []
     for i in progress(range(len(splits))):
         train = splits[i].train
-        labels = (None if column is None else column[train] for column in (groups, time))
+        labels = (None if column is None else np.take(column, train) for column in (groups, time))
         try:
             inner = make_splits(len(train), max(len(splits), 2), rng, *labels)
         except InputError:  # too few rows to choose on, so the simplest member stands
@@ -150,6 +165,7 @@ def learning_curve(
     model: Any, x: Array, y: Array, x_val: Array, y_val: Array, sizes: Sequence[int]
 ) -> Errors:
     """Fit the model to the first m rows, for each size m. The errors are (M, sizes, ...)."""
+    sizes = counts("sizes", sizes, least=1)
     _require_labels(x, y, max(sizes))
     _require_labels(x_val, y_val)
     curve = [validation_curve(model, *take(x, y, slice(m)), x_val, y_val) for m in progress(sizes)]

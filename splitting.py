@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.arguments import count, generator
 from numerics.errors import InputError
 
 Rows: TypeAlias = NDArray[np.int64]  # row indices
@@ -26,8 +27,7 @@ def make_splits(
     The rows are shuffled, and a group's rows stay in one fold. With `time`, the later half is
     cut into folds, and each is predicted from the rows before it.
     """
-    if folds < 2:
-        raise ValueError(f"folds must be at least 2, not {folds}")
+    folds = count("folds", folds, least=2)
     order, starts = _line_up(n, rng, groups, time, fewest=2)
     if time is None:
         twice = np.tile(order, 2)  # every training set is a view of this, and costs no memory
@@ -70,7 +70,9 @@ def _line_up(
     """Return the rows in order, and the positions from 0 to n at which that order may be cut."""
     if any(labels is not None and len(labels) != n for labels in (groups, time)):
         raise ValueError(f"groups and time need one entry for each of the {n} rows")
-    order, starts = rng.permutation(n), np.arange(n + 1)
+    if time is not None and np.any(np.not_equal(time, time)):
+        raise ValueError("time must have no missing value")
+    order, starts = generator(rng).permutation(count("n", n)), np.arange(n + 1)
     if time is not None or groups is not None:
         codes = _codes(time if time is not None else groups)
         if time is None:

@@ -15,7 +15,7 @@ import numpy as np
 
 from datasets import Problem
 from linear_models import Array, features, ridge
-from numerics.arguments import amounts, count, counts, generator
+from numerics.arguments import amounts, count, counts, generator, instance
 from numerics.batching import progress
 from numerics.errors import InputError, Term
 from numerics.estimate import Estimate
@@ -95,6 +95,7 @@ def true_by_degree(
 
     Without `rng` the draws are fixed, so a problem and a degree always get the same values.
     """
+    instance("problem", problem, Problem)
     degrees = counts("degree", degrees)
     study = _Study(problem, max(degrees), rng)
     known = {k: study.from_theory(k) for k in degrees}
@@ -109,6 +110,7 @@ def true_by_lambda(
     problem: Problem, degree: int, lambdas: Sequence[float], rng: np.random.Generator | None = None
 ) -> list[Truth]:
     """Return the expected errors of ridge at each λ. Any λ > 0 keeps them finite."""
+    instance("problem", problem, Problem)
     degree, wanted = count("degree", degree), amounts("lam", lambdas).ravel().tolist()
     found = {0.0: true_by_degree(problem, [degree], rng)[0]} if 0 in wanted else {}
     study = _Study(problem, degree, rng)

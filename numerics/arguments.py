@@ -66,6 +66,21 @@ def generator(rng: Any) -> np.random.Generator:
     return cast(np.random.Generator, rng)
 
 
+def one_column(x: Any, y: Any, x_new: Any) -> tuple[Array, Array, Array]:
+    """Return the arguments of a model of one input: x and y (..., n), and x_new (..., m)."""
+    x, y, x_new = finite("x", x), finite("y", y), finite("x_new", x_new)
+    if x.shape != y.shape or not (x.ndim and x.size and x_new.ndim):
+        raise InputError(
+            "x and y must both be shaped (..., n), not {x} and {y}.", x=x.shape, y=y.shape
+        )
+    return x, y, x_new
+
+
+def instance(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be a {kind.__name__}, not {shown(value)}")
+
+
 def features_and_labels(Phi: Any, y: Any) -> Array:
     """Return [Φ, y], shaped (..., n, p + 1). y may be a column, as MATLAB files hold it."""
     Phi, y = np.asarray(Phi), np.asarray(y)

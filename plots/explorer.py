@@ -121,7 +121,7 @@ class Window:
 
     def show_errors(self, results: list[Measured], noise: float) -> None:
         """Show the U, and mark the present setting on it."""
-        top, now = 1.5 * results[0].total, results[self.place]
+        top, now = 1.7 * results[0].total, results[self.place]
         wild = np.array([result.wobble > top / 200 for result in results])  # bias² is then luck
         for part, line in self.u.items():
             values = np.array([getattr(result, part) for result in results])
@@ -143,7 +143,7 @@ class Window:
     def _add_plots(self) -> None:
         from matplotlib.collections import LineCollection
 
-        margins = {"left": 0.07, "right": 0.985, "bottom": 0.44, "top": 0.9, "wspace": 0.2}
+        margins = {"left": 0.07, "right": 0.975, "bottom": 0.44, "top": 0.9, "wspace": 0.2}
         self.one, self.many, self.errors = self.figure.subplots(1, 3, gridspec_kw=margins)
         self.many.sharey(self.one)
         self.one.set(title=tr("One training set"), xlabel="x", ylabel="y", xlim=(0, 1))
@@ -168,4 +168,4 @@ class Window:
         self.mark = self.errors.axvline(0, color=style.GREEN, linewidth=8, alpha=0.3)
         for axes in (self.one, self.many):
             axes.legend(loc="lower center", fontsize=10, ncols=3, columnspacing=1, handlelength=1.5)
-        self.errors.legend(loc="upper center", fontsize=11, frameon=True, edgecolor="white")
+        self.errors.legend(loc="upper center", fontsize=10, frameon=True, framealpha=0.5)

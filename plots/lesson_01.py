@@ -101,7 +101,7 @@ def excess_risk(figure: Figure, table: Table) -> None:
     if drawable.size:
         axes.set(ylim=(drawable.min() / 3, drawable.max() * 3), yscale="log")
     axes.set(xscale="log", xlabel=tr("training points n"), ylabel=tr("excess risk"))
-    axes.set_title(tr("Excess risk, above the approximation error (dotted)"))
+    axes.set_title(tr("Excess risk, and the approximation error (dotted) where it is on the scale"))
     style.label_lines(axes)
     style.mark_off_scale(axes)
 

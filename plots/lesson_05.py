@@ -35,7 +35,9 @@ def sizes(figure: Figure, measured: Table, exact: Table, d: int) -> None:
     for column, (label, colour) in (looks | {"bias2": (tr("bias²"), BLUE)}).items():
         width = 4 if column == "risk" else 2  # variance is often all of the risk, and lies on top
         axes.plot(exact["n"], exact[f"exact_{column}"], color=colour, linewidth=width, label=label)
-        axes.plot(measured["n"], measured[column], "o", color=colour, markersize=4 + width)
+        exists = ~np.isnan(measured[f"exact_{column}"])  # at n = d, measured bias² is only luck
+        points = np.where(exists, measured[column], np.nan)
+        axes.plot(measured["n"], points, "o", color=colour, markersize=4 + width)
     axes.set(title=tr("Exact (lines) and measured (points), d = {d}", d=d), xlabel=tr("rows n"))
     _risk_axis(axes, exact["exact_risk"])
     label_lines(axes)

@@ -119,11 +119,12 @@ def mark_off_scale(axes: Axes) -> None:
     for line in [line for line in axes.lines if line.get_marker() not in ("None", "")]:
         x, y = (np.asarray(values, dtype=float) for values in line.get_data())
         look: dict[str, Any] = {"color": line.get_color(), "mfc": "white", "clip_on": False}
-        for outside, edge, marker in ((y < low, low, "v"), (y > high, high, "^")):
+        on_top = y > [highest.get(place, high) for place in x]  # so the colour goes with the value
+        for outside, edge, marker in ((y < low, low, "v"), (on_top, high, "^")):
             if outside.any():
                 axes.plot(x[outside], np.full(outside.sum(), edge), marker, **look)
-        for place, value in zip(x[y > high], y[y > high], strict=True):
-            highest[place] = max(value, highest.get(place, value))
+        for place, value in zip(x[on_top], y[on_top], strict=True):
+            highest[place] = value
     axes.get_xlim()  # settles any automatic limits
     across = [(axes.transScale + axes.transLimits).transform((x, high))[0] for x in sorted(highest)]
     have_room = (np.diff(across) > 0.5 / (axes.bbox.width / axes.figure.dpi)).all()  # half an inch

@@ -52,9 +52,10 @@ def print_table(
 
     `show` picks the columns, and as a dict it also heads them. A column `…_se` is headed ±.
     """
-    names = list(show or (rows[0] if rows else ()))
-    if not rows or not names or any(name not in row for row in rows for name in names):
-        raise ValueError("a table needs at least one row, and the same columns in every row")
+    are_rows = np.iterable(rows) and len(rows) and all(isinstance(row, Mapping) for row in rows)
+    names = list(show or rows[0]) if are_rows else []
+    if not names or any(name not in row for row in rows for name in names):
+        raise ValueError("a table needs a list of one or more dicts, with the same keys in each")
     heads = show if isinstance(show, Mapping) else {name: _head(str(name)) for name in names}
     columns = [[heads[name], *_cells(rows, name, (digits or {}).get(name))] for name in names]
     is_text = [any(isinstance(row[name], str) for row in rows) for name in names]

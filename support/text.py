@@ -13,6 +13,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from numerics.arguments import instance
 from numerics.errors import InputError, Term
 
 from .digits import format_number
@@ -133,6 +134,7 @@ def emit(text: str = "") -> None:
 
 def print_header(text: str) -> None:
     """Print a heading with a rule under it."""
+    instance("text", text, str)
     emit(f"\n{wrap(text)}\n{'=' * min(display_width(text), line_width())}")
 
 

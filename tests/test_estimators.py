@@ -8,13 +8,18 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 
 import gen_tools as tools
+import resampling
+import true_error
 from gen_tools import Problem, sine_target
 from numerics.estimate import Estimate, clearly_below, margin, mean_of, tied_for_lowest
 
 SINE = Problem(sine_target, 0.3, 30)
+X = np.linspace(0, 1, 9)
+GAP = np.where(X == 0.5, np.nan, X)
 GRID = (np.arange(4000) + 0.5) / 4000
 
 
@@ -118,6 +123,12 @@ def test_a_scikit_learn_estimator_goes_in_as_it_is_and_stays_unfitted():
     assert not hasattr(estimator, "n_features_in_")
 
 
+def test_scikit_learns_splits_go_in_as_they_are():
+    (x, y), model = SINE.draw(rng()), KNeighborsRegressor(3)
+    theirs = cross_val_score(model, x[:, None], y, cv=5, scoring="neg_mean_squared_error")
+    assert_allclose(resampling.cross_validate(model, x, y, KFold(5).split(x)).mean, -theirs.mean())
+
+
 def test_an_earlier_fit_does_not_leak_into_the_copies():
     def booster():
         return GradientBoostingRegressor(n_estimators=3, warm_start=True, random_state=0)
@@ -196,13 +207,36 @@ def test_a_broken_model_is_named(model):
         "fit_least_squares([[1j]], [1])",
         "fit_ridge([[1]], [1], [[1]])",
         "fit_ridge([[1]], [1], 1, free=2)",
+        "measure(3, polynomial(1), 5, rng())",
+        "measure_degrees(3, [1], 5, rng())",
+        "measure_lambdas(3, 1, [1], 5, rng())",
+        "true_by_degree(3, [1])",
+        "true_by_lambda(3, 1, [1])",
+        "polynomial(2)(GAP, X, X)",
+        "polynomial(2)(X, GAP, X)",
+        "polynomial(2)(X[:, None], X, X)",
+        "ridge(2, 0)(X, X, GAP)",
+        "make_splits(9, 2.5, rng())",
+        "make_splits(9, 2, 0)",
+        "make_splits(9, 2, rng(), time=GAP)",
+        "cross_validate(polynomial(2), GAP, X, make_splits(9, 3, rng()))",
+        "cross_validate(polynomial(2), X, X, make_splits(20, 3, rng()))",
+        "cross_validate(polynomial(2), X, X, [])",
+        "cross_validate(polynomial(2), list(X), X, make_splits(9, 3, rng()))",
+        "nested_cross_validate(polynomial(2), X, X, make_splits(9, 3, rng()), 0)",
+        "nested_cross_validate(polynomial(2), X, X, make_splits(9, 3, rng()), rng(), [1])",
+        "learning_curve(polynomial(2), X, X, GAP, X, [5])",
+        "learning_curve(polynomial(2), X, X, X, X, [0])",
+        "print_header(None)",
+        "print_table({'a': [1]})",
+        "print_table([1, 2])",
         "print_table([])",
         "print_table([{'a': 1}, {'b': 2}])",
     ],
 )
 def test_bad_input_raises_value_error(call):
     with pytest.raises(ValueError):
-        eval(call, vars(tools) | globals())
+        eval(call, vars(tools) | vars(resampling) | vars(true_error) | globals())
 
 
 def test_memory_does_not_hold_the_predictions():

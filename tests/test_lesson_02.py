@@ -226,11 +226,12 @@ def test_the_code_exercises_answer_runs_where_the_exercise_puts_it(monkeypatch):
 def test_curves_come_first_and_surprising_numbers_are_explained(run):
     order = [run.text.index(word) for word in ("Read the gap", "λ", "held_out", "gradient")]
     assert order == sorted(order)
-    assert f"first split gave only {both_errors(6, 0, TRAIN)[1]:.3g}." in run.text
+    free, ridge = (both_errors(6, lam, TRAIN)[1] for lam in (0, 1))
+    assert f"kinder to degree 6: only {free:.3g} (λ = 0), {ridge:.3g} (λ = 1)." in run.text
     assert misses(fit(6, 1), TEST).mean() < 2  # the dam's noise
     assert "lucky test rows" in run.text
     parabola = Run(2, DEGREE=2).text
-    assert "swell" not in parabola
+    assert "kinder" not in parabola
     assert "lucky" not in parabola
 
 

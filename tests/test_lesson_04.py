@@ -219,3 +219,9 @@ def test_random_edits(seed):
         for name, error in cures.items()
     }
     assert [words for words, holds in claims.items() if words in run.text and not holds] == []
+
+
+def test_a_cure_that_harms_is_said_to():
+    run = Run(4, "--demo", 3, NOISE_STD=0)
+    true = dict(zip(run["cures"]["cure"], run["cures"]["true"], strict=True))
+    assert true["ridge"] > 1000 * true["no change"] and "true error worse: ridge." in run.text

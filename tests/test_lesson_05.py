@@ -168,7 +168,9 @@ def test_lines_match_the_tables(default):
         [curve] = [line for line in lines if line.get_label() == label]
         points = lines[lines.index(curve) + 1]
         assert points.get_color() == curve.get_color()
-        assert_array_equal(points.get_data(), (sizes["n"], sizes[column]))
+        undefined = (sizes["n"] == 40) & (column == "bias2")
+        expected = np.where(undefined, np.nan, sizes[column])
+        assert_array_equal(points.get_data(), (sizes["n"], expected))
     for label, column, panel in (
         ("exact", "exact_risk", 0), ("measured", "risk", 0),
         ("‖θ‖", "theta_norm", 1), ("smallest singular value", "smallest_singular", 1),

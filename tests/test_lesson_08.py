@@ -110,7 +110,7 @@ def check_sentences(run):
         low, high, gain = map(float, found)
         assert gain == pytest.approx(now - later, rel=0.05, abs=1e-9 * now)
         assert low <= gain <= high
-    for rival, miss in re.findall(rf"(\w+) may be ahead, with a miss of about {NUMBER}", run.text):
+    for rival, miss in re.findall(rf"(\w+) might then miss by only about {NUMBER}", run.text):
         theirs = run["forecast"]["error"][run["forecast"]["model"] == rival][-1] ** 0.5
         assert theirs < later
         assert float(miss) == pytest.approx(theirs, rel=0.05)
@@ -121,7 +121,7 @@ def test_default_advice(default):
     assert check_sentences(default) == "quadratic"
     assert "from linear to quadratic" in default.text
     assert "1,568 rows would take" in default.text
-    assert "kernel may be ahead, with a miss of about" in default.text
+    assert "kernel might then miss by only about" in default.text
 
 
 def test_five_columns_need_a_better_model(tmp_path):
