@@ -91,10 +91,11 @@ def polynomial(degree: int | Sequence[int]) -> Model:
         x, y, x_new = one_column(x, y, x_new)
         n = y.shape[-1]
         preds = fit_degrees(x, y, x_new, [min(k, n - 1) for k in degrees])  # all at one go
-        for i, k in enumerate(degrees):
-            if k >= n:  # many fits are perfect, and this finds the shortest θ among them
-                theta = fit_least_squares(features(x, k), y[..., None])
-                preds[i] = predict(features(x_new, k), theta)
+        if max(degrees) >= n:  # many fits are perfect, and they differ only between the points
+            between = (x_new[..., None] != x[..., None, :]).all(axis=-1)
+            for i in np.flatnonzero(np.array(degrees) >= n):
+                theta = fit_least_squares(features(x, degrees[i]), y[..., None])  # the shortest
+                np.copyto(preds[i], predict(features(x_new, degrees[i]), theta), where=between)
         return preds if np.iterable(degree) else preds[0]
 
     return model

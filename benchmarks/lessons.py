@@ -18,7 +18,7 @@ def data_file(folder, rows, columns):
 
 
 def larger(number, folder):
-    """Return a description and options: ten times the training sets, or many more rows."""
+    """Return a description and options: ten or more times the training sets or the rows."""
     if number in ("02", "03"):
         return "100,000 rows", ["--data", data_file(folder, 100_000, 1)]
     if number == "08":
@@ -26,7 +26,7 @@ def larger(number, folder):
     [path] = ROOT.glob(f"{number}_*.py")
     name = "N_TRAIN" if number == "00" else "REPEATS"
     [line] = [line for line in path.read_text("utf-8").splitlines() if line.startswith(f"{name} =")]
-    value = 10 * int(line.split()[2])
+    value = (100 if number == "01" else 10) * int(line.split()[2])
     return f"`{name}` = {value:,}", ["--set", f"{name}={value}"]
 
 

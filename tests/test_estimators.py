@@ -89,6 +89,11 @@ def test_other_inputs_and_other_noise(problem, expected):
     assert found.test_mean == pytest.approx(found.total, rel=0.02)
 
 
+def test_an_interpolating_fit_has_no_training_error():
+    results = tools.measure_degrees(Problem(sine_target, 0.3, 8), [7, 8, 9, 30], 2000, rng())
+    assert [result.train for result in results] == [0] * 4
+
+
 def test_test_points_reach_into_a_distributions_tails():
     x, weights = Problem(sine_target, 0.3, 30, stats.norm()).test_points(5)
     assert_allclose([x**2 @ weights, x**10 @ weights], [1, 945], 1e-4)
