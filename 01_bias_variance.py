@@ -180,7 +180,7 @@ def demo_ridge(lesson: Lesson, problem: Problem) -> None:
 
 
 def demo_approximation(lesson: Lesson, problem: Problem) -> None:
-    degrees, sizes = APPROX_DEGREES, APPROX_SIZES
+    degrees, sizes, noise = APPROX_DEGREES, APPROX_SIZES, problem.noise
     true = {n: true_by_degree(replace(problem, n=n), degrees) for n in progress(sizes)}
     few, many = true[sizes[0]], true[sizes[-1]]
 
@@ -193,7 +193,7 @@ def demo_approximation(lesson: Lesson, problem: Problem) -> None:
     table = lesson.export("approximation", [
         {"k": k, "n": n, "approximation": (t := true[n][i]).approximation}
         | {"estimation": t.estimation, "estimation_se": t.total_se}
-        | {"rule": (k + 1) * problem.noise / n, "excess": t.excess}
+        | {"rule": (k + 1) * noise / n, "excess": t.excess}
         for i, k in enumerate(degrees)
         for n in sizes
     ])

@@ -30,7 +30,6 @@ import comparison
 from comparison import Finding, best_with_more_rows, lowest, recommended
 from examples import FEWEST_ROWS, Examples, check, giveaways, repeated_rows
 from ladder import MOST_LEVELS
-from numerics.errors import InputError
 from numerics.ridge_path import LANDMARKS
 from plots import lesson_08 as plots
 
@@ -231,14 +230,8 @@ def rough(value: float) -> str:
     return format_number(value, digits=2)
 
 
-def true_or_false(name: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise InputError("{name} must be True or False.", name=name)
-    return value
-
-
 if __name__ == "__main__":
     run(
         globals(), introduce, [demo_models, demo_forecast, demo_advice],
-        FOLDS=checks.whole(2, comparison.MOST_FOLDS), QUANTITY=true_or_false,
+        FOLDS=checks.whole(2, comparison.MOST_FOLDS), QUANTITY=checks.true_or_false,
     )

@@ -17,7 +17,7 @@ from numerics.lifting import as_family
 from numerics.rounding import without_rounding
 from resampling import squared_misses
 from splitting import Labels, Rows, Split, make_splits
-from verdict import Verdict, judge, share
+from verdict import Verdict, average, judge, share
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each fold's training rows, for the learning curves
 MULTIPLES = (1, 2, 4)  # of the present rows, for the forecast
@@ -175,11 +175,10 @@ def read_curves(curves: Curves, n: int) -> list[Finding]:
     held_out = curves.held_out[..., tested]
     units = None if curves.units is None else curves.units[tested]
     floor = held_out[held_out[:, -1].mean(axis=1).argmin(), -1]
-    findings = []
+    trained, findings = ~np.isnan(curves.train[0]), []
     for name, train, misses in zip(curves.names, curves.train, held_out, strict=True):
-        trained = ~np.isnan(curves.train[0])
         train_curve, cv_curve = np.mean(train, axis=1, where=trained), misses.mean(axis=1)
-        cv = share(misses[-1], np.ones(tested.sum()), units)
+        cv = average(misses[-1], units)
         verdict = judge(train[-1, tested], misses[-1], floor, units)
         ahead = forecast(curves.sizes, train_curve, cv_curve, cv, [n * k for k in MULTIPLES])
         findings.append(Finding(

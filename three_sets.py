@@ -6,7 +6,7 @@ J, half the mean squared error, and λ is m times `fit_ridge`'s for m training r
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,19 +38,21 @@ class Sets:
         if np.ptp(self.x[self.train]) == 0 or np.ptp(self.y[self.train]) == 0:
             raise InputError("x or y is constant in the training rows: there is nothing to learn.")
         self.features = lru_cache(2)(self._features)
+        self.over_deals = cache(self._over_deals)  # a diagnosis and its remedies ask for the same
 
         # A diagnosis sees the training and validation rows, and never the test rows.
         self.judged = rng.permutation(np.append(self.train, self.validation))[:MOST_JUDGED]
         n, groups = len(self.judged), self.groups(self.judged)
         time = None if study.time is None else study.time[self.judged]
-        self.deals = make_splits(n, 10, rng, groups, time)
+        folds = make_splits(n, 10, rng, groups, time)
         x, y = self.x[self.judged], self.y[self.judged]
-        self.floor = noise_floor(x, y, self.deals, forward=time is not None) / 2
+        self.floor = noise_floor(x, y, folds, forward=time is not None) / 2
         if time is None:  # deal the rows again, in the same proportion; large deals hardly differ
             shares, count = [self.m, len(self.validation)], min(200, max(8, 40_000 // n))
             self.deals = [Split(*partition(n, shares, rng, groups)) for _ in range(count)]
         else:  # the last rows are never trained on, so no verdict sees them
-            is_trained = np.isin(np.arange(n), np.concatenate([rows for rows, _ in self.deals]))
+            self.deals = folds
+            is_trained = np.isin(np.arange(n), np.concatenate([rows for rows, _ in folds]))
             if np.isfinite(self.floor[is_trained]).any():
                 self.floor[~is_trained] = np.nan
 
@@ -124,7 +126,7 @@ class Sets:
         curves = [self.curve(k, lam, sizes, self.train[batch]) for batch in batches]
         return np.percentile(np.concatenate(curves, axis=-1), [25, 50, 75], axis=-1)
 
-    def over_deals(self, k: int, lam: float, part: float = 1) -> Array:
+    def _over_deals(self, k: int, lam: float, part: float = 1) -> Array:
         """Return each judged row's mean J when it is trained on, and when held out: (2, n).
 
         Only the last `part` of each deal's training rows is used.

@@ -88,6 +88,12 @@ def positive(name: str, value: Any) -> Any:
     return float(value)
 
 
+def true_or_false(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError("{name} must be True or False.", name=name)
+    return value
+
+
 def function(name: str, value: Any) -> Any:
     if not callable(value):
         raise InputError(
