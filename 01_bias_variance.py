@@ -23,22 +23,21 @@ from functools import cache, partial
 from math import inf, isnan
 from typing import Any, NamedTuple
 
-from support import checks
-from support.lesson import Lesson, run
-from support.text import as_text, explain, heading, join, say
-
 import numpy as np
 from numpy.random import Generator
 
 import gen_tools as tools
 import linear_models as linear
+from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest
+from bias_variance_lessons.numerics.lifting import as_family
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output.text import as_text, explain, heading, join, say
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
 from datasets import Problem, sine_target
 from gen_tools import Measured, bias_variance, measure
 from linear_models import fit_least_squares, fit_ridge, poly_features, to_unit_interval
-from numerics.batching import progress
-from numerics.estimate import clearly_below, tied_for_lowest
-from numerics.lifting import as_family
-from numerics.rounding import without_rounding
 from plots import lesson_01 as plots
 from true_error import Truth, true_by_degree, true_by_lambda
 
@@ -81,7 +80,9 @@ def introduce(lesson: Lesson) -> Problem:
     explain(
         "Draw {sets:,} training sets of {n} points, with y = {target} + noise, and fit a "
         "polynomial of degree {k} to each. The mean squared error on new points has three parts:",
-        sets=sets, n=N_TRAIN, k=FIRST_DEGREE,
+        sets=sets,
+        n=N_TRAIN,
+        k=FIRST_DEGREE,
         target="sin(2πx)" if TARGET is sine_target else "TARGET(x)",
     )
     say("Bias², {bias2}: how far the mean of all the fits is from the target.", bias2=bias2)
@@ -120,11 +121,13 @@ def demo_degree(lesson: Lesson, problem: Problem) -> None:
     true = lesson.export("degree_true", [{"k": k} | t.columns() for k, _, t in rows])
     if mine:
         lesson.export("my_models", [{"model": r.name} | r.drawn.columns() for r in mine])
-    lesson.show([
-        {"model": name, "train": d.train, "bias2": d.bias2_or_luck, "variance": d.variance}
-        | {"total": d.total, "true_total": t and t.total}
-        for name, _, d, t in results + mine
-    ])
+    lesson.show(
+        [
+            {"model": name, "train": d.train, "bias2": d.bias2_or_luck, "variance": d.variance}
+            | {"total": d.total, "true_total": t and t.total}
+            for name, _, d, t in results + mine
+        ]
+    )
     name_the_best(results + mine)
     simple, best, flexible = results[0], best_of(results), results[-1]
     if loses_by("bias2", simple, best):
@@ -133,7 +136,8 @@ def demo_degree(lesson: Lesson, problem: Problem) -> None:
         say(
             "{a} has more variance than {b}. It follows the accidents of its training set: it "
             "overfits. Training error cannot show that.",
-            a=flexible.name, b=best.name,
+            a=flexible.name,
+            b=best.name,
         )
     if low := [k for k, d, t in rows if clearly_below(2 * d.total, t.total)]:
         say("At k = {k}, true_total is over twice the total. Lesson 04 says why.", k=join(low))
@@ -160,10 +164,14 @@ def demo_ridge(lesson: Lesson, problem: Problem) -> None:
     heading("2. Regularisation: ridge at degree {k}, on {n} points", k=RIDGE_DEGREE, n=RIDGE_N)
     explain("Ridge puts a penalty of strength λ on large coefficients θ. ‖θ‖ is their usual size.")
     columns = {"lambda": "λ", "theta_norm": "‖θ‖", "train": "train"}
-    table = lesson.table("ridge", [
-        {"lambda": lam} | d.columns() | {"theta_norm": norm, "parameters": free} | t.columns()
-        for (lam, d, t), norm, free in zip(rows, norms, parameters, strict=True)
-    ], columns | {"bias2": "true_bias²", "variance": "true_variance", "total": "true_total"})
+    table = lesson.table(
+        "ridge",
+        [
+            {"lambda": lam} | d.columns() | {"theta_norm": norm, "parameters": free} | t.columns()
+            for (lam, d, t), norm, free in zip(rows, norms, parameters, strict=True)
+        ],
+        columns | {"bias2": "true_bias²", "variance": "true_variance", "total": "true_total"},
+    )
     tied = name_the_best(results)
     weak, best, strong = results[0], best_of(results), results[-1]
     if loses_by("variance", weak, best):
@@ -190,18 +198,23 @@ def demo_approximation(lesson: Lesson, problem: Problem) -> None:
         "even the best polynomial of degree k has. Estimation error, in the columns for each n, "
         "is the cost of having only n points to find that polynomial."
     )
-    table = lesson.export("approximation", [
-        {"k": k, "n": n, "approximation": (t := true[n][i]).approximation}
-        | {"estimation": t.estimation, "estimation_se": t.total_se}
-        | {"rule": (k + 1) * noise / n, "excess": t.excess}
-        for i, k in enumerate(degrees)
-        for n in sizes
-    ])
-    lesson.show([
-        {"k": k, "approximation": few[i].approximation}
-        | {f"n={n}": true[n][i].estimation for n in sizes}
-        for i, k in enumerate(degrees)
-    ])
+    table = lesson.export(
+        "approximation",
+        [
+            {"k": k, "n": n, "approximation": (t := true[n][i]).approximation}
+            | {"estimation": t.estimation, "estimation_se": t.total_se}
+            | {"rule": (k + 1) * noise / n, "excess": t.excess}
+            for i, k in enumerate(degrees)
+            for n in sizes
+        ],
+    )
+    lesson.show(
+        [
+            {"k": k, "approximation": few[i].approximation}
+            | {f"n={n}": true[n][i].estimation for n in sizes}
+            for i, k in enumerate(degrees)
+        ]
+    )
     if all(clearly_below(b.estimation, a.estimation) for a, b in zip(few, many, strict=True)):
         say("More data cuts estimation error. Only another model cuts approximation error.")
     first, last = (tied_for_lowest([t.excess for t in column]) for column in (few, many))
@@ -209,8 +222,10 @@ def demo_approximation(lesson: Lesson, problem: Problem) -> None:
         say(
             "More data pays for a more flexible model: excess risk is lowest at k = {low} for "
             "n = {few}, and at k = {high} for n = {many}.",
-            low=join(degrees[i] for i in first), few=sizes[0],
-            high=join(degrees[i] for i in last), many=sizes[-1],
+            low=join(degrees[i] for i in first),
+            few=sizes[0],
+            high=join(degrees[i] for i in last),
+            many=sizes[-1],
         )
     say(
         "The two simply add, since they never overlap: one is the part of the target that no "
@@ -220,7 +235,11 @@ def demo_approximation(lesson: Lesson, problem: Problem) -> None:
         say(
             "With many points the mean fit nears the best polynomial, so the two match bias² and "
             "variance. At k = {k}, n = {n} those are {bias2} and {variance}; excess risk is {e}.",
-            k=degrees[last[0]], n=sizes[-1], bias2=t.bias2, variance=t.variance, e=t.excess,
+            k=degrees[last[0]],
+            n=sizes[-1],
+            bias2=t.bias2,
+            variance=t.variance,
+            e=t.excess,
         )
     lesson.figure("01_excess_risk", plots.excess_risk, table)
 
@@ -262,7 +281,12 @@ def refit(problem: Problem, shown: list[Result], rng: Callable[[], Generator]) -
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_degree, demo_ridge, demo_approximation],
-        FIRST_DEGREE=checks.degree, RIDGE_N=checks.size, RIDGE_DEGREE=checks.degree,
-        APPROX_DEGREES=checks.each(checks.degree), APPROX_SIZES=checks.each(checks.size),
+        globals(),
+        introduce,
+        [demo_degree, demo_ridge, demo_approximation],
+        FIRST_DEGREE=checks.degree,
+        RIDGE_N=checks.size,
+        RIDGE_DEGREE=checks.degree,
+        APPROX_DEGREES=checks.each(checks.degree),
+        APPROX_SIZES=checks.each(checks.size),
     )

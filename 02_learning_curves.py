@@ -17,26 +17,35 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 from contextlib import suppress
 from typing import Any
 
-from support import checks, curve_report, remarks
-from support.curve_report import as_rows
-from support.datafile import Data
-from support.digits import format_number
-from support.lesson import Lesson, run
-from support.text import explain, heading, join, say
-
 import numpy as np
 
-from advice import Study, wrong_tool
+from bias_variance_lessons.errors import InputError, Term
+from bias_variance_lessons.numerics.downhill import numerical_gradient, search_downhill
+from bias_variance_lessons.numerics.estimate import Estimate, margin
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.numerics.splitting import Rows
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.output.text import explain, heading, join, say
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
+from bias_variance_lessons.your_data import curve_report, remarks
+from bias_variance_lessons.your_data.advice import Study, wrong_tool
+from bias_variance_lessons.your_data.curve_report import as_rows
+from bias_variance_lessons.your_data.suspects import suspect_rows
+from bias_variance_lessons.your_data.three_sets import Sets
+from bias_variance_lessons.your_data.verdict import (
+    BOTH,
+    HIGH_BIAS,
+    HIGH_VARIANCE,
+    Verdict,
+    average,
+    is_worthwhile,
+    judge,
+    share,
+)
 from linear_models import Array, fit_ridge, poly_features
-from numerics.downhill import numerical_gradient, search_downhill
-from numerics.errors import InputError, Term
-from numerics.estimate import Estimate, margin
-from numerics.rounding import without_rounding
 from plots import lesson_02 as plots
-from splitting import Rows
-from suspects import suspect_rows
-from three_sets import Sets
-from verdict import BOTH, HIGH_BIAS, HIGH_VARIANCE, Verdict, average, is_worthwhile, judge, share
 
 SEED = 0
 DATA = "data/reservoir.csv"  # or run with --data FILE
@@ -143,7 +152,9 @@ def demo_lambda(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     say(
         "Validation error is lowest at λ = {lam}. Its test error, {error:.7g} ± {se} (± is how "
         "far chance may move it), is fair: the test rows had no say.",
-        lam=chosen, error=test, se=format_number(test.se, 2),
+        lam=chosen,
+        error=test,
+        se=format_number(test.se, 2),
     )
     if test + test.se < np.nanmean(sets.floor):
         say("That is below the noise floor, which suggests lucky test rows.")
@@ -164,10 +175,13 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     models = three_models(sets)
     starts = [(1, REMEDY_LAMBDA), (DEGREE, REMEDY_LAMBDA)]  # the next demo's, for the export
     found = {model: diagnose(sets, *model) for model in dict.fromkeys(models + starts)}
-    table = lesson.export("diagnosis", [
-        {"degree": k, "lambda": lam} | v._asdict() | {"bias_se": v.bias.se, "gap_se": v.gap.se}
-        for (k, lam), v in found.items()
-    ])
+    table = lesson.export(
+        "diagnosis",
+        [
+            {"degree": k, "lambda": lam} | v._asdict() | {"bias_se": v.bias.se, "gap_se": v.gap.se}
+            for (k, lam), v in found.items()
+        ],
+    )
     heading("3. The diagnosis")
     explain(
         "One split is partly luck. So split the training and validation rows again, many times, "
@@ -183,7 +197,8 @@ def demo_diagnosis(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     if kinder := [lam for lam in first if found[DEGREE, lam].held_out > 1.5 * first[lam] > 0]:
         say(
             "Our first split was kinder to degree {k}: only {errors}.",
-            k=DEGREE, errors=join(f"{first[lam]:.3g} (λ = {lam:g})" for lam in kinder),
+            k=DEGREE,
+            errors=join(f"{first[lam]:.3g} (λ = {lam:g})" for lam in kinder),
         )
     if data.time is not None:
         say("Tested on later rows, the gap also holds any drift, which more rows may not cure.")
@@ -217,11 +232,19 @@ def try_remedies(lesson: Lesson, sets: Sets, k: int, fault: str) -> list[dict[st
     ]:
         gain = share(old - new, old, sets.groups(sets.judged))
         promising = fault in (cures, BOTH) and is_worthwhile(gain)
-        rows.append({
-            "k": k, "remedy": remedy, "change": change, "before": before, "after": after,
-            "gain": gain, "gain_se": gain.se, "endorsed": int(promising and after < before),
-            "doubtful": int(promising and after >= before),
-        })
+        rows.append(
+            {
+                "k": k,
+                "remedy": remedy,
+                "change": change,
+                "before": before,
+                "after": after,
+                "gain": gain,
+                "gain_se": gain.se,
+                "endorsed": int(promising and after < before),
+                "doubtful": int(promising and after >= before),
+            }
+        )
     return rows
 
 
@@ -231,11 +254,13 @@ def demo_remedies(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     trials = {k: try_remedies(lesson, sets, k, fault) for k, fault in faults.items()}
     lesson.export("remedies", [row for group in trials.values() for row in group])
     heading("4. From symptom to remedy")
-    lesson.show(as_rows(
-        symptom=[Term("both errors high"), Term("a wide gap")],
-        fault=[HIGH_BIAS, HIGH_VARIANCE],
-        remedy=[Term("more features, less λ"), Term("more data, fewer features, more λ")],
-    ))
+    lesson.show(
+        as_rows(
+            symptom=[Term("both errors high"), Term("a wide gap")],
+            fault=[HIGH_BIAS, HIGH_VARIANCE],
+            remedy=[Term("more features, less λ"), Term("more data, fewer features, more λ")],
+        )
+    )
     say(
         "Features are powers of x. A gain is the share of held_out that a change removes. More "
         "data goes from two thirds of the rows to all; more still may gain less."
@@ -270,13 +295,21 @@ def demo_cost(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
     overflows = DEGREE * np.abs(np.log10(np.abs(x).max())) >= 100
     versions = ({} if overflows else {"raw": poly_features(x, DEGREE)}) | {"standardised": Phi}
     reached = [cost(search_downhill(cost, gradient, P, y), P, y, 0) for P in versions.values()]
-    lesson.export("scaling", as_rows(
-        features=versions, condition=map(np.linalg.cond, versions.values()),
-        train_tnc=reached, train_exact=[lowest] * len(versions),
-    ))
+    lesson.export(
+        "scaling",
+        as_rows(
+            features=versions,
+            condition=map(np.linalg.cond, versions.values()),
+            train_tnc=reached,
+            train_exact=[lowest] * len(versions),
+        ),
+    )
     say(
         "Degree {k}'s lowest J is {lowest:.4g}. With each power of x scaled to mean 0 and standard "
-        "deviation 1, TNC reaches {scaled:.4g}.", k=DEGREE, lowest=lowest, scaled=reached[-1],
+        "deviation 1, TNC reaches {scaled:.4g}.",
+        k=DEGREE,
+        lowest=lowest,
+        scaled=reached[-1],
     )
     if reached[0] > 1.1 * reached[-1] + 1e-6 * y.var():
         say("Scaling matters: on the raw powers, TNC stops at {raw:.4g}.", raw=reached[0])
@@ -284,7 +317,11 @@ def demo_cost(lesson: Lesson, rows: tuple[Data, Sets]) -> None:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_curves, demo_lambda, demo_diagnosis, demo_remedies, demo_cost],
-        DEGREE=checks.whole(1, checks.MAX_DEGREE), STD_DDOF=checks.whole(0, 1),
-        SUBSETS=checks.whole(1, 10_000), REMEDY_LAMBDA=checks.positive,
+        globals(),
+        introduce,
+        [demo_curves, demo_lambda, demo_diagnosis, demo_remedies, demo_cost],
+        DEGREE=checks.whole(1, checks.MAX_DEGREE),
+        STD_DDOF=checks.whole(0, 1),
+        SUBSETS=checks.whole(1, 10_000),
+        REMEDY_LAMBDA=checks.positive,
     )

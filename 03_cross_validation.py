@@ -15,25 +15,24 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 from collections.abc import Sequence
 from typing import Any
 
-from support import checks, remarks
-from support.datafile import Data
-from support.lesson import Lesson, run
-from support.text import explain, heading, say
-
 import numpy as np
 
-import advice
-from advice import Study, plain_polynomials, scaled_ridge
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.numerics.lifting import Model
+from bias_variance_lessons.output.text import explain, heading, say
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
+from bias_variance_lessons.your_data import advice, remarks
+from bias_variance_lessons.your_data.advice import Study, plain_polynomials, scaled_ridge
+from bias_variance_lessons.your_data.selection import choose_on_made_up_data, mostly_below
+from bias_variance_lessons.your_data.suspects import suspect_rows
 from datasets import Problem, sine_target
 from linear_models import Array
-from numerics.batching import progress
-from numerics.errors import Term
-from numerics.estimate import Estimate
-from numerics.lifting import Model
 from plots import lesson_03 as plots
 from resampling import ERROR_CAP, CrossValidation, Split, average_folds, squared_misses
-from selection import choose_on_made_up_data, mostly_below
-from suspects import suspect_rows
 
 SEED = 0
 DATA = "data/auto_mpg.csv"  # or run with --data FILE
@@ -91,10 +90,19 @@ def demo_lottery(lesson: Lesson, shared: Shared) -> None:
         "come its lowest, median and highest error.",
         count=len(errors),
     )
-    table = lesson.table("splits", [
-        {"degree": k, "wins": share, "lowest": e.min(), "median": np.median(e), "highest": e.max()}
-        for k, share, e in zip(degrees, wins, errors.T, strict=True)
-    ])
+    table = lesson.table(
+        "splits",
+        [
+            {
+                "degree": k,
+                "wins": share,
+                "lowest": e.min(),
+                "median": np.median(e),
+                "highest": e.max(),
+            }
+            for k, share, e in zip(degrees, wins, errors.T, strict=True)
+        ],
+    )
     top = {"k": degrees[wins.argmax()], "share": wins.max(), "count": np.count_nonzero(wins)}
     if wins.max() < 0.8:
         say(
@@ -120,11 +128,15 @@ def demo_folds(lesson: Lesson, shared: Shared) -> None:
         how=remarks.how_folds_work(data, study.tied, len(splits)),
     )
     skipped = Estimate(np.nan, note=Term("With so many groups or times, it takes too many fits."))
-    table = lesson.table("degrees", [
-        {"degree": k, "train": train[i]}
-        | scores(cv, i, loo=skipped if np.isnan(loo[i]) else loo[i])
-        for i, k in enumerate(degrees)
-    ], digits={"train": 4, "kfold": 4, "loo": 7})
+    table = lesson.table(
+        "degrees",
+        [
+            {"degree": k, "train": train[i]}
+            | scores(cv, i, loo=skipped if np.isnan(loo[i]) else loo[i])
+            for i, k in enumerate(degrees)
+        ],
+        digits={"train": 4, "kfold": 4, "loo": 7},
+    )
     best, simple = degrees[cv.best()], degrees[cv.simplest_close()]
     if simple < best:
         say("Degree {k} ties with degree {best}, so prefer the simpler.", k=simple, best=best)
@@ -143,8 +155,11 @@ def choose_lambda(lesson: Lesson, study: Study, splits: list[Split], to_beat: fl
     say(
         "The same folds can choose ridge's λ, where larger is simpler. At degree {k}, best is "
         "λ = {best} (kfold {low:.4g}), and 1-SE is λ = {simple} ({close:.4g}).",
-        k=RIDGE_DEGREE, best=lambdas[best], low=cv.mean[best],
-        simple=lambdas[simple], close=cv.mean[simple],
+        k=RIDGE_DEGREE,
+        best=lambdas[best],
+        low=cv.mean[best],
+        simple=lambdas[simple],
+        close=cv.mean[simple],
     )
     if cv.mean[best] + cv.se[best] < to_beat:
         say("Ridge beats every plain polynomial here, by more than one ±.")
@@ -168,13 +183,17 @@ def demo_flattery(lesson: Lesson, shared: Shared) -> None:
         "Make up {repeats} data sets of {n} rows, so that the true error is known. In each, the "
         "lowest kfold picks the winner and is its score. The nested score picks anew for each "
         "fold, without that fold's rows. too_low is how often a score is below the true error.",
-        repeats=REPEATS, n=SYNTHETIC_N,
+        repeats=REPEATS,
+        n=SYNTHETIC_N,
     )
     names = Term("winner's own score"), Term("nested score"), Term("true error")
-    _, nested, true = lesson.table("selection", [
-        {"estimate": name, "median": np.median(score), "too_low": np.mean(score < found.true)}
-        for name, score in zip(names, (found.own, found.nested, found.true), strict=True)
-    ]).rows
+    _, nested, true = lesson.table(
+        "selection",
+        [
+            {"estimate": name, "median": np.median(score), "too_low": np.mean(score < found.true)}
+            for name, score in zip(names, (found.own, found.nested, found.true), strict=True)
+        ],
+    ).rows
     if len(DEGREES) == 1:
         say("With one degree there is no choice to flatter, and the two scores are the same.")
     elif mostly_below(found.own, found.true) and mostly_below(found.own, found.nested):
@@ -200,11 +219,14 @@ def demo_leakage(lesson: Lesson, shared: Shared) -> None:
         "are the medians of the winner's degree, its score and its true error.",
         copies=COPIES,
     )
-    lesson.table("leakage", [
-        {"folds": name, "degree": np.median(found.degree)}
-        | {"score": np.median(found.own), "true": np.median(found.true)}
-        for name, found in ((Term("rows shuffled"), leaky), (Term("copies together"), sound))
-    ])
+    lesson.table(
+        "leakage",
+        [
+            {"folds": name, "degree": np.median(found.degree)}
+            | {"score": np.median(found.own), "true": np.median(found.true)}
+            for name, found in ((Term("rows shuffled"), leaky), (Term("copies together"), sound))
+        ],
+    )
     if COPIES > 1 and mostly_below(leaky.own, sound.own) and mostly_below(leaky.own, leaky.true):
         say(
             "Shuffling leaks: a test row's copy is in training, so memory passes for skill. Use "
@@ -224,18 +246,25 @@ def demo_recommendation(lesson: Lesson, shared: Shared) -> None:
     heading("5. Recommendation for {file}", file=data.file)
     remarks.recommend(data, answers, suspects, wrong_tool, degrees)
     left_out = "", " ".join(map(str, data.lines[suspects]))
-    lesson.export("recommendation", [
-        {"x": data.x_name, "y": data.y_name} | answer.columns() | {"without_lines": lines}
-        for answer, lines in zip(answers, left_out, strict=False)
-    ])
+    lesson.export(
+        "recommendation",
+        [
+            {"x": data.x_name, "y": data.y_name} | answer.columns() | {"without_lines": lines}
+            for answer, lines in zip(answers, left_out, strict=False)
+        ],
+    )
     lesson.figure("03_fit", plots.fit, data, answers, suspects)
 
 
 if __name__ == "__main__":
     run(
-        globals(), introduce,
+        globals(),
+        introduce,
         [demo_lottery, demo_folds, demo_flattery, demo_leakage, demo_recommendation],
-        FOLDS=checks.size, SPLITS=checks.whole(1, 10_000), RIDGE_DEGREE=checks.degree,
-        SYNTHETIC_N=checks.whole(4, checks.MAX_POINTS), COPIES=checks.whole(1, 5),
+        FOLDS=checks.size,
+        SPLITS=checks.whole(1, 10_000),
+        RIDGE_DEGREE=checks.degree,
+        SYNTHETIC_N=checks.whole(4, checks.MAX_POINTS),
+        COPIES=checks.whole(1, 5),
         REPEATS=checks.whole(1, checks.MAX_REPEATS),
     )

@@ -18,19 +18,18 @@ from dataclasses import replace
 from math import inf, isfinite, isnan
 from typing import NamedTuple
 
-from support import checks
-from support.lesson import Lesson, run
-from support.text import explain, heading, join, say
-
 import numpy as np
 
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.batching import RunningSpread, progress
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, tied_for_lowest
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output.text import explain, heading, join, say
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
 from datasets import Problem, sine_target
 from gen_tools import measure_lambdas, training_sets
 from linear_models import Array, polynomial
-from numerics.batching import RunningSpread, progress
-from numerics.errors import Term
-from numerics.estimate import Estimate, clearly_below, tied_for_lowest
-from numerics.rounding import without_rounding
 from plots import lesson_04 as plots
 from true_error import true_by_degree, true_by_lambda
 
@@ -95,12 +94,16 @@ def demo_average(lesson: Lesson, problem: Problem) -> None:
         "is the largest error divided by the sum of all: a large share shows a heavy tail."
     )
     counts = [2 * 10**power for power in range(1, 6) if 2 * 10**power < REPEATS] + [REPEATS]
-    table = lesson.table("running_mean", [
-        {"sets": len(errors), "mean": errors.mean(), "median": np.median(errors)}
-        | {"true": true.total, "true_se": true.total_se}
-        | {"worst_share": errors.max() / (errors.sum() or 1)}
-        for errors in (drawn.errors[:count] for count in counts)
-    ], ["sets", "mean", "median", "true", "worst_share"])
+    table = lesson.table(
+        "running_mean",
+        [
+            {"sets": len(errors), "mean": errors.mean(), "median": np.median(errors)}
+            | {"true": true.total, "true_se": true.total_se}
+            | {"worst_share": errors.max() / (errors.sum() or 1)}
+            for errors in (drawn.errors[:count] for count in counts)
+        ],
+        ["sets", "mean", "median", "true", "worst_share"],
+    )
 
     mean, median = table["mean"][-1], table["median"][-1]
     facts = {"sets": REPEATS, "mean": mean, "true": true.total}
@@ -124,14 +127,18 @@ def demo_average(lesson: Lesson, problem: Problem) -> None:
         say(
             "The worst set has a test error of {error}. Its fit strays furthest in the gap from "
             "x = {start:.2g} to {end:.2g}, where no training point holds it in place.",
-            error=drawn.errors.max(), start=gap[0], end=gap[1],
+            error=drawn.errors.max(),
+            start=gap[0],
+            end=gap[1],
         )
     wobble = drawn.variance / REPEATS  # the variance of a mean of so many fits
     if clearly_below(2 * true.bias2, drawn.bias2) and true.bias2 < wobble:
         say(
             "Bias² comes out too high: {bias2}, against the true {true}. The mean of these fits "
             "is still off by chance, which tends to add about variance/sets = {wobble}.",
-            bias2=drawn.bias2, true=true.bias2, wobble=wobble,
+            bias2=drawn.bias2,
+            true=true.bias2,
+            wobble=wobble,
         )
     lesson.figure("04_running_mean", plots.running_mean, drawn.errors, true.total, DEGREE, N_TRAIN)
     lesson.figure("04_worst_set", plots.worst_set, problem, polynomial(DEGREE), x, y, gap, REPEATS)
@@ -175,7 +182,11 @@ def demo_existence(lesson: Lesson, problem: Problem) -> None:
             say(
                 "Finite need not mean small: degree {k} has {error} on {n} points, against {later} "
                 "on {most}.",
-                k=k, n=n, error=cells[k, n], later=cells[k, most], most=most,
+                k=k,
+                n=n,
+                error=cells[k, n],
+                later=cells[k, most],
+                most=most,
             )
     lesson.figure("04_existence", plots.existence, table, TAIL_DEGREES, problem.noise)
 
@@ -197,14 +208,21 @@ def demo_cures(lesson: Lesson, problem: Problem) -> None:
     explain(
         "Back to degree {k}: space the inputs evenly, or add ridge with λ = {lam}, or use n = {n} "
         "points. The mean, median and worst test error are over {sets:,} new sets.",
-        k=DEGREE, lam=CURE_LAMBDA, n=CURE_N, sets=CURE_REPEATS,
+        k=DEGREE,
+        lam=CURE_LAMBDA,
+        n=CURE_N,
+        sets=CURE_REPEATS,
     )
-    table = lesson.table("cures", [
-        {"cure": name, "mean": e.mean(), "median": np.median(e), "worst": e.max()}
-        | {"true": true.total, "true_se": true.total_se}
-        | {"true_bias2": true.bias2, "true_variance": true.variance}
-        for (name, e), true in zip(errors.items(), truths.values(), strict=True)
-    ], ["cure", "mean", "median", "worst", "true"])
+    table = lesson.table(
+        "cures",
+        [
+            {"cure": name, "mean": e.mean(), "median": np.median(e), "worst": e.max()}
+            | {"true": true.total, "true_se": true.total_se}
+            | {"true_bias2": true.bias2, "true_variance": true.variance}
+            for (name, e), true in zip(errors.items(), truths.values(), strict=True)
+        ],
+        ["cure", "mean", "median", "worst", "true"],
+    )
     observe_cures({name: true.total for name, true in truths.items()})
     lesson.figure("04_cures", plots.cures, table, errors, DEGREE, problem.noise)
 
@@ -235,8 +253,13 @@ def observe_cures(errors: dict[Term, Estimate]) -> None:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_average, demo_existence, demo_cures],
-        DEGREE=checks.degree, TAIL_DEGREES=checks.each(checks.degree),
-        TAIL_SIZES=checks.each(checks.size), CURE_LAMBDA=checks.positive, CURE_N=checks.size,
+        globals(),
+        introduce,
+        [demo_average, demo_existence, demo_cures],
+        DEGREE=checks.degree,
+        TAIL_DEGREES=checks.each(checks.degree),
+        TAIL_SIZES=checks.each(checks.size),
+        CURE_LAMBDA=checks.positive,
+        CURE_N=checks.size,
         CURE_REPEATS=checks.repeats,
     )

@@ -18,19 +18,18 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from math import inf, isfinite, nan
 
-from support import checks
-from support.lesson import Lesson, run
-from support.tables import Row, Rows, Table
-from support.text import explain, heading, join, say
-
 import numpy as np
 from numpy.random import Generator
 
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.batching import RunningSpread, batches
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mean_of
+from bias_variance_lessons.numerics.nested import fit_first_columns, fit_first_rows, unless_rounding
+from bias_variance_lessons.output.tables import Row, Rows, Table
+from bias_variance_lessons.output.text import explain, heading, join, say
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
 from linear_models import Array, fit_ridge
-from numerics.batching import RunningSpread, batches
-from numerics.errors import Term
-from numerics.estimate import Estimate, clearly_below, mean_of
-from numerics.nested import fit_first_columns, fit_first_rows, unless_rounding
 from plots import lesson_05 as plots
 
 SEED = 0
@@ -148,7 +147,8 @@ def introduce(lesson: Lesson) -> Table:
         "by θ. With fewer rows than features many θ fit perfectly, and it takes the shortest. The "
         "risk is lesson 01's excess risk, here the mean of ‖θ − β‖². We measure it on {repeats:,} "
         "training sets, beside an exact formula.",
-        sigma=NOISE_STD, repeats=REPEATS,
+        sigma=NOISE_STD,
+        repeats=REPEATS,
     )
     return Table(measure_sizes(true_coefficients(), lesson.rng(1)))
 
@@ -163,7 +163,10 @@ def demo_sizes(lesson: Lesson, sizes: Table) -> None:
         say(
             "More data can be worse: from n = {few} to n = {many} the exact risk rises from {a} "
             "to {b}. The rise is all variance.",
-            few=fewer["n"], many=more["n"], a=fewer["exact_risk"], b=more["exact_risk"],
+            few=fewer["n"],
+            many=more["n"],
+            a=fewer["exact_risk"],
+            b=more["exact_risk"],
         )
         say(
             "The peak is at n = d, the interpolation threshold. There just one θ passes through "
@@ -174,7 +177,8 @@ def demo_sizes(lesson: Lesson, sizes: Table) -> None:
     if SIZES[0] < D:
         say(
             "Below n = d the rows reveal only part of β, and the shortest θ sets the rest to 0. "
-            "Hence the bias², {exact_bias2} at n = {n}.", **sizes.rows[0],
+            "Hence the bias², {exact_bias2} at n = {n}.",
+            **sizes.rows[0],
         )
     every_n = range(SIZES[0], SIZES[-1] + 1)
     exact = Table({"n": n, **exact_errors(n, D, 1, NOISE_STD**2)} for n in every_n)
@@ -206,19 +210,24 @@ def observe_features(table: Table) -> None:
         say(
             "Double descent: the exact risk falls to {a} at p = {p}, climbs to a peak at p = n, "
             "and falls a second time, to {b} at p = {q}.",
-            a=first[1]["exact_risk"], p=first[1]["p"], b=later[1]["exact_risk"], q=later[1]["p"],
+            a=first[1]["exact_risk"],
+            p=first[1]["p"],
+            b=later[1]["exact_risk"],
+            q=later[1]["p"],
         )
     if later:
         say(
             "From p = n on, every fit is perfect on its training set. Yet p = {q} beats p = {p}: "
             "with more perfect fits to choose from, the shortest is tamer.",
-            p=later[0]["p"], q=later[1]["p"],
+            p=later[0]["p"],
+            q=later[1]["p"],
         )
     peak = min(table.rows, key=lambda row: abs(row["p"] - N_TRAIN))
     if peak["exact_risk"] == inf and peak["theta_norm"] > 1.5:
         say(
             "At p = {p} the smallest singular value is {smallest_singular}. Least squares divides "
-            "the noise by it, which swells ‖θ‖ to {theta_norm}, though ‖β‖ is 1.", **peak,
+            "the noise by it, which swells ‖θ‖ to {theta_norm}, though ‖β‖ is 1.",
+            **peak,
         )
     if len(table.rows) > 1 and (lowest := sorted(row["p"] for row in table.lowest("exact_risk"))):
         say("The lowest exact risk in the table is at p = {counts}.", counts=join(lowest))
@@ -233,7 +242,8 @@ def demo_ridge(lesson: Lesson, sizes: Table) -> None:
     if largest_fall(sizes.rows[::-1]) and clearly_below(peak["ridge_risk"], peak["exact_risk"] / 2):
         say(
             "Ridge removes the peak: at n = {n} its risk is {ridge_risk}, where the exact risk of "
-            "least squares is {exact_risk}. The penalty keeps θ short.", **peak,
+            "least squares is {exact_risk}. The penalty keeps θ short.",
+            **peak,
         )
     if table.falls("ridge_risk") and all(a >= b for a, b in pairwise(table["ridge_risk"])):
         say("With ridge, more data is never worse in this table.")
@@ -243,8 +253,14 @@ def demo_ridge(lesson: Lesson, sizes: Table) -> None:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_sizes, demo_features, demo_ridge],
-        D=checks.whole(1, 1000), NOISE_STD=checks.amount, DECAY=checks.amount_up_to(10),
-        SIZES=checks.each(checks.whole(1, 10_000)), REPEATS=checks.whole(2, 100_000),
-        N_TRAIN=checks.whole(1, 10_000), FEATURE_COUNTS=checks.each(checks.whole(1, 1000)),
+        globals(),
+        introduce,
+        [demo_sizes, demo_features, demo_ridge],
+        D=checks.whole(1, 1000),
+        NOISE_STD=checks.amount,
+        DECAY=checks.amount_up_to(10),
+        SIZES=checks.each(checks.whole(1, 10_000)),
+        REPEATS=checks.whole(2, 100_000),
+        N_TRAIN=checks.whole(1, 10_000),
+        FEATURE_COUNTS=checks.each(checks.whole(1, 1000)),
     )

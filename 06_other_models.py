@@ -17,20 +17,19 @@ from dataclasses import replace
 from math import ceil, inf, isfinite, isnan
 from typing import Any
 
-from support import checks
-from support.lesson import Lesson, run
-from support.tables import Row, Table
-from support.text import explain, heading, join, say
-
 import numpy as np
 
 import other_models as models
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, margin, mean_of
+from bias_variance_lessons.numerics.lifting import Model
+from bias_variance_lessons.output.tables import Row, Table
+from bias_variance_lessons.output.text import explain, heading, join, say
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
 from datasets import Problem, Target, sine_target, spike_target, step_target
 from gen_tools import Measured, measure, training_sets
 from linear_models import effective_parameters, polynomial
-from numerics.errors import Term
-from numerics.estimate import Estimate, clearly_below, margin, mean_of
-from numerics.lifting import Model
 from plots import lesson_06 as plots
 from true_error import true_by_degree
 
@@ -88,12 +87,19 @@ def introduce(lesson: Lesson) -> Problem:
     problem = checks.problem(Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS))
     explain("Each model has a setting, its dial, that runs from simple to flexible:")
     say("neighbours: the mean y of the k nearest points. Small k is flexible.")
-    say("bumps: {bumps} bell curves along x, added up, with heights fitted by ridge. A small "
-        "penalty λ is flexible.", bumps=models.BUMPS)
-    say("tree: cut the x axis in two where that fits best, then each part again, and predict each "
-        "part's mean y. The dial is the depth: the rounds of cuts.")
-    say("descent: the same bumps start flat, and each step of gradient descent nudges them towards "
-        "the points. The dial is how many steps (early stopping).")
+    say(
+        "bumps: {bumps} bell curves along x, added up, with heights fitted by ridge. A small "
+        "penalty λ is flexible.",
+        bumps=models.BUMPS,
+    )
+    say(
+        "tree: cut the x axis in two where that fits best, then each part again, and predict each "
+        "part's mean y. The dial is the depth: the rounds of cuts."
+    )
+    say(
+        "descent: the same bumps start flat, and each step of gradient descent nudges them towards "
+        "the points. The dial is how many steps (early stopping)."
+    )
     return problem
 
 
@@ -116,16 +122,23 @@ def demo_dials(lesson: Lesson, problem: Problem) -> None:
     )
     lesson.show([{**r, "parameters": r.get("parameters")} for t in tables.values() for r in t.rows])
     if with_u := [name for name, table in tables.items() if has_u(table)]:
-        say("The test error makes a U for {models}: too simple a setting has more bias², and too "
-            "flexible a one more variance.", models=join(with_u))
+        say(
+            "The test error makes a U for {models}: too simple a setting has more bias², and too "
+            "flexible a one more variance.",
+            models=join(with_u),
+        )
         if all(tables[name]["train"][-1] <= tables[name]["train"].min() for name in with_u):
             say("Training error cannot find the bottom: it is lowest at the flexible end.")
     if others := [name for name in tables if name not in with_u]:
         say("These settings show no clear U for {models}.", models=join(others))
     best = [row["parameters"] for row in map(lowest, counted) if isfinite(row["total"])]
     if min(best) < 0.8 * max(best):
-        say("Polynomials, neighbours, bumps and descent each have their lowest test error between "
-            "{few} and {many} effective parameters.", few=int(min(best)), many=ceil(max(best)))
+        say(
+            "Polynomials, neighbours, bumps and descent each have their lowest test error between "
+            "{few} and {many} effective parameters.",
+            few=int(min(best)),
+            many=ceil(max(best)),
+        )
     lesson.figure("06_fits", lambda fig: plots.fits(fig, problem, sample(lesson, problem, tables)))
     lesson.figure("06_dials", plots.dials, tables, problem.noise)
     lesson.figure("06_parameters", plots.parameters, axis, problem.noise)
@@ -172,7 +185,8 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
         "A resample draws {n} points from the training set at random, so it repeats some and "
         "misses others. Bagging fits a model to each of many resamples, and averages the fits. "
         "A plain model fits the whole set once. Trees have depth {depth}.",
-        n=N_TRAIN, depth=BAG_DEPTH,
+        n=N_TRAIN,
+        depth=BAG_DEPTH,
     )
     rows = [(Term("plain tree"), 1, plain)]
     rows += [(Term("bagged trees"), size, fits) for size, fits in zip(sizes, bags, strict=True)]
@@ -183,16 +197,24 @@ def demo_bagging(lesson: Lesson, problem: Problem) -> None:
     if not clearly_below(bag.expected, plain.expected):
         say("A bag of {most} trees does not clearly beat the plain tree.", most=most)
     elif moved < saved / 5:
-        say("Bagging helps: {most} trees cut the plain tree's variance by {saved}, while bias² "
-            "moves by only {moved}.", most=most, saved=saved, moved=moved)
+        say(
+            "Bagging helps: {most} trees cut the plain tree's variance by {saved}, while bias² "
+            "moves by only {moved}.",
+            most=most,
+            saved=saved,
+            moved=moved,
+        )
     else:
         say("Bagging helps: a bag of {most} trees beats the plain tree.", most=most)
     near_floor = bag.variance / 2 < floor < bag.variance  # from further off, it is poorly known
     if has_floor := near_floor and clearly_below(bag.expected, one.expected):
-        say("More trees bring variance down only to a floor of about {floor}. Averaging removes "
+        say(
+            "More trees bring variance down only to a floor of about {floor}. Averaging removes "
             "the luck of the resamples, but not that of the training set, which all the trees "
             "share: their correlation is about {rho:.2f}.",
-            floor=Estimate(floor, bag.expected.se), rho=floor / one.variance)
+            floor=Estimate(floor, bag.expected.se),
+            rho=floor / one.variance,
+        )
     change = mean_of(lines.test_errors - line.test_errors)  # set by set
     if abs(change) + margin(change) < 0.02 * line.total:
         say("Bagging a straight line does next to nothing: the refits average out.")
@@ -222,10 +244,12 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
     explain("Each model's lowest test error, over its settings, on three targets:")
     columns = {name: contest.entries for name, contest in contests.items()}
     lesson.export("contest", [row for entries in columns.values() for row in entries.rows])
-    lesson.show([
-        {"model": model} | {name: entries.rows[i]["total"] for name, entries in columns.items()}
-        for i, model in enumerate(dials())
-    ])
+    lesson.show(
+        [
+            {"model": model} | {name: entries.rows[i]["total"] for name, entries in columns.items()}
+            for i, model in enumerate(dials())
+        ]
+    )
     winners = {name: [row["model"] for row in t.lowest("total")] for name, t in columns.items()}
     if unbeaten := [model for model in dials() if all(model in won for won in winners.values())]:
         say("Not clearly beaten on any of these targets: {models}.", models=join(unbeaten))
@@ -259,7 +283,9 @@ def check_depth(name: str, depth: Any) -> Any:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_dials, demo_bagging, demo_contest],
+        globals(),
+        introduce,
+        [demo_dials, demo_bagging, demo_contest],
         NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
         DEPTHS=checks.each(check_depth),
         BAG_DEPTH=check_depth,

@@ -17,19 +17,18 @@ from math import hypot, log, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from support import checks
-from support.lesson import Lesson, run
-from support.tables import Row, Table
-from support.text import explain, heading, join, say
-
 import numpy as np
 from numpy.random import Generator
 
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.batching import batches, progress
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mean_of
+from bias_variance_lessons.numerics.lifting import as_family
+from bias_variance_lessons.output.tables import Row, Table
+from bias_variance_lessons.output.text import explain, heading, join, say
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
 from linear_models import Array
-from numerics.batching import batches, progress
-from numerics.errors import Term
-from numerics.estimate import Estimate, clearly_below, mean_of
-from numerics.lifting import as_family
 from other_models import neighbours
 from plots import lesson_07 as plots
 
@@ -166,7 +165,10 @@ def introduce(lesson: Lesson) -> Table:
         "classes it is in. The Bayes rule knows the true chance of each class, and names the "
         "likelier. No rule beats its error rate, the Bayes error: {bayes}. Our rule lets the k "
         "nearest of {n:,} training rows vote, with a coin for ties. We draw {repeats:,} sets.",
-        d=D, bayes=Classes(D).bayes_error(), n=N_TRAIN, repeats=REPEATS,
+        d=D,
+        bayes=Classes(D).bayes_error(),
+        n=N_TRAIN,
+        repeats=REPEATS,
     )
     if NEIGHBOURS[-1] > N_TRAIN:
         explain("There are only {n:,} rows to vote, so any larger k is cut to that.", n=N_TRAIN)
@@ -182,17 +184,21 @@ def best_ks(table: Table, column: str) -> list[int]:
 def demo_neighbours(lesson: Lesson, errors: Table) -> None:
     heading("1. How many neighbours should vote?")
     train = training_errors(Classes(D), neighbours(errors["k"].tolist()), lesson.rng(1))
-    table = lesson.table("classification", [
-        {"k": row["k"], "train": own, "test": row["test"], "bayes": Classes(D).bayes_error()}
-        for row, own in zip(errors.rows, train, strict=True)
-    ])
+    table = lesson.table(
+        "classification",
+        [
+            {"k": row["k"], "train": own, "test": row["test"], "bayes": Classes(D).bayes_error()}
+            for row, own in zip(errors.rows, train, strict=True)
+        ],
+    )
     few, best, many = table.rows[0], table.lowest("test")[0], table.rows[-1]
     lowest = join(best_ks(table, "test"))
     say("As far as these sets can tell, the test error is lowest at k = {ks}.", ks=lowest)
     if clearly_below(best["test"], few["test"]) and clearly_below(few["train"], few["bayes"]):
         say(
             "A small k overfits. At k = {k} each row votes for itself, so the training error, "
-            "{train}, is below even the Bayes error. The test error is {test}.", **few,
+            "{train}, is below even the Bayes error. The test error is {test}.",
+            **few,
         )
     if clearly_below(best["test"], many["test"]):
         say("A large k underfits. At k = {k} distant rows outvote the near ones.", **many)
@@ -215,7 +221,8 @@ def demo_bias_and_variance(lesson: Lesson, errors: Table) -> None:
     by_squared, by_rate = best_ks(table, "squared"), best_ks(table, "test")
     say(
         "The squared error is lowest at k = {squared}, and the error rate at k = {rate}.",
-        squared=join(by_squared), rate=join(by_rate),
+        squared=join(by_squared),
+        rate=join(by_rate),
     )
     if by_rate[0] > by_squared[-1]:
         say(
@@ -245,7 +252,8 @@ def split_unequal_classes(lesson: Lesson, ks: list[int]) -> None:
     if most := largest_settled(table, "helps"):
         say(
             "Where the usual vote is wrong, a set that strays is right, so variance helps: at "
-            "k = {k} it takes {helps} off a bias of {bias}.", **most,
+            "k = {k} it takes {helps} off a bias of {bias}.",
+            **most,
         )
     both = np.minimum(table["costs"], table["helps"]).argmax()  # a k at which both show
     lesson.figure("07_split", plots.split, table, ks[both], x_test[:, 0], p, q[both])
@@ -276,7 +284,8 @@ def demo_dimensions(lesson: Lesson, errors: Table) -> None:
     if clearly_below(rows[-1]["linear"], rows[-1]["neighbours"]):
         say(
             "At d = {d} the linear classifier does better. It assumes a flat boundary between the "
-            "classes, which is true here, so it has less to learn.", **rows[-1],
+            "classes, which is true here, so it has less to learn.",
+            **rows[-1],
         )
     if table.rises("linear"):
         say("Even the linear classifier gets worse: each feature adds noise to its two averages.")
@@ -285,9 +294,14 @@ def demo_dimensions(lesson: Lesson, errors: Table) -> None:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_neighbours, demo_bias_and_variance, demo_dimensions],
-        D=checks.whole(1, 1000), DIMENSIONS=checks.each(checks.whole(1, 1000)),
+        globals(),
+        introduce,
+        [demo_neighbours, demo_bias_and_variance, demo_dimensions],
+        D=checks.whole(1, 1000),
+        DIMENSIONS=checks.each(checks.whole(1, 1000)),
         NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
-        N_TEST=checks.whole(20, 2000), REPEATS=checks.whole(2, 100_000),
-        SEPARATION=checks.between(0.1, 6), SHARE=checks.between(0.01, 0.99),
+        N_TEST=checks.whole(20, 2000),
+        REPEATS=checks.whole(2, 100_000),
+        SEPARATION=checks.between(0.1, 6),
+        SHARE=checks.between(0.01, 0.99),
     )

@@ -19,18 +19,28 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 from math import isnan, sqrt
 from typing import Any, NamedTuple
 
-from support import checks
-from support.datafile import Data
-from support.digits import format_number
-from support.lesson import Lesson, run
-from support.remarks import describe_splits
-from support.text import explain, heading, join, say, tr
-
-import comparison
-from comparison import Finding, best_with_more_rows, lowest, recommended
-from examples import FEWEST_ROWS, Examples, check, giveaways, repeated_rows
-from ladder import MOST_LEVELS
-from numerics.ridge_path import LANDMARKS
+from bias_variance_lessons.numerics.ridge_path import LANDMARKS
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.output.text import explain, heading, join, say, tr
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, run
+from bias_variance_lessons.your_data import comparison
+from bias_variance_lessons.your_data.comparison import (
+    Finding,
+    best_with_more_rows,
+    lowest,
+    recommended,
+)
+from bias_variance_lessons.your_data.examples import (
+    FEWEST_ROWS,
+    Examples,
+    check,
+    giveaways,
+    repeated_rows,
+)
+from bias_variance_lessons.your_data.ladder import MOST_LEVELS
+from bias_variance_lessons.your_data.remarks import describe_splits
 from plots import lesson_08 as plots
 
 SEED = 0
@@ -70,7 +80,8 @@ def introduce(lesson: Lesson) -> Study:
         say(
             "Some rows repeat, and cannot test one another, so they are held out together. The "
             "{rows} rows count as {count}.",
-            rows=len(data.y), count=copies.max() + 1,
+            rows=len(data.y),
+            count=copies.max() + 1,
         )
     mention_leaks(data, giveaways(examples, lesson.rng(3)))
     findings = experiment(lesson, examples)
@@ -88,7 +99,8 @@ def mention_leaks(data: Data, suspects: list[str]) -> None:
         say(
             "{y} can be read almost exactly from {columns}. If you would not know that when "
             "predicting, name the other columns with --x. If it is a time, add --time.",
-            y=data.y_name, columns=join(suspects),
+            y=data.y_name,
+            columns=join(suspects),
         )
 
 
@@ -113,11 +125,20 @@ def demo_models(lesson: Lesson, study: Study) -> None:
         "rows that a model learnt from. cv (cross-validation) is that on rows held out, and ± is "
         "its standard error."
     )
-    lesson.table("comparison", [
-        {"model": f.name, "train": f.train, "cv": f.cv, "cv_se": f.cv.se,
-         "diagnosis": f.verdict.diagnosis}
-        for f in study.findings
-    ], digits={"cv": 3})
+    lesson.table(
+        "comparison",
+        [
+            {
+                "model": f.name,
+                "train": f.train,
+                "cv": f.cv,
+                "cv_se": f.cv.se,
+                "diagnosis": f.verdict.diagnosis,
+            }
+            for f in study.findings
+        ],
+        digits={"cv": 3},
+    )
     best = lowest(study.findings)
     say(
         "High bias (too simple): train is well above the lowest cv. High variance (too flexible): "
@@ -132,30 +153,37 @@ def demo_models(lesson: Lesson, study: Study) -> None:
         say(
             "Over half of the lowest cv comes from {count} of the rows. Check them for slips or "
             "codes such as −999, starting with these lines of the file: {lines}.",
-            count=len(wild), lines=join(study.data.lines[wild[:5]]),
+            count=len(wild),
+            lines=join(study.data.lines[wild[:5]]),
         )
 
 
 def demo_forecast(lesson: Lesson, study: Study) -> None:
     heading("2. Learning curves, and a forecast")
     explain("A learning curve shows cv as the number of training rows, n, grows:")
-    lesson.show([
-        {"model": f.name} | {f"n={m:.0f}": e for m, e in zip(f.sizes, f.cv_curve, strict=True)}
-        for f in study.findings
-    ])
-    lesson.export("curves", [
-        {"model": f.name, "rows": m, "train": train, "cv": cv}
-        for f in study.findings
-        for m, train, cv in zip(f.sizes, f.train_curve, f.cv_curve, strict=True)
-    ])
+    lesson.show(
+        [
+            {"model": f.name} | {f"n={m:.0f}": e for m, e in zip(f.sizes, f.cv_curve, strict=True)}
+            for f in study.findings
+        ]
+    )
+    lesson.export(
+        "curves",
+        [
+            {"model": f.name, "rows": m, "train": train, "cv": cv}
+            for f in study.findings
+            for m, train, cv in zip(f.sizes, f.train_curve, f.cv_curve, strict=True)
+        ],
+    )
     say(
         "Extended, each curve forecasts cv with all your rows, and with twice and four times as "
         "many. The range in brackets should hold the truth 8 times in 10."
     )
     lesson.show([{"model": f.name} | forecast_cells(f) for f in study.findings])
-    lesson.export("forecast", [
-        {"model": f.name} | ahead._asdict() for f in study.findings for ahead in f.forecast
-    ])
+    lesson.export(
+        "forecast",
+        [{"model": f.name} | ahead._asdict() for f in study.findings for ahead in f.forecast],
+    )
     if any(isnan(f.forecast[0].error) for f in study.findings):
         say("n/a: the model fails on so few rows, and a forecast needs two sizes.")
     if study.data.time is not None:
@@ -183,13 +211,16 @@ def demo_advice(lesson: Lesson, study: Study) -> None:
         explain(
             "No model clearly beats the mean, whose typical miss (√cv) is {miss}, in the units of "
             "{y}.",
-            miss=sqrt(mean.cv), y=y,
+            miss=sqrt(mean.cv),
+            y=y,
         )
     else:
         explain(
             "Use {model}: no model tried is clearly better, and its typical miss (√cv) is {miss}, "
             "in the units of {y}.",
-            model=choice.name, miss=sqrt(choice.cv), y=y,
+            model=choice.name,
+            miss=sqrt(choice.cv),
+            y=y,
         )
         # Where one would otherwise stand: with a model of one's own, or with least squares.
         advise_on_model(lowest(findings[-len(MY_MODELS) :]) if MY_MODELS else linear, choice)
@@ -201,7 +232,9 @@ def advise_on_model(start: Finding, choice: Finding) -> None:
     if choice.beats(start):
         say(
             "A better model: changing from {start} to {model} takes {gain} off the miss.",
-            start=start.name, model=choice.name, gain=rough(sqrt(start.cv) - sqrt(choice.cv)),
+            start=start.name,
+            model=choice.name,
+            gain=rough(sqrt(start.cv) - sqrt(choice.cv)),
         )
 
 
@@ -215,14 +248,21 @@ def advise_on_rows(choice: Finding, rival: Finding) -> None:
     if rival is choice:
         say(
             "More data: {rows:,} rows would take {low} to {high} off its miss, most likely {gain}.",
-            rows=later.rows, gain=gain, low=low, high=high,
+            rows=later.rows,
+            gain=gain,
+            low=low,
+            high=high,
         )
     else:
         say(
             "More data: {rows:,} rows would take {low} to {high} off its miss, most likely {gain}, "
             "and {model} might then miss by only about {miss}.",
-            rows=later.rows, gain=gain, low=low, high=high,
-            model=rival.name, miss=rough(sqrt(rival.forecast[-1].error)),
+            rows=later.rows,
+            gain=gain,
+            low=low,
+            high=high,
+            model=rival.name,
+            miss=rough(sqrt(rival.forecast[-1].error)),
         )
 
 
@@ -232,6 +272,9 @@ def rough(value: float) -> str:
 
 if __name__ == "__main__":
     run(
-        globals(), introduce, [demo_models, demo_forecast, demo_advice],
-        FOLDS=checks.whole(2, comparison.MOST_FOLDS), QUANTITY=checks.true_or_false,
+        globals(),
+        introduce,
+        [demo_models, demo_forecast, demo_advice],
+        FOLDS=checks.whole(2, comparison.MOST_FOLDS),
+        QUANTITY=checks.true_or_false,
     )

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arguments import (
+from bias_variance_lessons.numerics.arguments import (
     Array,
     amounts,
     call_on,
@@ -17,7 +17,7 @@ from numerics.arguments import (
     finite,
     generator,
 )
-from numerics.quadrature import Rule, resolving_rule
+from bias_variance_lessons.numerics.quadrature import Rule, resolving_rule
 
 Target: TypeAlias = Callable[[Array], ArrayLike]
 

@@ -9,14 +9,13 @@ from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
-from support import checks
-from support.lesson import Lesson, started
-
+from bias_variance_lessons.errors import InputError, Term
+from bias_variance_lessons.numerics.lifting import Model
+from bias_variance_lessons.runner import checks
+from bias_variance_lessons.runner.lesson import Lesson, started
 from datasets import Problem, Target, sine_target, spike_target, step_target
 from gen_tools import measure, training_sets
 from linear_models import polynomial, ridge
-from numerics.errors import InputError, Term
-from numerics.lifting import Model
 from other_models import gaussian_basis, gradient_descent, neighbours, tree
 from plots.explorer import Window
 
@@ -73,7 +72,7 @@ def open_window(figure: Any, lesson: Lesson) -> Window:
 
 def main() -> None:
     with started(globals(), demos=0, REPEATS=checks.whole(200, 10_000)) as lesson:
-        from support.figures import styled, window_maker
+        from bias_variance_lessons.output.figures import styled, window_maker
 
         if (new_window := window_maker()) is None:
             raise InputError("No window can open here: there is no display, or Python lacks Tk.")

@@ -8,12 +8,18 @@ A model is a function (x, y, x_new) → predictions, or an object with `fit` and
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from support.tables import print_table
-from support.text import print_header
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bias_variance_lessons.errors import Term
+from bias_variance_lessons.numerics.arguments import count, counts, finite, instance, shares
+from bias_variance_lessons.numerics.batching import RunningSpread, batches
+from bias_variance_lessons.numerics.estimate import Estimate, mean_of
+from bias_variance_lessons.numerics.lifting import as_family, fit_and_score
+from bias_variance_lessons.numerics.quadrature import Rule
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output.tables import print_table
+from bias_variance_lessons.output.text import print_header
 from datasets import Problem, make_sine, sine_target
 from linear_models import (
     Array,
@@ -24,13 +30,6 @@ from linear_models import (
     ridge,
     to_unit_interval,
 )
-from numerics.arguments import count, counts, finite, instance, shares
-from numerics.batching import RunningSpread, batches
-from numerics.errors import Term
-from numerics.estimate import Estimate, mean_of
-from numerics.lifting import as_family, fit_and_score
-from numerics.quadrature import Rule
-from numerics.rounding import without_rounding
 
 __all__ = [
     "Measured", "Problem", "bias_variance", "fit_least_squares", "fit_ridge", "make_sine",

@@ -12,11 +12,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array as Array
-from numerics.arguments import amounts, count, counts, features_and_labels, finite, one_column
-from numerics.lifting import Model, takes_stacks
-from numerics.orthonormal import fit_degrees
-from numerics.solve import least_squares, penalised_least_squares
+from bias_variance_lessons.numerics.arguments import Array as Array
+from bias_variance_lessons.numerics.arguments import (
+    amounts,
+    count,
+    counts,
+    features_and_labels,
+    finite,
+    one_column,
+)
+from bias_variance_lessons.numerics.lifting import Model, takes_stacks
+from bias_variance_lessons.numerics.orthonormal import fit_degrees
+from bias_variance_lessons.numerics.solve import least_squares, penalised_least_squares
 
 
 def to_unit_interval(x: ArrayLike) -> Array:

@@ -16,13 +16,17 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bias_variance_lessons.errors import InputError
+from bias_variance_lessons.numerics import arguments
+from bias_variance_lessons.numerics.batching import batches
+from bias_variance_lessons.numerics.lifting import Model, as_family
+from bias_variance_lessons.numerics.local import (
+    neighbours_in_space,
+    neighbours_on_a_line,
+    trees_on_a_line,
+)
+from bias_variance_lessons.numerics.stacks import stacked
 from linear_models import Array, fit_ridge
-from numerics import arguments
-from numerics.batching import batches
-from numerics.errors import InputError
-from numerics.lifting import Model, as_family
-from numerics.local import neighbours_in_space, neighbours_on_a_line, trees_on_a_line
-from numerics.stacks import stacked
 
 BUMPS = 12
 MOST_STEPS = 10**9  # beyond this, the steps would magnify rounding errors

@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bias_variance_lessons.errors import InputError
+from bias_variance_lessons.numerics.arguments import counts, finite, generator, instance
+from bias_variance_lessons.numerics.batching import batches, progress
+from bias_variance_lessons.numerics.lifting import as_family, fit_and_score
+from bias_variance_lessons.numerics.orthonormal import fit_degrees, orthonormal_polynomials
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.numerics.solve import triangular_factor
+from bias_variance_lessons.numerics.splitting import Labels, Rows
+from bias_variance_lessons.numerics.splitting import Split as Split
+from bias_variance_lessons.numerics.splitting import make_splits as make_splits
+from bias_variance_lessons.numerics.splitting import partition as partition
 from linear_models import Array, fit_least_squares, fit_ridge, mean_squared_error, predict
-from numerics.arguments import counts, finite, generator, instance
-from numerics.batching import batches, progress
-from numerics.errors import InputError
-from numerics.lifting import as_family, fit_and_score
-from numerics.orthonormal import fit_degrees, orthonormal_polynomials
-from numerics.rounding import without_rounding
-from numerics.solve import triangular_factor
-from splitting import Labels, Rows
-from splitting import Split as Split
-from splitting import make_splits as make_splits
-from splitting import partition as partition
 
 ERROR_CAP = 1e150  # predicting far outside the training rows can overflow; this can be squared
 FLOATS_PER_POINT = 20  # roughly what a model holds for each number that it is given

@@ -13,15 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from datasets import Problem
-from linear_models import Array, features, ridge
-from numerics.arguments import amounts, count, counts, generator, instance
-from numerics.batching import progress
-from numerics.errors import InputError, Term
-from numerics.estimate import Estimate
-from numerics.linear_fits import Fits, LeastSquares, noise_gains, ridge_fits
-from numerics.projection import HIGHEST_DEGREE, Projection, has_jump
-from numerics.sampling import (
+from bias_variance_lessons.errors import InputError, Term
+from bias_variance_lessons.numerics.arguments import amounts, count, counts, generator, instance
+from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.numerics.linear_fits import Fits, LeastSquares, noise_gains, ridge_fits
+from bias_variance_lessons.numerics.projection import HIGHEST_DEGREE, Projection, has_jump
+from bias_variance_lessons.numerics.sampling import (
     Plan,
     Weights,
     band_of,
@@ -30,26 +28,28 @@ from numerics.sampling import (
     plan_for_degree,
     plan_for_ridge,
 )
+from datasets import Problem
+from linear_models import Array, features, ridge
 
 # The footnotes of the tables. Each fits on one line of 75 characters.
-INFINITE = Estimate(inf, nan, note=Term(
-    "Too few points for this degree: rare wild fits make the average infinite."
-))
-NO_MEAN_FIT = Estimate(nan, nan, note=Term(
-    "Too few points: the fits are too wild to average, so bias² is undefined."
-))
-NOT_SMOOTH = Estimate(nan, nan, note=Term(
-    "Not known: with so few points, it depends on how smooth the target is."
-))
-LOST_IN_ROUNDING = Estimate(nan, nan, note=Term(
-    "Not known: the computer's rounding errors hide the true value."
-))
-LOST_IN_SCATTER = Estimate(nan, nan, note=Term(
-    "Not known: the fits vary too much to find their mean, which bias² needs."
-))
-EXTREME_INPUTS = Estimate(nan, nan, note=Term(
-    "Not known: at this degree it depends on very rare, extreme inputs."
-))
+INFINITE = Estimate(
+    inf, nan, note=Term("Too few points for this degree: rare wild fits make the average infinite.")
+)
+NO_MEAN_FIT = Estimate(
+    nan, nan, note=Term("Too few points: the fits are too wild to average, so bias² is undefined.")
+)
+NOT_SMOOTH = Estimate(
+    nan, nan, note=Term("Not known: with so few points, it depends on how smooth the target is.")
+)
+LOST_IN_ROUNDING = Estimate(
+    nan, nan, note=Term("Not known: the computer's rounding errors hide the true value.")
+)
+LOST_IN_SCATTER = Estimate(
+    nan, nan, note=Term("Not known: the fits vary too much to find their mean, which bias² needs.")
+)
+EXTREME_INPUTS = Estimate(
+    nan, nan, note=Term("Not known: at this degree it depends on very rare, extreme inputs.")
+)
 ROUGH = Term("Only a rough estimate.")
 
 

@@ -13,10 +13,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.harness import ROOT, row, table
-from comparison import learning_curves, on_encoded_rows, read_curves, shuffled_splits
-from examples import Examples
-from ladder import encode, ladder, scale
-from numerics.lifting import as_family
+from bias_variance_lessons.numerics.lifting import as_family
+from bias_variance_lessons.your_data.comparison import (
+    learning_curves,
+    on_encoded_rows,
+    read_curves,
+    shuffled_splits,
+)
+from bias_variance_lessons.your_data.examples import Examples
+from bias_variance_lessons.your_data.ladder import encode, ladder, scale
 from resampling import make_splits
 
 SAMPLES = 5
@@ -155,15 +160,25 @@ def summarise(name, rows, results):
     miss, big = np.abs(gain - true_gain), true_gain > BIG_GAIN
     against_no_change = f"{miss[big].sum() / true_gain[big].sum():.2f}" if big.any() else "-"
     row(
-        name, rows, f"{np.median(true_gain):.0%}", f"{100 * np.median(miss):.1f}",
-        against_no_change, f"{covers_error.mean():.0%}", f"{covers_gain.mean():.0%}",
+        name,
+        rows,
+        f"{np.median(true_gain):.0%}",
+        f"{100 * np.median(miss):.1f}",
+        against_no_change,
+        f"{covers_error.mean():.0%}",
+        f"{covers_gain.mean():.0%}",
     )
 
 
 def main(folder=None):
     table(
-        "Problem", "Rows", "Median true gain", "Median miss, points", "Miss ÷ that of no change",
-        "Error in range", "Gain in range",
+        "Problem",
+        "Rows",
+        "Median true gain",
+        "Median miss, points",
+        "Miss ÷ that of no change",
+        "Error in range",
+        "Gain in range",
     )
     rng = np.random.default_rng(0)
     for part, problems in [("tuning", tuning_problems()), ("kept aside", problems_kept_aside())]:

@@ -20,10 +20,12 @@ def ours(x, y, x_new):
 
 
 def in_a_loop(algorithm, x, y, x_new):
-    return np.array([
-        [peer.fit(a, b).predict(c) for a, b, c in zip(x, y, x_new, strict=True)]
-        for peer in (KNeighborsClassifier(k, algorithm=algorithm) for k in lesson.NEIGHBOURS)
-    ])
+    return np.array(
+        [
+            [peer.fit(a, b).predict(c) for a, b, c in zip(x, y, x_new, strict=True)]
+            for peer in (KNeighborsClassifier(k, algorithm=algorithm) for k in lesson.NEIGHBOURS)
+        ]
+    )
 
 
 def main(folder):

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.model_selection import cross_val_score
 
-from advice import plain_polynomials
+from bias_variance_lessons.your_data.advice import plain_polynomials
 from datasets import make_sine
 from linear_models import features
 from resampling import cross_validate, leave_one_out, make_splits

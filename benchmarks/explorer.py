@@ -2,12 +2,11 @@
 
 from itertools import cycle
 
-from support.figures import Figure, styled
-from support.lesson import Lesson
-
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import explore
+from bias_variance_lessons.output.figures import Figure, styled
+from bias_variance_lessons.runner.lesson import Lesson
 
 from .harness import duration, row, table, timed
 

@@ -21,10 +21,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
 
 from benchmarks.harness import HEADS, ROOT, duration, peak_megabytes, report, row, table, timed
-from comparison import SHARES, learning_curves, read_curves
-from examples import from_columns
-from ladder import ALPHAS, GAMMAS, NEIGHBOURS
-from numerics.ridge_path import LANDMARKS
+from bias_variance_lessons.numerics.ridge_path import LANDMARKS
+from bias_variance_lessons.your_data.comparison import SHARES, learning_curves, read_curves
+from bias_variance_lessons.your_data.examples import from_columns
+from bias_variance_lessons.your_data.ladder import ALPHAS, GAMMAS, NEIGHBOURS
 from resampling import make_splits
 
 MSE = "neg_mean_squared_error"

@@ -36,10 +36,15 @@ def training_sets(sets, n):
 
 
 def in_a_loop(estimators, x, y, x_new):
-    return np.array([
-        [estimator.fit(a[:, None], b).predict(x_new[:, None]) for a, b in zip(x, y, strict=True)]
-        for estimator in estimators
-    ])
+    return np.array(
+        [
+            [
+                estimator.fit(a[:, None], b).predict(x_new[:, None])
+                for a, b in zip(x, y, strict=True)
+            ]
+            for estimator in estimators
+        ]
+    )
 
 
 def compare_bagging(n, depth, sets=40):

@@ -1,10 +1,9 @@
 """Reading a user's file, beside NumPy's reader for tables with missing values."""
 
-from support.datafile import read_data
-
 import numpy as np
 
 from benchmarks.harness import HEADS, compare, peak_megabytes, row, table
+from bias_variance_lessons.reading.datafile import read_data
 
 READ = (
     "import pathlib, sys; from support.datafile import read_data;"

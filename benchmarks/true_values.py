@@ -62,11 +62,15 @@ def main(_folder=None, streams=80):
     by_model("λ", LAMBDAS, repeated(true_by_lambda, replace(SINE, n=15), 14, LAMBDAS))
     by_size([30, 100, 300, 1000], [1, 3, 5, 7], "estimation")
     by_size(SIZES, [1, 3, 5], "total")
-    by_model("Cure", ["even spacing", "ridge", "more data"], [
-        *repeated(true_by_degree, replace(SINE, inputs="even"), [9]),
-        *repeated(true_by_lambda, SINE, 9, [1e-3]),
-        *repeated(true_by_degree, replace(SINE, n=100), [9]),
-    ])
+    by_model(
+        "Cure",
+        ["even spacing", "ridge", "more data"],
+        [
+            *repeated(true_by_degree, replace(SINE, inputs="even"), [9]),
+            *repeated(true_by_lambda, SINE, 9, [1e-3]),
+            *repeated(true_by_degree, replace(SINE, n=100), [9]),
+        ],
+    )
     print(f"\nAll of lesson 01's true values take {duration(timed(lesson_01)[1])}.")
 
 

@@ -9,11 +9,10 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from support.command import ROOT
-from support.figures import Figure, styled
-from support.lesson import Lesson
-
 import explore
+from bias_variance_lessons.output.figures import Figure, styled
+from bias_variance_lessons.runner.command import ROOT
+from bias_variance_lessons.runner.lesson import Lesson
 
 SAMPLE = re.compile(r"(?s)(?<=<!-- sample -->\n).*(?=<!-- /sample -->)")
 

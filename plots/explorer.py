@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from support.text import as_text, tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.text import as_text, tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,10 +134,15 @@ class Window:
             self.errors.set_title(tr("Variance swamps all else"))
         else:
             self.many.set_title(tr("The mean of {sets:,} fits", sets=len(now.test_errors)))
-            self.errors.set_title(tr(
-                "bias² {bias2} + variance {variance}\n+ noise {noise} = test error {total}",
-                bias2=now.bias2, variance=now.variance, noise=noise, total=now.total,
-            ))
+            self.errors.set_title(
+                tr(
+                    "bias² {bias2} + variance {variance}\n+ noise {noise} = test error {total}",
+                    bias2=now.bias2,
+                    variance=now.variance,
+                    noise=noise,
+                    total=now.total,
+                )
+            )
 
     def _add_plots(self) -> None:
         from matplotlib.collections import LineCollection

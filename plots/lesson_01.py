@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

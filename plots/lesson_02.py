@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
-    from support.datafile import Data
-
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from bias_variance_lessons.reading.datafile import Data
+    from bias_variance_lessons.your_data.three_sets import Sets
     from linear_models import Array
-    from three_sets import Sets
 
 ByModel: TypeAlias = "Mapping[tuple[int, float], Array]"
 

@@ -5,22 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
-    from support.datafile import Data
-
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from advice import Advice
+    from bias_variance_lessons.numerics.splitting import Rows
+    from bias_variance_lessons.reading.datafile import Data
+    from bias_variance_lessons.your_data.advice import Advice
     from linear_models import Array
-    from splitting import Rows
 
 
 def splits(figure: Figure, table: Table, errors: Array) -> None:
@@ -97,8 +95,12 @@ def _draw_k_fold(axes: Axes, x: Array, table: Table, lowest: float) -> None:
     style.mark_off_scale(axes)
     for i, label, height in ((best, "best", 0.95), (simple, "1-SE", 0.03)):
         axes.annotate(
-            label, (x[i], mean[i]), (x[i], height), textcoords=("data", "axes fraction"),
-            ha="center", arrowprops={"arrowstyle": "-", "linestyle": ":", "color": style.GREY},
+            label,
+            (x[i], mean[i]),
+            (x[i], height),
+            textcoords=("data", "axes fraction"),
+            ha="center",
+            arrowprops={"arrowstyle": "-", "linestyle": ":", "color": style.GREY},
         )
 
 

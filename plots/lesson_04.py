@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from bias_variance_lessons.errors import Term
+    from bias_variance_lessons.numerics.lifting import Model
     from datasets import Problem
     from linear_models import Array
-    from numerics.errors import Term
-    from numerics.lifting import Model
 
 
 def running_mean(figure: Figure, errors: Array, true: float, degree: int, n: int) -> None:
@@ -42,8 +41,13 @@ def running_mean(figure: Figure, errors: Array, true: float, degree: int, n: int
 
 
 def worst_set(
-    figure: Figure, problem: Problem, model: Model, x: Array, y: Array,
-    gap: tuple[float, float], sets: int,
+    figure: Figure,
+    problem: Problem,
+    model: Model,
+    x: Array,
+    y: Array,
+    gap: tuple[float, float],
+    sets: int,
 ) -> None:
     """Draw the worst training set and its fit: at the data's scale, then at the fit's."""
     grid = problem.grid(1000)

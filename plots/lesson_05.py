@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from numerics.arguments import Array
-
-from .style import (
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.output.style import (
     BLACK,
     BLUE,
     GREEN,
@@ -23,6 +19,8 @@ from .style import (
     panels,
     whole_x,
 )
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

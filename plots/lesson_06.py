@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from support.tables import Table
-from support.text import as_text, tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import as_text, tr
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from bias_variance_lessons.numerics.lifting import Model
     from datasets import Problem
     from gen_tools import Measured
     from linear_models import Array
-    from numerics.lifting import Model
 
 COLOURS = {
     "neighbours": style.BLUE,

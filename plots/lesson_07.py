@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from support.tables import Table
-from support.text import tr
-
 import numpy as np
 
-from numerics.arguments import Array
-from numerics.lifting import Model
-
-from .style import (
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.numerics.lifting import Model
+from bias_variance_lessons.output.style import (
     BLACK,
     BLUE,
     GREEN,
@@ -26,6 +22,8 @@ from .style import (
     legend_below,
     panels,
 )
+from bias_variance_lessons.output.tables import Table
+from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from support.text import as_text, tr
-
 import numpy as np
 
-from . import style
+from bias_variance_lessons.output import style
+from bias_variance_lessons.output.text import as_text, tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from comparison import Finding
+    from bias_variance_lessons.your_data.comparison import Finding
 
 
 def forecasts(figure: Figure, findings: Sequence[Finding], y_name: str) -> None:
@@ -31,7 +30,8 @@ def forecasts(figure: Figure, findings: Sequence[Finding], y_name: str) -> None:
         ends += axes.plot(rows, errors, "--", color=colour, label=as_text(finding.name))
     axes.set(
         title=tr("Predicting {y}: measured (solid) and forecast (dashed)", y=y_name),
-        xlabel=tr("training rows"), ylabel=tr("held-out error"),
+        xlabel=tr("training rows"),
+        ylabel=tr("held-out error"),
     )
     _set_scales(axes, findings)
     style.label_lines(axes, ends)
@@ -52,7 +52,9 @@ def curves(figure: Figure, findings: Sequence[Finding]) -> None:
         axes.fill_between(rows, low, high, color="#F7DFCC", linewidth=0, label=tr("its range"))
         axes.set(
             title=f"{as_text(finding.name)}: {as_text(finding.verdict.diagnosis)}",
-            xlabel=tr("training rows"), ylabel=tr("mean squared error"), xscale="log",
+            xlabel=tr("training rows"),
+            ylabel=tr("mean squared error"),
+            xscale="log",
             ylim=(0, max(top, 1.5 * finding.cv)),
         )
         style.mark_off_scale(axes)

@@ -9,7 +9,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 @pytest.fixture(autouse=True)
 def plain_terminal(monkeypatch):
     """Run every test in English, 80 columns wide, with no display."""
-    from support.text import use_language
+    from bias_variance_lessons.output.text import use_language
 
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

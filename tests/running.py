@@ -10,6 +10,7 @@ import runpy
 import sys
 import tempfile
 import types
+from decimal import Decimal
 from pathlib import Path
 from unittest import mock
 
@@ -18,7 +19,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
-LESSONS = {int(path.name[:2]): path for path in sorted(ROOT.glob("0*.py"))}
+LESSONS = {int(path.name[:2]): path for path in sorted(ROOT.glob("[0-9][0-9]_*.py"))}
 EDITS = int(os.environ.get("EDITS", 8))  # random edits of each lesson
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data is absent")
@@ -75,6 +76,37 @@ def read_csv(path):
     return table
 
 
+def printed_tables(text):
+    """Return the Markdown tables in a text, each as a dict from heads to cells."""
+    tables = []
+    for block in re.findall(r"(?m)(?:^\|.*\n)+", text):
+        head, _, *body = (re.split(r"(?<!\\)\|", line)[1:-1] for line in block.splitlines())
+        columns = zip(head, *body, strict=True)
+        columns = ([cell.strip().replace("\\", "") for cell in column] for column in columns)
+        tables.append({name: cells for name, *cells in columns})
+    return tables
+
+
+def last_unit(cell):
+    """Return what one unit in the last digit of a printed number is worth. 600 counts as 6e2."""
+    number = Decimal(cell)
+    return 10.0 ** (number if "." in cell else number.normalize()).as_tuple().exponent
+
+
+def shows(cell, value):
+    """Say whether a printed cell is this value, rounded."""
+    if isinstance(value, str):
+        return cell == value
+    cell = cell.partition(" ±")[0].strip("~*")
+    if not np.isfinite(value):
+        return cell == ("n/a" if np.isnan(value) else "∞")
+    return value == 0 if cell == "0" else abs(float(cell) - value) <= 0.5001 * last_unit(cell)
+
+
+def shows_column(cells, values):
+    return len(cells) == len(values) and all(map(shows, cells, values))
+
+
 class Run:
     """One run of a lesson in this process, where any NumPy warning is an error.
 
@@ -93,7 +125,9 @@ class Run:
             stack.enter_context(contextlib.redirect_stdout(out))
             stack.enter_context(contextlib.redirect_stderr(err))
             if figures is True:
-                stack.enter_context(mock.patch("support.figures.save_figures", self._draw))
+                stack.enter_context(
+                    mock.patch("bias_variance_lessons.output.figures.save_figures", self._draw)
+                )
             try:
                 exec(code, self.module.__dict__)
             except SystemExit as stop:
@@ -103,7 +137,7 @@ class Run:
         self.text = " ".join(self.out.split())
 
     def _draw(self, drawings, *_):
-        from support.figures import Figure, styled
+        from bias_variance_lessons.output.figures import Figure, styled
 
         with styled() as draw:
             for name, drawing in drawings.items():
@@ -118,6 +152,18 @@ class Run:
         """Return the x and y of the line with this label."""
         [line] = [one for one in self.figures[figure].axes[panel].lines if one.get_label() == label]
         return tuple(np.asarray(values, dtype=float) for values in line.get_data())
+
+    def assert_table_shows(self, export, heads):
+        """A printed table has this export's values. `heads` maps its heads to the export's columns.
+
+        The run needs `--tables markdown`.
+        """
+        tables = [table for table in printed_tables(self.out) if set(heads) <= set(table)]
+        assert tables, f"no printed table is headed {list(heads)}"
+        assert any(
+            all(shows_column(table[head], self[export][name]) for head, name in heads.items())
+            for table in tables
+        ), (tables, self[export])
 
     @property
     def bullets(self):

@@ -5,8 +5,8 @@ import pytest
 from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
 
-from advice import Study, advise, equation, wrong_tool
-from suspects import suspect_rows
+from bias_variance_lessons.your_data.advice import Study, advise, equation, wrong_tool
+from bias_variance_lessons.your_data.suspects import suspect_rows
 
 DEGREES = list(range(1, 10))
 
@@ -47,10 +47,17 @@ def test_a_random_walk_is_harder_to_forecast_than_to_fill_in():
 
 
 @pytest.mark.parametrize("rounded", [False, True])
-@pytest.mark.parametrize(("column", "count", "spoil"), [
-    (1, 1, lambda v: -999), (1, 15, lambda v: -999), (1, 1, lambda v: 10 * v),
-    (1, 3, lambda v: 10 * v), (0, 2, lambda v: -999), (0, 1, lambda v: 10 * v + 10),
-])
+@pytest.mark.parametrize(
+    ("column", "count", "spoil"),
+    [
+        (1, 1, lambda v: -999),
+        (1, 15, lambda v: -999),
+        (1, 1, lambda v: 10 * v),
+        (1, 3, lambda v: 10 * v),
+        (0, 2, lambda v: -999),
+        (0, 1, lambda v: 10 * v + 10),
+    ],
+)
 def test_spoilt_rows_are_found(column, count, spoil, rounded):
     found = 0
     for rng in streams(30):
@@ -74,11 +81,18 @@ def test_an_odd_row_that_hardly_changes_the_answer_is_left_alone():
     assert list(suspect_rows(x[:100], y[:100])) == [7]
 
 
-@pytest.mark.parametrize("label", [
-    lambda x, noise: noise, lambda x, noise: x + noise, lambda x, noise: np.sin(x / 2),
-    lambda x, noise: np.sin(x / 2) + noise / 10, lambda x, noise: x + x * noise / 2,
-    lambda x, noise: np.exp(x / 2 + noise / 5), lambda x, noise: (x + noise).round(),
-])
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda x, noise: noise,
+        lambda x, noise: x + noise,
+        lambda x, noise: np.sin(x / 2),
+        lambda x, noise: np.sin(x / 2) + noise / 10,
+        lambda x, noise: x + x * noise / 2,
+        lambda x, noise: np.exp(x / 2 + noise / 5),
+        lambda x, noise: (x + noise).round(),
+    ],
+)
 def test_clean_data_seldom_raises_an_alarm(label):
     alarms = np.zeros(3)
     for rng in streams(45):

@@ -4,11 +4,11 @@ import gettext
 import re
 from string import Formatter
 
-from support import figures
-from support.locale.update import CATALOGUE, read_catalogue, source_messages
-from support.text import display_width, tr, use_language
-
 import pytest
+
+from bias_variance_lessons.output import figures
+from bias_variance_lessons.output.locale.update import CATALOGUE, read_catalogue, source_messages
+from bias_variance_lessons.output.text import display_width, tr, use_language
 
 from .running import LESSONS, Run
 

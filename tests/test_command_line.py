@@ -9,16 +9,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import text
-from support.saving import write_csv
-
 import pytest
 
-from numerics import batching
+from bias_variance_lessons.numerics import batching
+from bias_variance_lessons.output import text
+from bias_variance_lessons.output.saving import write_csv
 
 from .running import LESSONS, ROOT, Run, edited
 
-LAUNCH = "import sys; from support.command import main; sys.exit(main())"
+LAUNCH = "import sys; from bias_variance_lessons.runner.command import main; sys.exit(main())"
 
 
 def python(*arguments, cwd, **variables):
@@ -281,7 +280,7 @@ def test_only_an_export_beyond_ascii_has_a_byte_order_mark(tmp_path):
 
 def test_a_closed_pipe_on_windows_is_quiet_too(tmp_path):
     script = (
-        "import builtins, errno; from support.text import emit\n"
+        "import builtins, errno; from bias_variance_lessons.output.text import emit\n"
         "def closed(*a, **k): raise OSError(errno.EINVAL, 'Invalid argument')\n"
         "builtins.print = closed; emit('a')"
     )

@@ -7,14 +7,13 @@ import re
 import sys
 from datetime import date, datetime, timedelta
 
-from support.datafile import Column, read_data
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
-from numerics.errors import InputError
+from bias_variance_lessons.errors import InputError
+from bias_variance_lessons.reading.datafile import Column, read_data
 
 from .running import ROOT, SHARED, needs_shared
 
@@ -220,8 +219,19 @@ def test_a_date_is_the_default_x_only_where_numbers_run_out(read):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%m/%d/%Y", "%m/%d/%y", "%d %b %Y", "%d-%b-%y",
-     "%B %d, %Y", "%Y年%m月%d日", "%Y-%m-%d 00:00:00"],
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y%m%d",
+        "%d.%m.%Y",
+        "%m/%d/%Y",
+        "%m/%d/%y",
+        "%d %b %Y",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%Y年%m月%d日",
+        "%Y-%m-%d 00:00:00",
+    ],
 )
 def test_dates_run_evenly_and_print_as_dates(read, spelling):
     cells = [format(date(2021, 12, 29) + timedelta(i), spelling) for i in range(6)]
@@ -282,7 +292,9 @@ id,who,day,size,colour,remark,shop,sales
 def test_several_inputs_default_to_every_usable_column(read, capsys):
     data = read(SHOP, group="who", time="day", several=True)
     assert data.inputs == [
-        Column("day", "date"), Column("size"), Column("colour", "category", ("blue", "red"))
+        Column("day", "date"),
+        Column("size"),
+        Column("colour", "category", ("blue", "red")),
     ]
     assert_array_equal(data.x[:, 0], days(2021, 1, 1) + np.array([0, 1, 2, 5, 6]))
     assert_array_equal(data.x[:, 1:].T, [[2.5, np.nan, 4, 7, 8], [1, 0, np.nan, 1, 1]])
@@ -292,8 +304,14 @@ def test_several_inputs_default_to_every_usable_column(read, capsys):
     assert (data.y_name, data.group_name, data.time_name) == ("sales", "who", "day")
     data.describe()
     printed = " ".join(capsys.readouterr().out.split())
-    for words in ("7 rows read, 2 dropped", "last numeric column is predicted", "id (labels",
-                  "who (groups", "remark (free text", "shop (constant"):
+    for words in (
+        "7 rows read, 2 dropped",
+        "last numeric column is predicted",
+        "id (labels",
+        "who (groups",
+        "remark (free text",
+        "shop (constant",
+    ):
         assert words in printed
 
 
@@ -336,8 +354,13 @@ def test_workbooks(tmp_path):
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Sales")
     for row in [
-        [], ["Report"], ["day", 'sold\n"net", kg', "note"], [date(2021, 1, 2), 1.125, "a\nb"],
-        [date(2021, 1, 3), None], [datetime(2021, 1, 4, 6), 1 / 3], [date(2021, 1, 5), "12"],
+        [],
+        ["Report"],
+        ["day", 'sold\n"net", kg', "note"],
+        [date(2021, 1, 2), 1.125, "a\nb"],
+        [date(2021, 1, 3), None],
+        [datetime(2021, 1, 4, 6), 1 / 3],
+        [date(2021, 1, 5), "12"],
     ]:
         sheet.append(row)
     book.save(path)

@@ -15,12 +15,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 
-import comparison
-from diagnosis import diagnose
-from examples import from_columns, giveaways, holds_classes, repeated_rows
-from forecast import forecast
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.your_data import comparison
+from bias_variance_lessons.your_data.diagnosis import diagnose
+from bias_variance_lessons.your_data.examples import (
+    from_columns,
+    giveaways,
+    holds_classes,
+    repeated_rows,
+)
+from bias_variance_lessons.your_data.forecast import forecast
 from linear_models import polynomial
-from numerics.estimate import Estimate
 from resampling import make_splits
 from tests.running import ROOT
 
@@ -62,7 +67,8 @@ def test_forecast_continues_a_power_law(c):
 
 
 @pytest.mark.parametrize(
-    ("train", "held_out"), [([0, 0, 0, 0], [1, 2, 3, 4]), ([1, 1, 1, 1], [9, 5, 3, 1])],
+    ("train", "held_out"),
+    [([0, 0, 0, 0], [1, 2, 3, 4]), ([1, 1, 1, 1], [9, 5, 3, 1])],
     ids=["a rising curve", "no gap left"],
 )
 def test_forecast_promises_nothing_without_grounds(train, held_out):
@@ -80,7 +86,10 @@ def test_forecast_starts_after_the_peak():
 
 def test_forecasts_on_friedmans_problem_match_its_known_errors():
     known = {  # at 300 and 1,200 rows
-        "linear": (6.63, 6.54), "quadratic": (2.86, 2.65), "5": (4.75, 2.99), "tree": (9.89, 7.09),
+        "linear": (6.63, 6.54),
+        "quadratic": (2.86, 2.65),
+        "5": (4.75, 2.99),
+        "tree": (9.89, 7.09),
     }
     own = {"5": KNeighborsRegressor(5), "tree": DecisionTreeRegressor(random_state=0)}
     gains, covered = {name: [] for name in known}, []
@@ -228,8 +237,11 @@ def test_giveaways_by_any_curve_and_no_others(rng):
     x = rng.normal(size=200)
     y = np.sort(np.exp(3 * x))  # sorted, so that the file's order would flatter a constant column
     columns = {
-        "log": np.log(y), "cents": 100 * y, "helpful": np.log(y) + rng.normal(size=200),
-        "constant": np.ones(200), "noise": x,
+        "log": np.log(y),
+        "cents": 100 * y,
+        "helpful": np.log(y) + rng.normal(size=200),
+        "constant": np.ones(200),
+        "noise": x,
     }
     assert giveaways(from_columns(columns, y), rng) == ["log", "cents"]
     assert giveaways(from_columns({"x": x}, np.cos(2 * x)), rng) == ["x"]

@@ -28,7 +28,7 @@ EXAMPLES = [
 def test_example_runs(kind, code, tmp_path):
     for source in ROOT.glob("*.py"):
         shutil.copy(source, tmp_path)
-    for folder in ("numerics", "plots", "support", "data"):
+    for folder in ("bias_variance_lessons", "observations", "plots", "data"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / "example.py").write_text(code, "utf-8")
     arguments = ["example.py"] if kind == "python" else shlex.split(code)[1:]

@@ -14,8 +14,14 @@ from sklearn.neighbors import KNeighborsRegressor
 import gen_tools as tools
 import resampling
 import true_error
+from bias_variance_lessons.numerics.estimate import (
+    Estimate,
+    clearly_below,
+    margin,
+    mean_of,
+    tied_for_lowest,
+)
 from gen_tools import Problem, sine_target
-from numerics.estimate import Estimate, clearly_below, margin, mean_of, tied_for_lowest
 
 SINE = Problem(sine_target, 0.3, 30)
 X = np.linspace(0, 1, 9)

@@ -4,16 +4,15 @@ import os
 import subprocess
 import sys
 
-from support.figures import Figure
-from support.lesson import Lesson
-from support.text import use_language
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.neighbors import KNeighborsRegressor
 
 import explore
+from bias_variance_lessons.output.figures import Figure
+from bias_variance_lessons.output.text import use_language
+from bias_variance_lessons.runner.lesson import Lesson
 from gen_tools import Problem, training_sets
 
 from .running import ROOT
@@ -93,7 +92,7 @@ def test_it_speaks_chinese():
 
 
 def test_with_no_display_it_says_so_in_one_line():
-    launch = "import sys; from support.command import main; sys.exit(main())"
+    launch = "import sys; from bias_variance_lessons.runner.command import main; sys.exit(main())"
     command, environment = (
         [sys.executable, "-c", launch, "explore"],
         os.environ | {"MPLBACKEND": "agg"},

@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsRegressor
 
-import ladder
+from bias_variance_lessons.numerics import ridge_path
+from bias_variance_lessons.your_data import ladder
 from linear_models import fit_ridge
-from numerics import ridge_path
 from resampling import make_splits
 
 nan = np.nan
@@ -36,7 +36,10 @@ def test_gaps_and_categories_are_learnt_from_the_training_rows():
     # Two quantities; the first one's gap; the categories gap, 0 and 2. Category 1 is unseen.
     assert quantities == 2
     assert numbers.tolist() == [
-        [1, 5, 0, 0, 1, 0], [3, 5, 1, 0, 0, 1], [3, 6, 0, 0, 0, 1], [11, 7, 0, 1, 0, 0],
+        [1, 5, 0, 0, 1, 0],
+        [3, 5, 1, 0, 0, 1],
+        [3, 6, 0, 0, 0, 1],
+        [11, 7, 0, 1, 0, 0],
     ]
     assert new.tolist() == [[3, 5.5, 1, 0, 0, 0], [1000, 0, 0, 0, 0, 1]]
 
@@ -92,8 +95,12 @@ def test_nearest_is_scikit_learns():
 
 @pytest.mark.parametrize(
     ("stage", "d"),
-    [(ladder.quadratic, 3), (ladder.quadratic, 12), (ladder.nearest, 3),
-     (partial(ladder.gaussian, 0.7), 3)],
+    [
+        (ladder.quadratic, 3),
+        (ladder.quadratic, 12),
+        (ladder.nearest, 3),
+        (partial(ladder.gaussian, 0.7), 3),
+    ],
 )
 def test_scores_are_what_refitting_gives(stage, d):
     x, y, x_new = problem(60, d)

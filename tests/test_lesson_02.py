@@ -6,10 +6,10 @@ import textwrap
 import numpy as np
 import pytest
 
-from advice import Study
+from bias_variance_lessons.your_data.advice import Study
+from bias_variance_lessons.your_data.three_sets import Sets
 from tests import running
 from tests.running import EDITS, LAMBDAS, ROOT, SHARED, Run, needs_shared, run_answer, write_xy
-from three_sets import Sets
 
 X, Y = np.loadtxt(ROOT / "data/reservoir.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
 TRAIN, VALIDATION, TEST = np.split(np.arange(54), [12, 33])
@@ -358,11 +358,14 @@ def test_a_large_file_is_searched_and_judged_as_a_small_one(tmp_path):
     assert large["diagnosis"]["floor"] == pytest.approx(0.02, rel=0.03)
 
 
-@pytest.mark.parametrize(("x", "y", "words"), [
-    ([1] * 6, range(6), "constant"),
-    (range(6), [1] * 6, "constant"),
-    ([1, 2, 3], [1, 2, 4], "too few rows"),
-])
+@pytest.mark.parametrize(
+    ("x", "y", "words"),
+    [
+        ([1] * 6, range(6), "constant"),
+        (range(6), [1] * 6, "constant"),
+        ([1, 2, 3], [1, 2, 4], "too few rows"),
+    ],
+)
 def test_files_with_nothing_to_learn_are_refused(tmp_path, x, y, words):
     Run(2, "--data", write_xy(tmp_path, x, y)).assert_refused(words)
 
@@ -379,8 +382,15 @@ def test_random_edits(seed, tmp_path):
     lambdas = rng.choice(LAMBDAS, rng.integers(1, 6)).tolist()
     data = ["--data", write_xy(tmp_path, x, y)] if rng.random() < 0.8 else []
     edit = Run(
-        2, *data, figures=True, SEED=seed, DEGREE=k, LAMBDAS=lambdas, REMEDY_LAMBDA=start,
-        STD_DDOF=seed % 2, SUBSETS=int(rng.choice([1, 30])),
+        2,
+        *data,
+        figures=True,
+        SEED=seed,
+        DEGREE=k,
+        LAMBDAS=lambdas,
+        REMEDY_LAMBDA=start,
+        STD_DDOF=seed % 2,
+        SUBSETS=int(rng.choice([1, 30])),
     )
     edit.assert_tidy()
     table, chosen = edit["lambda"], edit["final"]["lambda"][0]

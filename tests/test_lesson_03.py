@@ -12,10 +12,10 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from advice import scaled_ridge
+from bias_variance_lessons.your_data.advice import scaled_ridge
+from bias_variance_lessons.your_data.selection import choose_on_made_up_data
 from datasets import Problem, sine_target
 from resampling import make_splits
-from selection import choose_on_made_up_data
 
 from . import running
 from .running import EDITS, ROOT, SHARED, Run, needs_shared, run_answer, write_xy
@@ -98,10 +98,17 @@ def test_lambdas_match_scikit_learn(default):
         assert row["choice"] == {0.1: "1-SE", 1e-5: "best"}.get(lam, "")
 
 
-@pytest.mark.parametrize(("x", "degree"), [
-    (rng(0).lognormal(size=60_000), 6), (rng(0).random(5), 12), (np.tile([0.1, 0.7], 9), 4),
-    (np.full(4, 3.0), 2), (rng(0).random(9), 0),
-], ids=["several batches", "few rows", "constant powers", "constant x", "degree 0"])
+@pytest.mark.parametrize(
+    ("x", "degree"),
+    [
+        (rng(0).lognormal(size=60_000), 6),
+        (rng(0).random(5), 12),
+        (np.tile([0.1, 0.7], 9), 4),
+        (np.full(4, 3.0), 2),
+        (rng(0).random(9), 0),
+    ],
+    ids=["several batches", "few rows", "constant powers", "constant x", "degree 0"],
+)
 def test_scaled_ridge_matches_scikit_learn(x, degree):
     y, x_new = 1e6 + np.sin(x) + rng(1).normal(size=len(x)), x[:4]
     u, lambdas = (x - x.mean())[:, None], [1e-7, 0.01, 10]
@@ -156,8 +163,9 @@ def test_selection_and_leakage_match_loops():
     assert_allclose(run["selection"]["median"], np.median(scores, axis=1), 1e-5)
     assert_allclose(run["selection"]["too_low"], np.mean(scores < scores[2], axis=1))
     for name, together in (("rows shuffled", False), ("copies together", True)):
-        row, medians = run["leakage"].at(folds=name), np.median(
-            plain_choices(rng([0, 4]), 2, together), axis=1
+        row, medians = (
+            run["leakage"].at(folds=name),
+            np.median(plain_choices(rng([0, 4]), 2, together), axis=1),
         )
         assert_allclose([row["degree"], row["score"], row["true"]], medians[[0, 1, 3]], 1e-5)
 
@@ -216,10 +224,15 @@ def test_the_exercises_answers(default):
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "degree", "rows", "certified"), [
-    ("Filip", 10, 82, 0.795851382172941e-03), ("Pontius", 2, 40, 0.155761768796992e-05),
-    ("Norris", 1, 36, 26.6173985294224), ("Wampler1", 5, 21, 0),
-])
+@pytest.mark.parametrize(
+    ("name", "degree", "rows", "certified"),
+    [
+        ("Filip", 10, 82, 0.795851382172941e-03),
+        ("Pontius", 2, 40, 0.155761768796992e-05),
+        ("Norris", 1, 36, 26.6173985294224),
+        ("Wampler1", 5, 21, 0),
+    ],
+)
 def test_nists_certified_residuals(name, degree, rows, certified):
     run = Run(3, "--data", SHARED / f"{name}.dat", "--x", "x", "--y", "y", **QUICK)
     assert_allclose(rows * run["degrees"].at(degree=degree)["train"], certified, rtol=1e-10)
@@ -342,10 +355,14 @@ def test_degrees_that_the_data_cannot_support_are_left_out(tmp_path):
     assert list(run["degrees"]["degree"]) == [1] and "Only 2 distinct x exist" in run.text
 
 
-@pytest.mark.parametrize(("x", "y", "words"), [
-    ([1], [2], "too few rows"), ([3] * 9, range(9), "x is constant"),
-    (range(9), [0.1] * 9, "y is constant"),
-])
+@pytest.mark.parametrize(
+    ("x", "y", "words"),
+    [
+        ([1], [2], "too few rows"),
+        ([3] * 9, range(9), "x is constant"),
+        (range(9), [0.1] * 9, "y is constant"),
+    ],
+)
 def test_data_with_nothing_to_learn_is_refused(x, y, words, tmp_path):
     Run(3, "--data", write_xy(tmp_path, x, y)).assert_refused(words)
 
@@ -365,7 +382,7 @@ def test_many_degrees_on_a_kinked_target_take_little_memory():
 
 def test_a_long_run_reports_steady_progress(monkeypatch):
     shares = []
-    monkeypatch.setattr("numerics.batching.on_progress", shares.append)
+    monkeypatch.setattr("bias_variance_lessons.numerics.batching.on_progress", shares.append)
     choose_on_made_up_data(Problem(sine_target, 0.3, 20_000), [1], 10, 1, rng(0), nested=True)
     assert len(set(shares)) >= 100
 
@@ -385,11 +402,23 @@ def test_the_sentences_hold_after_random_edits(seed, tmp_path):
     u = (x - x.min()) / np.ptp(x)
     y = one([u, np.sin(7 * u), 1.0 * (u > 0.5)]) + one([0, 0.1, 3]) * draw.normal(size=n)
     run = Run(
-        3, "--data", write_xy(tmp_path, x, y), "--seed", seed, *one([[], [], ["--time", "x"]]),
-        figures=True, DEGREES=[one([0, 1]), *some(running.DEGREES)], FOLDS=one([2, 5, 10]),
-        LAMBDAS=some(running.LAMBDAS), RIDGE_DEGREE=one(running.DEGREES), SPLITS=one([1, 30]),
-        TARGET=one(running.TARGETS), NOISE_STD=one(running.NOISES), COPIES=one([1, 2, 5]),
-        SYNTHETIC_N=one([4, 15, 40]), REPEATS=one([1, 30]),
+        3,
+        "--data",
+        write_xy(tmp_path, x, y),
+        "--seed",
+        seed,
+        *one([[], [], ["--time", "x"]]),
+        figures=True,
+        DEGREES=[one([0, 1]), *some(running.DEGREES)],
+        FOLDS=one([2, 5, 10]),
+        LAMBDAS=some(running.LAMBDAS),
+        RIDGE_DEGREE=one(running.DEGREES),
+        SPLITS=one([1, 30]),
+        TARGET=one(running.TARGETS),
+        NOISE_STD=one(running.NOISES),
+        COPIES=one([1, 2, 5]),
+        SYNTHETIC_N=one([4, 15, 40]),
+        REPEATS=one([1, 30]),
     )
     run.assert_tidy()
     degrees, wins, advised = run["degrees"], run["splits"]["wins"], run["recommendation"]

@@ -5,12 +5,11 @@ import re
 import tracemalloc
 from itertools import pairwise
 
-from support.digits import format_number
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from bias_variance_lessons.output.digits import format_number
 from datasets import Problem, sine_target
 from gen_tools import training_sets
 from true_error import true_by_degree
@@ -166,7 +165,7 @@ def test_exercises():
 
 def test_many_degrees_by_many_sizes_show_progress_in_bounded_memory(monkeypatch):
     shares = []
-    monkeypatch.setattr("support.lesson.show_progress", shares.append)
+    monkeypatch.setattr("bias_variance_lessons.runner.lesson.show_progress", shares.append)
     tracemalloc.start()
     run = Run(4, "--demo", 2, TAIL_DEGREES="range(51)", TAIL_SIZES=[2, 12, 30, 44])
     peak = tracemalloc.get_traced_memory()[1]

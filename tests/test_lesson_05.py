@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
 
-from numerics.nested import fit_first_columns, fit_first_rows
+from bias_variance_lessons.numerics.nested import fit_first_columns, fit_first_rows
 
 from .running import EDITS, Run, run_answer
 
@@ -64,7 +64,7 @@ def test_nested_fits_match_the_pseudoinverse(counts):
 
 @pytest.mark.parametrize("floats", [250_000, 1000])
 def test_tables_match_plain_loops_however_the_sets_are_batched(floats, monkeypatch):
-    monkeypatch.setattr("numerics.batching.FLOATS_PER_BATCH", floats)
+    monkeypatch.setattr("bias_variance_lessons.numerics.batching.FLOATS_PER_BATCH", floats)
     run = Run(5, **SMALL)
     beta, sets = small_sets(1, 14)
     for n in SMALL["SIZES"]:
@@ -238,8 +238,16 @@ def test_sentences_stay_true_under_random_edits(seed):
     decay, n = pick.choice([0, 0.5, 1, 2, 10]), pick.randint(1, d + 2)
     sizes, counts = (pick.choices(range(1, 2 * d + 3), k=pick.choice([1, 3, 20])) for _ in "ab")
     run = Run(
-        5, figures=True, SEED=seed, D=d, NOISE_STD=sigma, DECAY=decay, SIZES=sizes, N_TRAIN=n,
-        FEATURE_COUNTS=counts, REPEATS=pick.choice([2, 30, 200]),
+        5,
+        figures=True,
+        SEED=seed,
+        D=d,
+        NOISE_STD=sigma,
+        DECAY=decay,
+        SIZES=sizes,
+        N_TRAIN=n,
+        FEATURE_COUNTS=counts,
+        REPEATS=pick.choice([2, 30, 200]),
     )
     run.assert_tidy()
     beta, counts = coefficients(d, decay), sorted({min(p, d) for p in counts})

@@ -205,7 +205,7 @@ def test_the_strokes_at_each_point_add_up_to_the_table(default):
 
 
 def test_the_shading_is_the_vote_of_the_rows_shown(default):
-    from plots.style import BLUE, RED
+    from bias_variance_lessons.output.style import BLUE, RED
 
     probes = np.array([[-2, 0], [2, 0], [-1.5, 1], [1.5, -1], [-0.7, 0.5], [0.7, 0.2]])
     for panel, axes in enumerate(default.figures["07_boundaries"].axes):

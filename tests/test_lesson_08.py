@@ -237,8 +237,13 @@ def test_random_tables(tmp_path, seed):
         columns["x0"] = np.where(rng.random(n) < 0.2, np.nan, x[0])
     options = [[], [], ["--group", "g"], ["--time", "t"]][rng.integers(4)]
     run = run_on(
-        tmp_path, columns | {"y": unit * (signal + noise)}, *options, figures=seed % 4 == 0 or None,
-        SEED=seed, FOLDS=rng.choice([2, 5, 5, 10]), MY_MODELS=rng.choice(["{}", COPY]),
+        tmp_path,
+        columns | {"y": unit * (signal + noise)},
+        *options,
+        figures=seed % 4 == 0 or None,
+        SEED=seed,
+        FOLDS=rng.choice([2, 5, 5, 10]),
+        MY_MODELS=rng.choice(["{}", COPY]),
     )
     if n == 20 and options and run.status:
         return run.assert_refused("too few rows")

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from bias_variance_lessons.numerics.lifting import fit_and_score
+from bias_variance_lessons.numerics.orthonormal import fit_degrees
 from gen_tools import fit_least_squares, fit_ridge, make_sine, poly_features, to_unit_interval
 from linear_models import effective_parameters, polynomial, ridge, standardise
-from numerics.lifting import fit_and_score
-from numerics.orthonormal import fit_degrees
 
 from .running import SHARED, needs_shared
 

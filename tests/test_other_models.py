@@ -12,10 +12,10 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.other_models import Replay
+from bias_variance_lessons.numerics import batching
 from datasets import Problem, sine_target
 from gen_tools import measure
 from linear_models import polynomial
-from numerics import batching
 from other_models import (
     bagged,
     descent_parameters,

@@ -88,10 +88,15 @@ def test_partition_follows_its_shares_and_leaves_no_part_empty(n, sizes):
     assert [len(part) for part in partition(n, [0.6, 0.2, 0.2], rng(0))] == sizes
 
 
-@pytest.mark.parametrize("labels", [
-    {"groups": np.ones(9)}, {"time": np.ones(9)}, {"groups": np.arange(8)},
-    {"groups": np.ones(9), "time": np.arange(9)},
-])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"groups": np.ones(9)},
+        {"time": np.ones(9)},
+        {"groups": np.arange(8)},
+        {"groups": np.ones(9), "time": np.arange(9)},
+    ],
+)
 def test_rows_that_cannot_be_split_are_refused(labels):
     with pytest.raises(ValueError, match="groups"):
         make_splits(9, 3, rng(0), **labels)

@@ -4,13 +4,12 @@ import shutil
 import subprocess
 from math import inf, nan
 
-from support.digits import format_number
-from support.tables import Table, print_table
-
 import numpy as np
 import pytest
 
-from numerics.estimate import Estimate
+from bias_variance_lessons.numerics.estimate import Estimate, plus_minus
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.output.tables import Table, print_table
 
 from .running import LESSONS, Run
 
@@ -26,10 +25,15 @@ AWKWARD = r"[a]_b & 5% $x$ #{c} \input ~^ <i>|*--"
         (-2.1949e-5, "-2.19e-5"),
         (3146.0, "3150"),
         (4.107e9, "4.11e9"),
-        (Estimate(607.3, 9), "610"),
-        (Estimate(0.14753, 0.0008), "0.148"),
-        (Estimate(0.14753, 0.008), "0.15"),
-        (Estimate(0.14753, inf), "0.1"),
+        (Estimate(607.3, 4), "610"),
+        (Estimate(607.3, 9), "600"),
+        (Estimate(0.14753, 0.0004), "0.148"),
+        (Estimate(0.14753, 0.0008), "0.15"),
+        (Estimate(0.14753, 0.008), "0.1"),
+        (Estimate(0.0962, 0.004), "0.10"),
+        (plus_minus(Estimate(7.68, 0.87)), "7.7 ± 0.9"),
+        (plus_minus(Estimate(24.23, 1.86)), "24 ± 2"),
+        (Estimate(0.14753, inf), "~0.1"),
         (Estimate(3146, 900, rough=True), "~3000"),
         (inf, "∞"),
         (nan, "n/a"),

@@ -11,12 +11,12 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import true_error
+from bias_variance_lessons.numerics import batching
+from bias_variance_lessons.numerics.estimate import Estimate, tied_for_lowest
+from bias_variance_lessons.numerics.linear_fits import Fits, span_points
+from bias_variance_lessons.numerics.sampling import Plan, Weights, on_gappy_uniforms
 from datasets import Problem, sine_target
 from gen_tools import measure, measure_degrees
-from numerics import batching
-from numerics.estimate import Estimate, tied_for_lowest
-from numerics.linear_fits import Fits, span_points
-from numerics.sampling import Plan, Weights, on_gappy_uniforms
 from true_error import true_by_degree, true_by_lambda
 
 from .running import ROOT
@@ -55,9 +55,12 @@ def test_19_streams_in_20_land_within_2_percent_and_standard_errors_are_honest()
     totals = np.array([[true.total for true in run] for run in runs])
     assert ((np.abs(totals / TOTAL - 1) < 0.02).sum(axis=0) >= 57).all()
     for name in ("bias2", "variance", "total"):
-        values, errors = np.array([
-            [(getattr(true, name), getattr(true, name + "_se")) for true in run[1:]] for run in runs
-        ]).T
+        values, errors = np.array(
+            [
+                [(getattr(true, name), getattr(true, name + "_se")) for true in run[1:]]
+                for run in runs
+            ]
+        ).T
         assert_allclose(errors.mean(axis=1), values.std(axis=1), 0.4)
         assert np.mean(np.abs(values - values.mean(axis=1, keepdims=True)) < 2 * errors) > 0.9
 

@@ -4,22 +4,32 @@ import numpy as np
 import pytest
 
 from benchmarks.verdicts import CASES, score
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.your_data.verdict import (
+    average,
+    is_worthwhile,
+    judge,
+    misses_by_row,
+    noise_floor,
+    share,
+)
 from linear_models import polynomial
-from numerics.estimate import Estimate
 from resampling import Split, make_splits
-from verdict import average, is_worthwhile, judge, misses_by_row, noise_floor, share
 
 NOISE = np.random.default_rng(0).normal(size=200) ** 2
 
 
-@pytest.mark.parametrize(("train", "held_out", "expected"), [
-    (1.0, 1.1, "neither"),
-    (1.17, 2.3, "neither"),
-    (1.18, 1.3, "high bias"),
-    (0.5, 1.01, "high variance"),
-    (0.0, 2.0, "high variance"),
-    (2.0, 4.1, "both"),
-])
+@pytest.mark.parametrize(
+    ("train", "held_out", "expected"),
+    [
+        (1.0, 1.1, "neither"),
+        (1.17, 2.3, "neither"),
+        (1.18, 1.3, "high bias"),
+        (0.5, 1.01, "high variance"),
+        (0.0, 2.0, "high variance"),
+        (2.0, 4.1, "both"),
+    ],
+)
 @pytest.mark.parametrize("unit", [1e-30, 1, 1e140])
 def test_the_limits_are_15_percent_and_a_half_in_any_units(train, held_out, expected, unit):
     assert judge(train * NOISE * unit, held_out * NOISE * unit, NOISE * unit).diagnosis == expected
@@ -77,9 +87,14 @@ def test_a_gain_must_be_both_large_and_sure():
 
 def test_misses_by_row_match_a_plain_loop():
     x, y = np.random.default_rng(2).random((2, 7))
-    splits = [Split(np.array(a), np.array(b)) for a, b in [
-        ([0, 1, 2, 3], [4, 5]), ([5, 2, 0], [1, 4]), ([0, 4, 1, 3], [2, 5]),
-    ]]
+    splits = [
+        Split(np.array(a), np.array(b))
+        for a, b in [
+            ([0, 1, 2, 3], [4, 5]),
+            ([5, 2, 0], [1, 4]),
+            ([0, 4, 1, 3], [2, 5]),
+        ]
+    ]
     seen = [[[] for _ in x] for _ in "ab"]
     for split in splits:
         line = np.poly1d(np.polyfit(x[split.train], y[split.train], 1))

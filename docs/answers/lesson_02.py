@@ -3,10 +3,9 @@
 import runpy
 from pathlib import Path
 
-from support.datafile import read_data
-
 import numpy as np
 
+from bias_variance_lessons.reading.datafile import read_data
 from linear_models import poly_features, standardise
 
 ROOT = Path(__file__).resolve().parents[2]

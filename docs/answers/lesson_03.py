@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from advice import plain_polynomials
+from bias_variance_lessons.your_data.advice import plain_polynomials
 from resampling import cross_validate, make_splits
 
 x, y = np.loadtxt("data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from bias_variance_lessons.numerics.lifting import Model
 from datasets import Problem, sine_target
 from gen_tools import measure_models, print_table
 from linear_models import Array
-from numerics.lifting import Model
 
 
 def kernel_smoother(h: float) -> Model:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from diagnosis import diagnose
+from bias_variance_lessons.your_data.diagnosis import diagnose
 
 path = Path(__file__).parents[2] / "data" / "auto_mpg.csv"
 cars = np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(8))

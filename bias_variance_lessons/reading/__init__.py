@@ -1,0 +1,1 @@
+"""A file or a data frame becomes one table of typed columns."""

@@ -1,0 +1,1 @@
+"""Checks on the rows, the ladder of models, the verdict and the forecast."""
