@@ -7,7 +7,7 @@ import numpy as np
 
 from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest
 from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.output import Term, explain, heading, join, say, tr
+from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
 from bias_variance_lessons.runner import Lesson
 from linear_models import Array
 from plots import lesson_00 as plots
@@ -188,7 +188,7 @@ def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
         "The first cure is more data. The second is ridge, which keeps the same points but "
         "changes what the fit minimises:"
     )
-    explain("training error + λ × (θ₁² + θ₂² + …)")
+    show_code(tr("training error + λ × (θ₁² + θ₂² + …)"))
     explain(
         "The added term is a penalty on large coefficients, and λ (lambda) sets its strength. "
         "Restraining a model like this is called regularisation."

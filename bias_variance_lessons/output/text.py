@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import sys
+import textwrap
 import time
 import unicodedata
 from collections.abc import Iterable
@@ -149,6 +150,11 @@ def explain(template: str, /, **values: object) -> None:
 def say(template: str, /, **values: object) -> None:
     """Print one observation."""
     emit(wrap(tr(template, **values), first="• "))
+
+
+def show_code(code: str) -> None:
+    """Print a formula or lines of code as they are, set off from the text."""
+    emit("\n" + textwrap.indent(code, "    ") + "\n")
 
 
 def show_progress(share: float) -> None:
