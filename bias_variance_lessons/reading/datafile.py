@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ from bias_variance_lessons.reading.choosing import (
 )
 from bias_variance_lessons.reading.columns import Array, Cells, Table
 from bias_variance_lessons.reading.formats import open_table
+from bias_variance_lessons.reading.frames import as_numbers, named_columns
 
 SPLITS = ("train", "validation", "test")
 TOTAL = re.compile(
@@ -34,12 +36,12 @@ TOTAL = re.compile(
 class Data:
     """The usable rows of a file."""
 
-    file: str
+    file: str  # empty for columns given in Python
     x: Array  # (n,), or (n, d) with nan for gaps if several inputs were asked for
     y: Array
     inputs: list[Column]
     y_name: str
-    lines: NDArray[np.int64]  # each row's line in the file
+    lines: NDArray[np.int64]  # each row's line in the file, or its position in X from 0
     groups: Array | None = None  # equal within a group
     group_name: str = ""
     time: Array | None = None
@@ -48,6 +50,33 @@ class Data:
     others: list[str] = field(default_factory=list)  # usable columns that are not used
     dropped: int = 0
     notes: list[str] = field(default_factory=list)  # how the file was understood
+    y_labels: tuple[str, ...] = ()  # the classes' names, if y holds indexes into them
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def is_category(self) -> list[bool]:
+        return [column.kind == "category" for column in self.inputs]
+
+    def take(self, rows: Any) -> "Data":
+        """Return these rows, given as positions, a mask or a slice."""
+        return replace(
+            self,
+            x=self.x[rows],
+            y=self.y[rows],
+            lines=self.lines[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            time=None if self.time is None else self.time[rows],
+            split=None if self.split is None else self.split[rows],
+        )
+
+    def row_name(self, row: int) -> str:
+        """Say where the user finds a row: "line 7" of a file, or "row 5" of X."""
+        if self.file:
+            return tr("line {line}", line=self.lines[row])
+        return tr("row {row}", row=self.lines[row])
 
     @property
     def x_name(self) -> str:
@@ -98,6 +127,8 @@ def read_data(
     time: str | None = None,
     use_split: bool = True,
     several: bool = False,
+    sheet: str | None = None,
+    categories: str | Sequence[str] | None = (),
 ) -> Data:
     """Return the chosen columns, without the rows that lack a value. Errors name the file."""
     given = [x] if isinstance(x, str) else list(x or [])
@@ -113,6 +144,29 @@ def read_data(
         raise InputError("Cannot read {path}: {reason}.", path=path, reason=reason) from None
     except InputError as error:
         raise InputError("{file}: {problem}", file=path.name, problem=error) from None
+
+
+def data_from_columns(
+    X: Any, y: Any, groups: Any = None, time: Any = None, categories: Sequence[str] = ()
+) -> Data:
+    """Read arrays, lists of rows, dicts of columns or data frames."""
+    values, is_text = as_numbers("y", y)
+    keep = ~np.isnan(values)
+    labels = np.unique(np.asarray(y).ravel()[keep].astype(str)).tolist() if is_text else []
+    inputs = []
+    columns = []
+    for name, column in named_columns(X):
+        numbers, is_category = as_numbers(name, column)
+        inputs.append(Column(name, "category" if is_category else "number"))
+        columns.append(numbers)
+    data = Data("", np.column_stack(columns), values, inputs, "y", np.arange(len(values)))
+    data.y_labels = tuple(labels)
+    data.dropped = int((~keep).sum())
+    if groups is not None:
+        data.groups = np.unique(np.asarray(groups).astype(str), return_inverse=True)[1] * 1.0
+    if time is not None:
+        data.time = as_numbers("time", time)[0]
+    return data.take(keep)
 
 
 def _gather(
@@ -139,7 +193,12 @@ def _gather(
         table.notes.append(tr("The file's own split is not used: this lesson takes all the rows."))
 
     inputs = {} if several else {xs[0]: as_input(xs[0])}
-    needed = {"y": y.numbers()}
+    y_labels: tuple[str, ...] = ()
+    needed = {}
+    if several and y.kind == "text":
+        needed["y"], y_labels = y.codes()
+    else:
+        needed["y"] = y.numbers()
     if group:
         needed["groups"] = group.codes()[0]
     if time:
@@ -171,6 +230,7 @@ def _gather(
         others=others,
         dropped=int((~keep).sum()),
         notes=table.notes,
+        y_labels=y_labels,
     )
 
 
