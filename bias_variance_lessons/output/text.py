@@ -29,6 +29,7 @@ _WORD = re.compile(
 )
 
 _catalogue = gettext.NullTranslations()
+_shows_observations = True
 _progress_due, _progress_shown = time.monotonic() + 1, ""
 
 
@@ -149,7 +150,13 @@ def explain(template: str, /, **values: object) -> None:
 
 def say(template: str, /, **values: object) -> None:
     """Print one observation."""
-    emit(wrap(tr(template, **values), first="• "))
+    if _shows_observations:
+        emit(wrap(tr(template, **values), first="• "))
+
+
+def show_observations(shown: bool) -> None:
+    global _shows_observations
+    _shows_observations = shown
 
 
 def show_code(code: str) -> None:

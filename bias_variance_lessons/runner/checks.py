@@ -86,6 +86,11 @@ def each(entry: Check) -> Check:
     return check
 
 
+def optional(check: Check) -> Check:
+    """Let a constant be None, or else pass `check`."""
+    return lambda name, value: None if value is None else check(name, value)
+
+
 degree = whole(0, MAX_DEGREE)
 size = whole(2, MAX_POINTS)
 repeats = whole(2, MAX_REPEATS)
@@ -164,4 +169,5 @@ USUAL: dict[str, Check] = {
     "DEGREES": each(degree),
     "LAMBDAS": each(amount),
     "MY_MODELS": models,
+    "GOAL": optional(positive),
 }

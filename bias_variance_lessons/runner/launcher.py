@@ -66,7 +66,7 @@ def copy_lessons(folder: Path) -> None:
 def main() -> int:
     use_utf8()
     try:
-        match use_language_option():
+        match use_language_option(sys.argv[1:]):
             case [] | ["-h" | "--help"]:
                 list_lessons()
             case ["copy", folder] if not folder.startswith("-"):

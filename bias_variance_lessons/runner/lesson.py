@@ -21,13 +21,14 @@ from bias_variance_lessons.output.text import (
     join,
     report,
     say,
+    show_observations,
     show_progress,
     tr,
     use_utf8,
 )
 from bias_variance_lessons.runner import checks
 from bias_variance_lessons.runner.command import ROOT
-from bias_variance_lessons.runner.options import parse_options, parse_setting
+from bias_variance_lessons.runner.options import command_line, parse_options, parse_setting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -150,17 +151,21 @@ def started(script: dict[str, Any], demos: int, **own: checks.Check) -> Iterator
     use_utf8()
     batching.on_progress = show_progress
     try:
-        options = parse_options(question_of(script["__doc__"]), demos, "DATA" in script)
+        options = parse_options(command_line(), question_of(script["__doc__"]), demos, script)
         rules = {name: rule for name, rule in (checks.USUAL | own).items() if name in script}
         script.update(parse_setting(setting, rules) for setting in options.set)
         if options.seed is not None:
             script["SEED"] = rules["SEED"]("--seed", options.seed)
+        if "GOAL" in script and options.goal is not None:
+            script["GOAL"] = rules["GOAL"]("--goal", options.goal)
+        show_observations(not (demos and options.questions))
         script.update({name: check(name, script[name]) for name, check in rules.items()})
         yield Lesson(options, script["SEED"])
     except (InputError, OSError, KeyboardInterrupt) as error:
         raise SystemExit(report(error)) from None
     finally:
         batching.on_progress = None
+        show_observations(True)
 
 
 def run(

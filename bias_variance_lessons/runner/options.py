@@ -3,7 +3,7 @@
 import argparse
 import ast
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import inf
 from pathlib import Path
 
@@ -12,23 +12,34 @@ from bias_variance_lessons.output.tables import STYLES
 from bias_variance_lessons.output.text import LANGUAGES, join, tr, use_language
 
 FORMATS = ("png", "svg", "pdf")
+INFINITY = ("inf", "np.inf", "math.inf")  # the ways in which the scripts write it
 
 
-def use_language_option() -> list[str]:
+def use_language_option(arguments: Sequence[str]) -> list[str]:
     """Switch to the language of --lang or of the locale, and return the other arguments."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--lang", nargs="?", const="")
-    options, rest = parser.parse_known_args(sys.argv[1:])
+    options, rest = parser.parse_known_args(arguments)
     use_language(options.lang)
     _check_choice("--lang", options.lang, LANGUAGES)
     return rest
 
 
-def parse_options(question: str, demos: int, reads_data: bool) -> argparse.Namespace:
+def command_line() -> list[str]:
+    """Return the run's arguments. A lesson pasted into Jupyter has none: those are the kernel's."""
+    kernel = sys.modules.get("ipykernel.kernelapp")
+    if kernel and sys.argv[1:] == kernel.IPKernelApp.instance().argv:
+        return []
+    return sys.argv[1:]
+
+
+def parse_options(
+    arguments: Sequence[str], question: str, demos: int, constants: Collection[str]
+) -> argparse.Namespace:
     """Read the options. A script with no demos takes only --seed, --set and --lang."""
-    use_language_option()  # first, since the help and the error messages are written in it
+    use_language_option(arguments)  # first, since the help and the errors are written in it
     try:
-        options, unknown = _parser(question, demos, reads_data).parse_known_args(sys.argv[1:])
+        options, unknown = _parser(question, demos, constants).parse_known_args(arguments)
     except argparse.ArgumentError as error:
         raise InputError(
             "{option} has a missing or wrong value. See --help.", option=error.argument_name
@@ -46,26 +57,36 @@ def parse_options(question: str, demos: int, reads_data: bool) -> argparse.Names
 
 def parse_setting(setting: str, names: Collection[str]) -> tuple[str, object]:
     """Read NAME=VALUE without running any code. A word or a path needs no quotes."""
-    name, equals, text = (part.strip() for part in setting.partition("="))
+    name, equals, text = setting.partition("=")
+    name = name.strip()
+    text = text.strip()
     if not equals or name not in names:
         raise InputError("--set takes NAME=VALUE, with one of {names}.", names=join(names))
     try:
-        match ast.parse(text, mode="eval").body:
-            case ast.Call(ast.Name("range"), bounds, []):
-                return name, range(*map(ast.literal_eval, bounds))
-            case literal:
-                return name, ast.literal_eval(literal)
+        return name, _plain_value(ast.parse(text, mode="eval").body)
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        if name != "DATA" and not text.isidentifier():
-            raise InputError(
-                "--set takes plain values, lists and range(…). For this {name}, edit the script.",
-                name=name,
-            ) from None
-        return name, inf if text == "inf" else text
+        if name == "DATA" or text.isidentifier():
+            return name, text
+        raise InputError(
+            "--set takes plain values, lists and range(…). For this {name}, edit the script.",
+            name=name,
+        ) from None
+
+
+def _plain_value(node: ast.expr) -> object:
+    """Return a literal, inf, a list of those, or a range. Anything else is a ValueError."""
+    match node:
+        case ast.Call(ast.Name("range"), bounds, []):
+            return range(*map(ast.literal_eval, bounds))
+        case ast.List(entries) | ast.Tuple(entries):
+            return [_plain_value(entry) for entry in entries]
+        case _ if ast.unparse(node) in INFINITY:
+            return inf
+    return ast.literal_eval(node)
 
 
 def _check_choice(option: str, value: object, allowed: Collection[object]) -> None:
-    if value not in (None, *allowed):
+    if value is not None and value not in allowed:
         raise InputError("{option} must be one of {allowed}.", option=option, allowed=join(allowed))
 
 
@@ -76,10 +97,21 @@ def _path(text: str) -> Path:
         return Path(text)
 
 
-def _parser(question: str, demos: int, reads_data: bool) -> argparse.ArgumentParser:
+def _parser(question: str, demos: int, constants: Collection[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=tr(question), add_help=False, allow_abbrev=False, exit_on_error=False
     )
+    _add_run_options(parser, demos, constants)
+    if demos:
+        _add_output_options(parser)
+    if "DATA" in constants:
+        _add_data_options(parser)
+    return parser
+
+
+def _add_run_options(
+    parser: argparse.ArgumentParser, demos: int, constants: Collection[str]
+) -> None:
     add = parser.add_argument_group(tr("options")).add_argument
     add("-h", "--help", action="help", help=tr("show this help"))
     add(
@@ -90,39 +122,54 @@ def _parser(question: str, demos: int, reads_data: bool) -> argparse.ArgumentPar
         help=tr("change a constant for this run; may be repeated"),
     )
     add("--seed", type=int, metavar="N", help=tr("use this seed in place of SEED"))
+    if "GOAL" in constants:
+        add("--goal", type=float, metavar="ERROR", help=tr("say how many rows reach this error"))
     add("--lang", metavar="|".join(LANGUAGES), help=tr("the language (default: the locale's)"))
     if demos:
         add("--demo", type=int, metavar="N", help=tr("run this demo alone"))
-        add("--tables", default="text", metavar="|".join(STYLES), help=tr("how tables are printed"))
-        add("--csv", type=_path, metavar="DIR", help=tr("save each table here as CSV"))
-        add("--no-figures", action="store_true", help=tr("print the tables and draw nothing"))
-        add(
-            "--figures",
-            type=_path,
-            default="figures",
-            metavar="DIR",
-            help=tr("save the figures here (default: figures)"),
-        )
-        add("--format", default="png", metavar="|".join(FORMATS), help=tr("the figures' file type"))
-        add("--show", action="store_true", help=tr("also open the figures in windows"))
-    if reads_data:
-        add(
-            "--data", type=_path, metavar="FILE", help=tr("use this text table, .xlsx or .mat file")
-        )
-        add(
-            "--x",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help=tr("the input column, by name or by number from 1; in lesson 08, a list: A,B,C"),
-        )
-        add("--y", metavar="COLUMN", help=tr("the column to predict"))
-        add("--group", metavar="COLUMN", help=tr("keep a group's rows on one side of every split"))
-        add("--time", metavar="COLUMN", help=tr("train on the past, and test on what follows"))
-        add(
-            "--encoding",
-            default="utf-8-sig",
-            metavar="NAME",
-            help=tr("the file's encoding, such as gbk (default: UTF-8)"),
-        )
-    return parser
+
+
+def _add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(tr("output")).add_argument
+    add("--questions", action="store_true", help=tr("leave out the observations, for homework"))
+    add("--tables", default="text", metavar="|".join(STYLES), help=tr("how tables are printed"))
+    add("--csv", type=_path, metavar="DIR", help=tr("save each table here as CSV"))
+    add("--no-figures", action="store_true", help=tr("print the tables and draw nothing"))
+    add(
+        "--figures",
+        type=_path,
+        default="figures",
+        metavar="DIR",
+        help=tr("save the figures here (default: figures)"),
+    )
+    add("--format", default="png", metavar="|".join(FORMATS), help=tr("the figures' file type"))
+    add("--show", action="store_true", help=tr("also open the figures in windows"))
+
+
+def _add_data_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(tr("your own data")).add_argument
+    add("--data", type=_path, metavar="FILE", help=tr("use this text table, .xlsx or .mat file"))
+    add("--sheet", metavar="NAME", help=tr("the sheet of a workbook to read"))
+    add(
+        "--x",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help=tr("the input column, by name or by number from 1; in lesson 08, a list: A,B,C"),
+    )
+    add("--y", metavar="COLUMN", help=tr("the column to predict"))
+    add(
+        "--categories",
+        action="append",
+        default=[],
+        metavar="A,B",
+        help=tr("read these columns as categories, even if they hold numbers"),
+    )
+    add("--group", metavar="COLUMN", help=tr("keep a group's rows on one side of every split"))
+    add("--time", metavar="COLUMN", help=tr("train on the past, and test on what follows"))
+    add(
+        "--encoding",
+        default="utf-8-sig",
+        metavar="NAME",
+        help=tr("the file's encoding, such as gbk (default: UTF-8)"),
+    )
