@@ -1,10 +1,10 @@
-"""Polynomial features, least squares and ridge, and the models made of them.
+"""Polynomial features, least squares, ridge and the lasso, and the models made of them.
 
 Every function takes one training set, or a stack of them on leading axes (written `...`).
 
     n      points in a training set      Phi    features, (..., n, p)
     p      features per point            y      labels, (..., n)
-    lam    ridge's penalty λ             theta  coefficients, (..., p)
+    lam    the penalty's strength        theta  coefficients, (..., p)
 """
 
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from bias_variance_lessons.numerics.arguments import (
     finite,
     one_column,
 )
+from bias_variance_lessons.numerics.lasso import lasso_with_free_column
 from bias_variance_lessons.numerics.lifting import Model, takes_stacks
 from bias_variance_lessons.numerics.orthonormal import fit_degrees
 from bias_variance_lessons.numerics.solve import least_squares, penalised_least_squares
@@ -73,9 +74,23 @@ def fit_ridge(Phi: ArrayLike, y: ArrayLike, lam: ArrayLike, free: int = 1) -> Ar
     """
     if free not in (0, 1):
         raise ValueError(f"free must be 0 or 1, not {free}")
-    data, lam = features_and_labels(Phi, y), amounts("lam", lam)
-    theta = penalised_least_squares(data, data.shape[-2] * lam.ravel(), free)
-    return theta if lam.ndim else theta[0]
+    data = features_and_labels(Phi, y)
+    lambdas = amounts("lam", lam)
+    n = data.shape[-2]
+    theta = penalised_least_squares(data, n * lambdas.ravel(), free)
+    return theta if lambdas.ndim else theta[0]
+
+
+def fit_lasso(Phi: ArrayLike, y: ArrayLike, lam: ArrayLike) -> Array:
+    """Minimise (1/2n)‖Φθ − y‖² + λ‖θ₁:‖₁. Several λ add a leading axis to θ.
+
+    Column 0 is the intercept, which the penalty spares. The penalty is the sum of the other
+    coefficients' sizes, and it sets some of them to exactly 0.
+    """
+    data = features_and_labels(Phi, y)
+    lambdas = amounts("lam", lam)
+    theta = lasso_with_free_column(data, lambdas.ravel())
+    return theta if lambdas.ndim else theta[0]
 
 
 def effective_parameters(Phi: Array, lam: ArrayLike) -> Array:
@@ -83,9 +98,11 @@ def effective_parameters(Phi: Array, lam: ArrayLike) -> Array:
 
     Each singular value s of the centred features is a direction that the fit can follow.
     """
-    n, centred = Phi.shape[-2], Phi[..., 1:] - Phi[..., 1:].mean(axis=-2, keepdims=True)
-    s2 = np.linalg.svdvals(centred)[..., : n - 1] ** 2
-    shares = s2 / np.add.outer(n * amounts("lam", lam), np.where(s2 > 0, s2, 1))
+    n = Phi.shape[-2]
+    centred = Phi[..., 1:] - Phi[..., 1:].mean(axis=-2, keepdims=True)
+    s2 = np.linalg.svdvals(centred)[..., : n - 1] ** 2  # n centred points span n − 1 directions
+    nonzero_s2 = np.where(s2 > 0, s2, 1)  # so that λ = 0 never gives 0/0
+    shares = s2 / np.add.outer(n * amounts("lam", lam), nonzero_s2)
     return np.asarray(1 + shares.sum(axis=-1))
 
 
@@ -97,30 +114,41 @@ def polynomial(degree: int | Sequence[int]) -> Model:
     def model(x: Array, y: Array, x_new: Array) -> Array:
         x, y, x_new = one_column(x, y, x_new)
         n = y.shape[-1]
-        preds = fit_degrees(x, y, x_new, [min(k, n - 1) for k in degrees])  # all at one go
-        if max(degrees) >= n:  # many fits are perfect, and they differ only between the points
-            between = (x_new[..., None] != x[..., None, :]).all(axis=-1)
-            for i in np.flatnonzero(np.array(degrees) >= n):
-                theta = fit_least_squares(features(x, degrees[i]), y[..., None])  # the shortest
-                np.copyto(preds[i], predict(features(x_new, degrees[i]), theta), where=between)
-        return preds if np.iterable(degree) else preds[0]
+        # One factorisation serves every degree. n points can fix a degree of n − 1 at most.
+        predictions = fit_degrees(x, y, x_new, [min(k, n - 1) for k in degrees])
+        for i, k in enumerate(degrees):
+            if k >= n:
+                predictions[i] = _shortest_perfect_fit(x, y, x_new, k, predictions[i])
+        return predictions if np.iterable(degree) else predictions[0]
 
     return model
 
 
+def _shortest_perfect_fit(x: Array, y: Array, x_new: Array, k: int, perfect: Array) -> Array:
+    """Of the many fits of degree k that pass through every point, use that with the shortest θ.
+
+    They all agree at the training inputs, so there the exact values in `perfect` are kept.
+    """
+    theta = fit_least_squares(features(x, k), y[..., None])
+    is_training_input = (x_new[..., None] == x[..., None, :]).any(axis=-1)
+    return np.where(is_training_input, perfect, predict(features(x_new, k), theta))
+
+
 def ridge(degree: int, lam: ArrayLike) -> Model:
     """Return the model "ridge on `features`". Several λ give a family."""
-    lambdas, unpenalised = amounts("lam", lam).ravel(), polynomial(count("degree", degree))
+    lambdas = amounts("lam", lam).ravel()
+    is_penalised = lambdas > 0
+    unpenalised = polynomial(count("degree", degree))
 
     @takes_stacks
     def model(x: Array, y: Array, x_new: Array) -> Array:
         x, y, x_new = one_column(x, y, x_new)
-        preds = np.empty((len(lambdas), *y.shape[:-1], x_new.shape[-1]))
-        if lambdas.any():
-            theta = fit_ridge(features(x, degree), y[..., None], lambdas[lambdas > 0])
-            preds[lambdas > 0] = predict(features(x_new, degree), theta)
-        if not lambdas.all():  # exact even where the powers are too alike for 16 digits
-            preds[lambdas == 0] = unpenalised(x, y, x_new)
-        return preds if np.ndim(lam) else preds[0]
+        predictions = np.empty((len(lambdas), *y.shape[:-1], x_new.shape[-1]))
+        if is_penalised.any():
+            theta = fit_ridge(features(x, degree), y[..., None], lambdas[is_penalised])
+            predictions[is_penalised] = predict(features(x_new, degree), theta)
+        if not is_penalised.all():  # exact even where the powers are too alike for 16 digits
+            predictions[~is_penalised] = unpenalised(x, y, x_new)
+        return predictions if np.ndim(lam) else predictions[0]
 
     return model
