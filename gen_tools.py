@@ -6,18 +6,24 @@ A model is a function (x, y, x_new) → predictions, or an object with `fit` and
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bias_variance_lessons.errors import Term
-from bias_variance_lessons.numerics.arguments import count, counts, finite, instance, shares
-from bias_variance_lessons.numerics.batching import RunningSpread, batches
-from bias_variance_lessons.numerics.estimate import Estimate, mean_of
+from bias_variance_lessons.numerics.arguments import (
+    count,
+    counts,
+    finite,
+    generator,
+    instance,
+    shares,
+)
+from bias_variance_lessons.numerics.batching import batches
+from bias_variance_lessons.numerics.decomposition import Tally
 from bias_variance_lessons.numerics.lifting import as_family, fit_and_score
+from bias_variance_lessons.numerics.measured import FreshLabels, Measured
 from bias_variance_lessons.numerics.quadrature import Rule
-from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output.tables import print_table
 from bias_variance_lessons.output.text import print_header
 from datasets import Problem, make_sine, sine_target
@@ -38,7 +44,6 @@ __all__ = [
 ]  # fmt: skip
 
 TEST_LABELS = 100_000
-LUCK = Term("Largely luck, not bias: the mean of these fits still wobbles.")
 
 
 def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None = None) -> Any:
@@ -53,50 +58,6 @@ def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None
     weights = shares("weights", weights, preds.shape[-1])
     mean_fit = preds.mean(axis=-2)
     return (mean_fit - f_test) ** 2 @ weights, preds.var(axis=-2) @ weights
-
-
-class Measured(NamedTuple):
-    """One model's mean squared errors, over the training sets that were drawn."""
-
-    train: float
-    bias2: float
-    variance: float
-    total: float  # bias² + variance + noise
-    test_errors: Array  # (R,) on fresh noisy labels, one per training set
-    x: Array  # (m,) the test points, at which the last three are given
-    mean_fit: Array
-    bias2_along_x: Array
-    variance_along_x: Array
-
-    @property
-    def expected(self) -> Estimate:
-        """The total, with the standard error that so many training sets leave it."""
-        return Estimate(self.total, self.test_mean.se, len(self.test_errors))
-
-    @property
-    def wobble(self) -> float:
-        """How much of bias² is luck: a mean of R fits still has a variance, of variance/R."""
-        return self.variance / len(self.test_errors)
-
-    @property
-    def bias2_or_luck(self) -> float:
-        """Bias², marked as rough where the wobble makes up much of it."""
-        is_luck = self.bias2 > 0 and self.wobble > self.bias2 / 3
-        return Estimate(self.bias2, rough=True, note=LUCK) if is_luck else self.bias2
-
-    @property
-    def test_mean(self) -> Estimate:
-        return mean_of(self.test_errors)
-
-    @property
-    def test_median(self) -> float:
-        return float(np.median(self.test_errors))
-
-    def columns(self) -> dict[str, float]:
-        """Return the row of a bias–variance table."""
-        names = ("train", "bias2", "variance", "total", "test_mean", "test_median")
-        p90 = float(np.percentile(self.test_errors, 90))
-        return {name: getattr(self, name) for name in names} | {"test_p90": p90}
 
 
 def training_sets(
@@ -114,26 +75,30 @@ def measure(
 ) -> list[Measured]:
     """Measure a model, or each of a family, list or dict of models, on the same training sets."""
     instance("problem", problem, Problem)
+    repeats = count("repeats", repeats, least=1)
+    rng = generator(rng)
     x_test, weights = points or problem.test_points()
-    labels = problem.labels(np.tile(x_test, (2 + TEST_LABELS // len(x_test), 1)), rng)
-    # At one x, the mean of (prediction − label)² is (prediction − centre)² + scatter.
-    centre, scatter = labels.mean(axis=0), labels.var(axis=0) @ weights
-    family, fits, train, tests = as_family(model), RunningSpread(), np.zeros(1), []
+    target = problem.f(x_test)
+    noise = problem.noise
+    copies = 2 + TEST_LABELS // len(x_test)
+    fresh = FreshLabels(x_test, weights, problem.labels(np.tile(x_test, (copies, 1)), rng))
+    family = as_family(model)
 
-    for x, y in training_sets(problem, repeats, rng, len(x_test)):  # draw: (R, n)
-        preds, errors = fit_and_score(family, x, y, x_test)  # fit, and predict: (M, R, m)
-        fits.add(preds)  # average
-        train = train + errors.sum(axis=1) / repeats
-        tests.append((preds - centre) ** 2 @ weights + scatter)
+    # A tally keeps what bias² and variance need, so that the fits themselves can be thrown away.
+    tallies: list[Tally] = []
+    train_errors = []
+    test_errors = []
+    for x, y in training_sets(problem, repeats, rng, len(x_test)):
+        fits, train_error = fit_and_score(family, x, y, x_test)  # (M, sets, m) and (M, sets)
+        if not tallies:
+            tallies = [Tally(repeats, target, weights, noise) for _ in fits]
+        for tally, fits_of_one_model in zip(tallies, fits, strict=True):
+            tally.add(fits_of_one_model)
+        train_errors.append(train_error)
+        test_errors.append(fresh.score(fits))
 
-    parts = train, (fits.mean - problem.f(x_test)) ** 2, fits.variance, np.hstack(tests)
-    train, bias2, variance, test = (without_rounding(part, labels[0]) for part in parts)
-    b, v = bias2 @ weights, variance @ weights
-    total = b + v + problem.noise
-    return [
-        Measured(train[i], b[i], v[i], total[i], test[i], x_test, fit, bias2[i], variance[i])
-        for i, fit in enumerate(fits.mean)
-    ]
+    by_model = zip(tallies, np.hstack(train_errors), np.hstack(test_errors), strict=True)
+    return [fresh.summarise(tally.decomposition(), train, test) for tally, train, test in by_model]
 
 
 def measure_degrees(

@@ -75,7 +75,8 @@ def test_the_estimator_matches_a_plain_loop_over_the_same_sets():
     for found in (own, batched):
         assert_allclose(found[:4], [np.mean(train), bias2, variance, errors.mean()], 1e-4)
         assert_allclose(found.test_errors, errors, 0.02)  # 100,000 labels know σ² to 0.5%
-        assert found.expected.se == pytest.approx(stats.sem(errors), rel=0.02)
+        group_means = errors.reshape(100, -1).mean(axis=1)
+        assert found.total.se == pytest.approx(stats.sem(group_means), rel=0.02)
         at_x = np.array([np.polyval(fit, found.x) for fit in fits])
         assert_allclose(found.mean_fit, at_x.mean(axis=0), atol=1e-10)
         assert_allclose(found.variance_along_x, at_x.var(axis=0))
