@@ -32,9 +32,7 @@ from bias_variance_lessons.runner.lesson import Lesson, run
 from bias_variance_lessons.your_data import curve_report, remarks
 from bias_variance_lessons.your_data.advice import Study, wrong_tool
 from bias_variance_lessons.your_data.curve_report import as_rows
-from bias_variance_lessons.your_data.suspects import suspect_rows
-from bias_variance_lessons.your_data.three_sets import Sets
-from bias_variance_lessons.your_data.verdict import (
+from bias_variance_lessons.your_data.row_verdict import (
     BOTH,
     HIGH_BIAS,
     HIGH_VARIANCE,
@@ -44,6 +42,8 @@ from bias_variance_lessons.your_data.verdict import (
     judge,
     share,
 )
+from bias_variance_lessons.your_data.suspects import suspect_rows
+from bias_variance_lessons.your_data.three_sets import Sets
 from linear_models import Array, fit_ridge, poly_features
 from plots import lesson_02 as plots
 

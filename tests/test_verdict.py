@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.verdicts import CASES, score
 from bias_variance_lessons.numerics.estimate import Estimate
-from bias_variance_lessons.your_data.verdict import (
+from bias_variance_lessons.your_data.row_verdict import (
     average,
     is_worthwhile,
     judge,

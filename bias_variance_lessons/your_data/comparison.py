@@ -15,7 +15,7 @@ from bias_variance_lessons.numerics.splitting import Labels, Rows, Split, make_s
 from bias_variance_lessons.your_data.examples import Examples
 from bias_variance_lessons.your_data.forecast import Forecast, forecast
 from bias_variance_lessons.your_data.ladder import encode, ladder, scale
-from bias_variance_lessons.your_data.verdict import Verdict, average, judge, share
+from bias_variance_lessons.your_data.row_verdict import Verdict, average, judge, share
 from linear_models import Array
 from resampling import squared_misses
 

@@ -15,7 +15,7 @@ from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.lifting import Model, takes_stacks
 from bias_variance_lessons.numerics.splitting import Labels, Rows, Split, partition
 from bias_variance_lessons.your_data.advice import Study
-from bias_variance_lessons.your_data.verdict import misses_by_row, noise_floor
+from bias_variance_lessons.your_data.row_verdict import misses_by_row, noise_floor
 from linear_models import Array, fit_ridge, poly_features, predict, standardise
 from resampling import cross_validate, make_splits, random_subsets, ridge_learning_curve
 

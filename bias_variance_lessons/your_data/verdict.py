@@ -1,127 +1,161 @@
-"""Tell high bias from high variance, from a model's squared misses row by row.
+"""Does a model have a fault, and is it high bias or high variance?
 
-Three errors are compared: the noise floor, the training error and the held-out error.
-
-    bias = 1 − floor/train       the share of the training error that a better model would remove
-    gap  = 1 − train/held_out    twice the rows would remove about a quarter of this share
-
-The bias is high above 15%, and the variance is high if the gap is above a half: either cure then
-removes a like share of the error. docs/diagnosis.md measures how often the rule is right.
+A model has a fault only if a change of model would clearly lower its held-out error. Its training
+error, set beside the noise floor, then says which fault. Whether more rows would help is a
+separate question. docs/diagnosis.md measures how often the rule is right.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from bias_variance_lessons.errors import Term
-from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.estimate import Estimate, margin
-from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.numerics.splitting import Labels
-from bias_variance_lessons.your_data.advice import plain_polynomials
-from other_models import neighbours
-from resampling import Split, held_out_misses
+from bias_variance_lessons.numerics.estimate import Estimate, difference, ratio
+from bias_variance_lessons.output.text import tr
 
-BIAS_LIMIT = 0.15
-GAP_LIMIT = 0.5
+WORTHWHILE = 0.15  # a change is worth making if it removes more than this share of the error
+NEAR_FLOOR = 0.1  # a training error within this share of the floor counts as level with it
+WIDE_GAP = 3  # a held-out error over this many times the training error is a wide gap
 
-HIGH_BIAS, HIGH_VARIANCE = Term("high bias"), Term("high variance")
-BOTH, NEITHER, UNCLEAR = Term("both"), Term("neither"), Term("unclear")
+HIGH_BIAS = Term("high bias")
+HIGH_VARIANCE = Term("high variance")
+BOTH = Term("both")
+NEITHER = Term("neither")
+UNCLEAR = Term("unclear")
 
 
 class Verdict(NamedTuple):
-    """Three mean errors, the two shares that compare them, and what those say."""
+    """A model's errors, and what they say."""
 
     train: float
     held_out: float
-    floor: float
-    bias: Estimate
-    gap: Estimate
+    best: float  # the lowest held-out error of any model tried
+    floor: float  # the error that noise alone would give
+    gain: Estimate  # the share of `held_out` that changing to the best model would remove
     diagnosis: Term
 
 
-def judge(train: Array, held_out: Array, floor: Array, groups: Labels = None) -> Verdict:
-    """Give the verdict from three squared misses per row, each shaped (n,).
+def judge(train: float, held_out: float, best: float, floor: float) -> Verdict:
+    """Give the verdict on one model. All four errors are squared errors, in the same units.
 
-    `train` is the row's miss when the model trains on it, `held_out` when it does not, and `floor`
-    is the best model's. A row with a nan is left out. A share counts as over or under its limit
-    only by more than its standard error.
+    `held_out` and `best` should be Estimates from the same rows, so that they compare in pairs.
     """
-    known = ~np.isnan(train + held_out + floor)
-    if not known.any():
-        nothing = Estimate(np.nan, np.inf, note=Term("Too few rows to both train on and hold out."))
-        return Verdict(nothing, nothing, nothing, nothing, nothing, UNCLEAR)
-    train, held_out, floor = train[known], held_out[known], floor[known]
-    groups = None if groups is None else groups[known]
-    bias, gap = share(train - floor, train, groups), share(held_out - train, held_out, groups)
-    if bias - bias.se > BIAS_LIMIT:
-        diagnosis = BOTH if gap - gap.se > GAP_LIMIT else HIGH_BIAS
-    elif gap - gap.se > GAP_LIMIT:
-        diagnosis = HIGH_VARIANCE
+    gain = share_removed(held_out, best)
+    if is_worthwhile(gain):
+        diagnosis = _fault(train, held_out, floor)
+    elif gain <= max(WORTHWHILE, gain.se):
+        diagnosis = NEITHER
     else:
-        diagnosis = NEITHER if bias + bias.se < BIAS_LIMIT and gap + gap.se < GAP_LIMIT else UNCLEAR
-    return Verdict(train.mean(), average(held_out, groups), floor.mean(), bias, gap, diagnosis)
+        diagnosis = UNCLEAR
+    return Verdict(train, held_out, best, floor, gain, diagnosis)
 
 
-def average(values: Array, groups: Labels = None) -> Estimate:
-    """Return the mean over rows, with a standard error that allows for their groups."""
-    return share(values, np.ones(len(values)), groups)
-
-
-def share(part: Array, whole: Array, groups: Labels = None) -> Estimate:
-    """Return Σ part / Σ whole. Its standard error comes from leaving out each group in turn."""
-    known = ~np.isnan(part + whole)
-    part, whole = part[known], whole[known]
-    if groups is not None:
-        codes = np.unique(groups[known], return_inverse=True)[1]
-        part, whole = (np.bincount(codes, values).astype(float) for values in (part, whole))
-    n = len(whole)
-    if not whole.any():
-        return Estimate(-np.inf if part.sum() < 0 else 0, 0, n)
-    if np.count_nonzero(whole) < 2:
-        return Estimate(part.sum() / whole.sum(), np.inf, n)
-    without_each = _sums_of_the_others(part) / _sums_of_the_others(whole)
-    scale = np.abs(without_each).max() or 1  # squares of a wild fit's errors would overflow
-    se = scale * (without_each / scale).std() * (n - 1) ** 0.5
-    return Estimate(part.sum() / whole.sum(), se, n)
-
-
-def _sums_of_the_others(values: Array) -> Array:
-    """Add those before to those after, since the total less one wild value is mere rounding."""
-    before, after = np.cumsum(values[:-1]), np.cumsum(values[:0:-1])[::-1]
-    return np.asarray(np.append(0, before) + np.append(after, 0))
+def share_removed(before: float, after: float) -> Estimate:
+    """Return 1 − after/before, the share of an error that a change removes."""
+    if before == 0:  # a perfect fit can only get worse
+        return Estimate(0 if after == 0 else float("-inf"))
+    return difference(1, ratio(after, before))
 
 
 def is_worthwhile(gain: Estimate) -> bool:
-    """Say whether a share of the error is over 15%, and over two standard errors."""
-    return gain > max(BIAS_LIMIT, margin(gain))
+    """Say whether a gain is over 15%, even with its standard error taken off."""
+    return gain - gain.se > WORTHWHILE
 
 
-def misses_by_row(model: Any, x: Array, y: Array, splits: Sequence[Split]) -> Array:
-    """Return each row's squared miss when it is trained on, and when it is held out: (2, M, n).
-
-    Each is a mean over the splits that put the row on that side, or nan if none does.
-    """
-    on_both_sides = [Split(train, np.append(train, test)) for train, test in splits]
-    by_split = held_out_misses(model, x, y, on_both_sides)
-    sums, counts = np.zeros((2, len(y), len(by_split[0]))), np.zeros((2, len(y), 1))
-    for (train, rows), misses in zip(on_both_sides, by_split, strict=True):
-        side = (np.arange(len(rows)) >= len(train)).astype(int)
-        sums[side, rows] += misses.T
-        counts[side, rows] += 1
-    return without_rounding((sums / np.where(counts > 0, counts, np.nan)).mT, y)
+def _fault(train: float, held_out: float, floor: float) -> Term:
+    has_wide_gap = held_out > WIDE_GAP * train
+    if _is_above(train, floor):
+        return BOTH if has_wide_gap else HIGH_BIAS
+    if _is_below(train, floor) or has_wide_gap:
+        return HIGH_VARIANCE
+    # Even a model that suits the data learns a little noise, which takes it below the floor.
+    return HIGH_BIAS
 
 
-def noise_floor(x: Array, y: Array, folds: Sequence[Split], forward: bool = False) -> Array:
-    """Estimate each row's squared noise (n,), for one input column.
+def _is_above(train: float, floor: float) -> bool:
+    return train > (1 + NEAR_FLOOR) * floor
 
-    Cross-validation picks the best of many flexible models: means of neighbours, which follow any
-    curve given rows enough, and polynomials, which need fewer rows if the curve is smooth. Its
-    training error lies below the noise by about as much as its held-out error lies above, so the
-    floor is halfway. `forward` in time, drift upsets that balance, and the held-out error is used.
-    """
-    models = [plain_polynomials(range(11)), neighbours([2**i for i in range(9)])]
-    train, held_out = misses_by_row(models, x, y, folds)
-    best = np.nanmean(held_out, axis=-1).argmin()
-    return np.asarray(held_out[best] if forward else (train[best] + held_out[best]) / 2)
+
+def _is_below(train: float, floor: float) -> bool:
+    return train < (1 - NEAR_FLOOR) * floor
+
+
+def rule_in_words() -> str:
+    """Return the rule as a translated paragraph, for a reader to check the verdicts by."""
+    return tr(
+        "A model has a fault only if a change of model would clearly lower its error: by over "
+        "15%, even with the ± taken off. Its training error then says which fault. Above the "
+        "noise floor, the model is too stiff: high bias. Well below the floor, it has learnt "
+        "noise: high variance. A model with neither fault is a good fit."
+    )
+
+
+def verdict_in_words(name: str, verdict: Verdict) -> str:
+    """Return translated sentences that give a verdict and its reason. `name` opens them."""
+    reason = _reason(verdict)
+    return tr("{model}: {reason}", model=name, reason=reason)
+
+
+def _reason(verdict: Verdict) -> str:
+    if verdict.diagnosis == NEITHER:
+        return _why_no_fault(verdict)
+    if verdict.diagnosis == UNCLEAR:
+        return tr(
+            "unclear. The best model found looks better, but these rows are too few to be sure "
+            "that it removes over 15% of the error."
+        )
+    if verdict.diagnosis == HIGH_BIAS:
+        return _why_high_bias(verdict)
+    if verdict.diagnosis == HIGH_VARIANCE:
+        return _why_high_variance(verdict)
+    return tr(
+        "both faults. Its training error, {train}, is above the noise floor, {floor}, which is "
+        "high bias. On new rows its error is over three times as large, {held_out}, which is "
+        "high variance.",
+        train=verdict.train,
+        floor=verdict.floor,
+        held_out=verdict.held_out,
+    )
+
+
+def _why_no_fault(verdict: Verdict) -> str:
+    if verdict.gain <= 0:
+        return tr("a good fit, with neither fault. No model that we tried has a lower error.")
+    if verdict.gain <= WORTHWHILE:
+        return tr(
+            "a good fit, with neither fault. The best model found would remove at most 15% of "
+            "its error."
+        )
+    return tr("a good fit, with neither fault. Within chance, it ties with the best model found.")
+
+
+def _why_high_bias(verdict: Verdict) -> str:
+    if _is_above(verdict.train, verdict.floor):
+        return tr(
+            "high bias. Its training error, {train}, is above the noise floor, {floor}. It is "
+            "too stiff to fit even the rows that it has seen.",
+            train=verdict.train,
+            floor=verdict.floor,
+        )
+    return tr(
+        "a mild case of high bias. Its training error, {train}, is level with the noise floor, "
+        "{floor}. A model that suits the data gets a little below the floor on rows that it has "
+        "seen, so this one is slightly too stiff.",
+        train=verdict.train,
+        floor=verdict.floor,
+    )
+
+
+def _why_high_variance(verdict: Verdict) -> str:
+    if _is_below(verdict.train, verdict.floor):
+        return tr(
+            "high variance. Its training error, {train}, is below the noise floor, {floor}, yet "
+            "on new rows its error is {held_out}. It has learnt noise that new rows do not share.",
+            train=verdict.train,
+            floor=verdict.floor,
+            held_out=verdict.held_out,
+        )
+    return tr(
+        "high variance. Its training error is {train}, yet on new rows its error is over three "
+        "times as large, {held_out}.",
+        train=verdict.train,
+        held_out=verdict.held_out,
+    )
