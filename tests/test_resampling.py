@@ -23,7 +23,6 @@ from resampling import (
     random_subsets,
     ridge_learning_curve,
     tied_groups,
-    validation_curve,
 )
 
 DEGREES = [1, 3, 5]

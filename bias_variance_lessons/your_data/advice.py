@@ -14,6 +14,7 @@ import numpy as np
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.batching import batches, progress
+from bias_variance_lessons.numerics.cross_validation import nested_k_fold
 from bias_variance_lessons.numerics.lifting import Model, takes_stacks
 from bias_variance_lessons.numerics.orthonormal import fit_degrees, orthonormal_polynomials
 from bias_variance_lessons.numerics.rounding import EPSILON, without_rounding
@@ -25,7 +26,6 @@ from resampling import (
     CrossValidation,
     cross_validate,
     leave_one_out,
-    nested_cross_validate,
     tied_groups,
 )
 
@@ -256,7 +256,7 @@ def advise(
     k, error = degrees[chosen], cv.mean[chosen]
     if len(splits) ** 2 * len(y) <= MOST_REFITTED:
         rule = CrossValidation.simplest_close
-        nested = float(nested_cross_validate(model, x, y, splits, rng, groups, time, rule).mean)
+        nested = float(nested_k_fold(model, x, y, splits, rng, rule).mean)
     [constant] = cross_validate(plain_polynomials([0]), x, y, splits).mean
     [train] = training_errors(x, y, [k])
     forward = _look_forward(study, k, degrees, folds, rng) if dated and time is None else None
