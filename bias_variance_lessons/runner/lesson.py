@@ -66,6 +66,8 @@ class Lesson:
             options.time,
             use_split,
             several,
+            options.sheet,
+            options.categories,
         )
         data.require_rows(fewest_rows)
         return data

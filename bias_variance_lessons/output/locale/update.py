@@ -10,6 +10,8 @@ from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 
+from bias_variance_lessons.output.docstring import exercises_of, question_of
+
 ROOT = Path(__file__).resolve().parents[3]
 CATALOGUE = Path(__file__).parent / "zh/LC_MESSAGES/lessons.po"
 SOURCES = ("*.py", "observations/*.py", "plots/*.py", "bias_variance_lessons/**/*.py")
@@ -28,16 +30,25 @@ SYSTEM_ERRORS = (
 def source_messages() -> list[str]:
     """Return every sentence that the lessons can print, in the order of the source."""
     messages = []
-    for path in (path for pattern in SOURCES for path in sorted(ROOT.glob(pattern))):
-        tree = ast.parse(path.read_text("utf-8"))
-        if path.name[0].isdigit() or path.name == "explore.py":
-            messages.append((ast.get_docstring(tree) or "").splitlines()[0])
-        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-        for call in sorted(calls, key=lambda call: call.lineno):
-            match call:
-                case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in TRANSLATING:
-                    messages.append(text)
-    return list(dict.fromkeys([*messages, *map(os.strerror, SYSTEM_ERRORS)]))
+    for pattern in SOURCES:
+        for path in sorted(ROOT.glob(pattern)):
+            messages += _messages_in(path)
+    messages += [os.strerror(code) for code in SYSTEM_ERRORS]
+    return list(dict.fromkeys(messages))
+
+
+def _messages_in(path: Path) -> list[str]:
+    tree = ast.parse(path.read_text("utf-8"))
+    messages = []
+    if path.name[0].isdigit() or path == ROOT / "explore.py":
+        docstring = ast.get_docstring(tree)
+        messages += [question_of(docstring), *exercises_of(docstring)]
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: call.lineno):
+        match call:
+            case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in TRANSLATING:
+                messages.append(text)
+    return messages
 
 
 def read_catalogue() -> Catalog:
@@ -48,8 +59,8 @@ def read_catalogue() -> Catalog:
 def main() -> None:
     catalogue = read_catalogue()
     known = {message.id: message.string for message in catalogue if message.id}
-    for stale in known:
-        catalogue.delete(str(stale))
+    for text in known:
+        catalogue.delete(str(text))
     for text in source_messages():
         catalogue.add(text, known.get(text, ""))
         if not known.get(text):
