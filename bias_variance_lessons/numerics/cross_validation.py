@@ -66,7 +66,8 @@ def pool_folds(by_fold: Iterable[Array], y: Array, splits: Splits) -> CrossValid
     mean = without_rounding(misses.mean(axis=-1), y)
     misses[mean == 0] = 0
 
-    rows = np.concatenate([split.test for split in splits])
+    every_row = np.arange(y.shape[-1])
+    rows = np.concatenate([every_row[test] for _, test in splits])
     groups = labels_at(splits.groups, rows)
     time = labels_at(splits.time, rows)
     if groups is None and time is None:

@@ -26,7 +26,7 @@ def plain_polynomials(degrees: Sequence[int]) -> Model:
     @takes_stacks
     @np.errstate(over="ignore", invalid="ignore")  # far from the rows, a high degree can overflow
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        return fit_degrees(x, y, x_new, degrees)
+        return _capped(fit_degrees(x, y, x_new, degrees))
 
     return model
 
@@ -46,6 +46,8 @@ def ridge_on_powers(
     ddof     a column's variance is its sum of squares over n − ddof
     summed   set λ against the sum of the squared misses, and not their mean
     """
+    if degree == 0:  # there is nothing to penalise
+        return plain_polynomials([0] * len(lambdas))
 
     @takes_stacks
     @np.errstate(over="ignore", invalid="ignore")
@@ -65,12 +67,18 @@ def ridge_on_powers(
         R[..., :-1] /= spreads
 
         penalties = np.multiply(lambdas, 1.0 if summed else float(n))
-        theta = penalised_least_squares(R[..., 1:], penalties, 0) if degree else R[..., 0, :0]
+        theta = penalised_least_squares(R[..., 1:], penalties, free=0)
         Phi_new = (polyvander((x_new - origin) / unit, degree) - means) / spreads
-        theta = np.broadcast_to(theta, (len(lambdas), *y.shape[:-1], degree))
-        return np.asarray((Phi_new[..., 1:] @ theta[..., None])[..., 0] + y_mean)
+        return _capped((Phi_new[..., 1:] @ theta[..., None])[..., 0] + y_mean)
 
     return model
+
+
+def _capped(predictions: Array) -> Array:
+    """Limit predictions that overflowed, or nearly, so that they can still be squared."""
+    cap = ERROR_CAP**0.5
+    np.fmin(predictions, cap, out=predictions)
+    return np.asarray(np.fmax(predictions, -cap, out=predictions))
 
 
 def _few_rows(u: Array, y: Array, degree: int) -> Array:

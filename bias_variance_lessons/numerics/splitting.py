@@ -114,9 +114,9 @@ def _line_up(
     if time is not None and np.any(np.not_equal(time, time)):
         raise ValueError("time must have no missing value")
 
-    order = generator(rng).permutation(count("n", n))
+    places = _places(generator(rng), groups, time, classes)
+    order = rng.permutation(count("n", n))
     starts = np.arange(n + 1)
-    places = _places(rng, groups, time, classes)
     if places is not None:
         order = order[places[order].argsort(kind="stable")]
         starts = np.append(0, np.bincount(places).cumsum())
@@ -137,7 +137,7 @@ def _places(rng: np.random.Generator, groups: Labels, time: Labels, classes: Lab
         return None if classes is None else _spread_evenly(codes_of(classes), rng)
     group = codes_of(groups)
     if classes is None:
-        return rng.permutation(group.max() + 1)[group]
+        return rng.permutation(group.max() + 1).argsort()[group]
     return _spread_evenly(_rarest_class(group, codes_of(classes)), rng)[group]
 
 
