@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 from bias_variance_lessons.numerics.arguments import (
     Array,
     amounts,
-    call_on,
     count,
     counts,
     distribution,
     finite,
     generator,
+    quantile_function,
 )
 from bias_variance_lessons.numerics.quadrature import Rule, resolving_rule
+from bias_variance_lessons.numerics.user_code import call_on
 
 Target: TypeAlias = Callable[[Array], ArrayLike]
 
@@ -66,7 +67,10 @@ class Problem:
 
     def quantile(self, t: Array) -> Array:
         """Return the x below which the share t of all inputs lie."""
-        return t if isinstance(self.inputs, str) else self.inputs.ppf(t.clip(1e-16, 1 - 1e-16))
+        if isinstance(self.inputs, str):
+            return t
+        inside = t.clip(1e-16, 1 - 1e-16)  # at exactly 0 or 1, x could be infinite
+        return quantile_function(self.inputs)(inside)
 
     def draw_inputs(self, rng: np.random.Generator, *stack: int) -> Array:
         """Draw x, shaped (*stack, n)."""
@@ -98,7 +102,7 @@ class Problem:
 
     def grid(self, points: int = 300) -> Array:
         """Return evenly spaced x across the inputs' range, to draw curves on."""
-        edge = 0 if isinstance(self.inputs, str) else 0.002
+        edge = 0 if isinstance(self.inputs, str) else 0.002  # a distribution may have no end
         low, high = self.quantile(np.array([edge, 1.0 - edge]))
         return np.linspace(low, high, points)
 
@@ -119,6 +123,8 @@ def make_reservoir(rng: np.random.Generator) -> list[tuple[float, float, str]]:
     rows = []
     for split, size in (("train", 12), ("validation", 21), ("test", 21)):
         level = rng.uniform(-50, 45, size)
-        outflow = 5 + 45 * (np.maximum(level + 35, 0) / 80) ** 2.5 + rng.normal(0, 2, size)
-        rows += [(x, y, split) for x, y in np.column_stack([level, outflow]).round(2).tolist()]
+        height = np.maximum(level + 35, 0)  # above the bottom of the notch
+        outflow = 5 + 45 * (height / 80) ** 2.5 + rng.normal(0, 2, size)
+        for x, y in zip(level.round(2).tolist(), outflow.round(2).tolist(), strict=True):
+            rows.append((x, y, split))
     return rows

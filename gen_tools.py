@@ -15,9 +15,9 @@ from bias_variance_lessons.numerics.arguments import (
     count,
     counts,
     finite,
-    generator,
     instance,
     shares,
+    spawning_generator,
 )
 from bias_variance_lessons.numerics.batching import batches
 from bias_variance_lessons.numerics.decomposition import Tally
@@ -29,6 +29,7 @@ from bias_variance_lessons.output.text import print_header
 from datasets import Problem, make_sine, sine_target
 from linear_models import (
     Array,
+    fit_lasso,
     fit_least_squares,
     fit_ridge,
     poly_features,
@@ -38,9 +39,10 @@ from linear_models import (
 )
 
 __all__ = [
-    "Measured", "Problem", "bias_variance", "fit_least_squares", "fit_ridge", "make_sine",
-    "measure", "measure_degrees", "measure_lambdas", "measure_models", "poly_features",
-    "polynomial", "print_header", "print_table", "ridge", "sine_target", "to_unit_interval",
+    "Measured", "Problem", "bias_variance", "fit_lasso", "fit_least_squares", "fit_ridge",
+    "make_sine", "measure", "measure_degrees", "measure_lambdas", "measure_models",
+    "poly_features", "polynomial", "print_header", "print_table", "ridge", "sine_target",
+    "to_unit_interval", "training_sets",
 ]  # fmt: skip
 
 TEST_LABELS = 100_000
@@ -52,20 +54,29 @@ def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None
     Shapes: preds (R, m) and f_test (m,) give two numbers; preds (..., R, m) gives two arrays.
     `weights` (m,) say how much each test point counts.
     """
-    preds, f_test = finite("preds", preds), finite("f_test", f_test)
+    preds = finite("preds", preds)
+    f_test = finite("f_test", f_test)
     if preds.ndim < 2 or preds.size == 0 or f_test.shape[-1:] != preds.shape[-1:]:
         raise ValueError(f"need preds (R, m) and f_test (m,), not {preds.shape} and {f_test.shape}")
     weights = shares("weights", weights, preds.shape[-1])
     mean_fit = preds.mean(axis=-2)
-    return (mean_fit - f_test) ** 2 @ weights, preds.var(axis=-2) @ weights
+    bias2 = (mean_fit - f_test) ** 2 @ weights
+    variance = preds.var(axis=-2) @ weights
+    return bias2, variance
 
 
 def training_sets(
     problem: Problem, repeats: int, rng: np.random.Generator, test_points: int = 0
 ) -> Iterator[tuple[Array, Array]]:
-    """Yield x and y, a stack at a time. The same seed gives the same sets, however stacked."""
-    input_rng, noise_rng = rng.spawn(2)
-    for batch in batches(count("repeats", repeats, least=1), 10 * (problem.n + test_points)):
+    """Yield x and y, each (some sets, n), until `repeats` training sets have been drawn.
+
+    The stacks are small enough to predict at so many `test_points` in little memory. The same
+    seed gives the same sets, however they are stacked.
+    """
+    input_rng, noise_rng = spawning_generator(rng).spawn(2)
+    repeats = count("repeats", repeats, least=1)
+    floats_per_set = 10 * (problem.n + test_points)  # about what ten models need to work in
+    for batch in batches(repeats, floats_per_set):
         x = problem.draw_inputs(input_rng, batch.stop - batch.start)
         yield x, problem.labels(x, noise_rng)
 
@@ -76,13 +87,14 @@ def measure(
     """Measure a model, or each of a family, list or dict of models, on the same training sets."""
     instance("problem", problem, Problem)
     repeats = count("repeats", repeats, least=1)
-    rng = generator(rng)
+    rng = spawning_generator(rng)
     x_test, weights = points or problem.test_points()
     target = problem.f(x_test)
     noise = problem.noise
     copies = 2 + TEST_LABELS // len(x_test)
     fresh = FreshLabels(x_test, weights, problem.labels(np.tile(x_test, (copies, 1)), rng))
-    family = as_family(model)
+    # Each fit gets a new seed, so that a model's own randomness counts as variance.
+    family = as_family(model, seed=int(rng.integers(2**32)), keep_seeds=False)
 
     # A tally keeps what bias² and variance need, so that the fits themselves can be thrown away.
     tallies: list[Tally] = []
@@ -97,8 +109,12 @@ def measure(
         train_errors.append(train_error)
         test_errors.append(fresh.score(fits))
 
-    by_model = zip(tallies, np.hstack(train_errors), np.hstack(test_errors), strict=True)
-    return [fresh.summarise(tally.decomposition(), train, test) for tally, train, test in by_model]
+    results = []
+    for i, tally in enumerate(tallies):
+        train = np.concatenate([stack[i] for stack in train_errors])
+        test = np.concatenate([stack[i] for stack in test_errors])
+        results.append(fresh.summarise(tally.decomposition(), train, test))
+    return results
 
 
 def measure_degrees(

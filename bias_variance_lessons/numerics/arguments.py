@@ -1,6 +1,7 @@
 """Checks on the helpers' arguments. Each returns the value tidied, or raises `InputError`."""
 
 import reprlib
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, TypeAlias, cast
 
@@ -21,8 +22,10 @@ def finite(name: str, values: Any) -> Array:
     """Return an array of floats."""
     try:
         array = np.asarray(values)
-        if array.dtype.kind != "c" and np.isfinite(array := array.astype(float, copy=False)).all():
-            return array
+        if array.dtype.kind != "c":  # NumPy would drop an imaginary part
+            array = array.astype(float, copy=False)
+            if np.isfinite(array).all():
+                return array
     except (TypeError, ValueError):
         pass
     raise InputError("{name} must hold finite numbers only.", name=name)
@@ -43,7 +46,9 @@ def count(name: str, value: Any, least: int = 0) -> int:
 def counts(name: str, values: Any, least: int = 0) -> list[int]:
     """Return a list, from one whole number or from several."""
     entries = list(values) if np.iterable(values) else [values]
-    return [count(name, value, least) for value in entries or [values]]
+    if not entries:
+        raise InputError("{name} must hold at least one number.", name=name)
+    return [count(name, value, least) for value in entries]
 
 
 def amounts(name: str, values: Any) -> Array:
@@ -63,15 +68,26 @@ def shares(name: str, weights: Any, size: int) -> Array:
 
 
 def generator(rng: Any) -> np.random.Generator:
+    """Return a Generator, or a RandomState, which has the usual methods too."""
     if not isinstance(rng, np.random.Generator | np.random.RandomState):
         raise InputError("rng must be a generator, such as np.random.default_rng(0).")
     return cast(np.random.Generator, rng)
 
 
+def spawning_generator(rng: Any) -> np.random.Generator:
+    """Return a Generator that can spawn independent streams, as a RandomState cannot."""
+    if isinstance(rng, np.random.RandomState):
+        return np.random.default_rng(int.from_bytes(rng.bytes(16)))
+    return generator(rng)
+
+
 def one_column(x: Any, y: Any, x_new: Any) -> tuple[Array, Array, Array]:
     """Return the arguments of a model of one input: x and y (..., n), and x_new (..., m)."""
-    x, y, x_new = finite("x", x), finite("y", y), finite("x_new", x_new)
-    if x.shape != y.shape or not (x.ndim and x.size and x_new.ndim):
+    x = finite("x", x)
+    y = finite("y", y)
+    x_new = finite("x_new", x_new)
+    has_points = x.ndim > 0 and x.size > 0 and x_new.ndim > 0
+    if x.shape != y.shape or not has_points:
         raise InputError(
             "x and y must both be shaped (..., n), not {x} and {y}.", x=x.shape, y=y.shape
         )
@@ -85,12 +101,14 @@ def instance(name: str, value: object, kind: type) -> None:
 
 def features_and_labels(Phi: Any, y: Any) -> Array:
     """Return [Φ, y], shaped (..., n, p + 1). y may be a column, as MATLAB files hold it."""
-    Phi, y = np.asarray(Phi), np.asarray(y)
+    Phi = np.asarray(Phi)
+    y = np.asarray(y)
     if Phi.ndim < 2 or Phi.size == 0:
         raise InputError("Phi must be shaped (..., n, p), not {shape}.", shape=Phi.shape)
+    is_stack_of_single_points = Phi.ndim == 3 and len(Phi) > 1 and Phi.shape[1] == 1
     if y.shape == (*Phi.shape[:-1], 1):
         y = y[..., 0]
-    elif Phi.ndim == 3 and y.shape == Phi.shape[:2] and len(y) > y.shape[1] == 1:
+    elif is_stack_of_single_points and y.shape == Phi.shape[:2]:
         raise InputError(
             "Phi is shaped {shape}, which is one fit per point. Flatten the inputs with ravel(); "
             "or, if that is meant, give y the shape (sets, 1, 1).",
@@ -106,32 +124,29 @@ def features_and_labels(Phi: Any, y: Any) -> Array:
     return finite("Phi, y", np.concatenate([Phi, y[..., None]], axis=-1))
 
 
-def call_on(name: str, function: Any, x: Array) -> Array:
-    """Return a user's function of x as floats shaped like x, however the function is written."""
-    with np.errstate(all="ignore"):
-        try:
-            try:
-                values = np.broadcast_to(function(x.flatten()), x.size)
-            except (TypeError, ValueError):  # written for one number, with `if` or `math.sin`
-                values = np.reshape([function(value) for value in x.flat], x.size)
-        except Exception as error:
-            raise InputError("{name} failed: {error}", name=name, error=repr(error)) from error
-    return finite(f"{name}(x)", values).reshape(x.shape)
-
-
 def distribution(name: str, value: Any) -> Any:
     """Return "uniform", "even", or a continuous scipy.stats distribution that has a variance."""
+    is_usable = value in ("uniform", "even") if isinstance(value, str) else _is_continuous(value)
+    if not is_usable:
+        raise InputError(
+            '{name} must be "uniform", "even", or a continuous distribution with a finite '
+            "variance, such as scipy.stats.beta(2, 2).",
+            name=name,
+        )
+    return value
+
+
+def quantile_function(inputs: Any) -> Callable[[Any], Array]:
+    """Return a distribution's inverse CDF. SciPy names it differently for norm() and Normal()."""
+    function: Callable[[Any], Array] = inputs.icdf if hasattr(inputs, "icdf") else inputs.ppf
+    return function
+
+
+def _is_continuous(inputs: Any) -> bool:
     try:
-        if value in ("uniform", "even") if isinstance(value, str) else _is_continuous(value):
-            return value
+        median = quantile_function(inputs)(0.5)
+        variance = inputs.variance() if hasattr(inputs, "variance") else inputs.var()
+        is_discrete = hasattr(inputs, "pmf") and inputs.pmf(median) > 0
+        return bool(0 < variance < np.inf and not is_discrete)
     except (AttributeError, TypeError, ValueError):
-        pass
-    raise InputError(
-        '{name} must be "uniform", "even", or a continuous distribution with a finite variance, '
-        "such as scipy.stats.beta(2, 2).",
-        name=name,
-    )
-
-
-def _is_continuous(value: Any) -> bool:
-    return bool(0 < value.var() < np.inf and value.pdf(value.ppf(0.5)) >= 0)
+        return False

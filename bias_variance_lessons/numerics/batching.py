@@ -58,10 +58,11 @@ class RunningSpread:
         """Pool the variance within the old and the new fits, and that between their means."""
         size = batch.shape[-2]
         self.count += size
-        new = size / self.count
+        new_share = size / self.count
+        old_share = 1 - new_share
         mean = np.ones(size) @ batch / size
         strays = batch - mean[..., None, :]
         within = np.einsum("...rm,...rm->...m", strays, strays) / size
-        between = (1 - new) * (mean - self.mean) ** 2
-        self.variance = (1 - new) * self.variance + new * (within + between)
-        self.mean = (1 - new) * self.mean + new * mean
+        between = old_share * (mean - self.mean) ** 2
+        self.variance = old_share * self.variance + new_share * (within + between)
+        self.mean = old_share * self.mean + new_share * mean

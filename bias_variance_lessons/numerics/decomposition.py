@@ -77,7 +77,7 @@ class Tally:
         self._noise = noise
         self._groups = _groups(sets)
         self._misses = RunningSpread()  # of fit − target
-        self._group_sums = np.zeros((self._groups[-1] + 1, len(target)))  # (G, m), of the same
+        self._group_sums = np.zeros((min(sets, MOST_GROUPS), len(target)))  # (G, m), of the same
         self._squared_misses = np.zeros(sets)
 
     def add(self, fits: Array) -> None:
@@ -135,4 +135,5 @@ def _estimate(value: float, strays: Array, variance: float, wobble: float) -> Es
 
 def _groups(sets: int) -> np.ndarray:
     """Return the group of each training set: 0, 0, …, 1, 1, …"""
-    return np.arange(sets) * min(sets, MOST_GROUPS) // sets
+    groups = np.arange(sets) * min(sets, MOST_GROUPS) // sets
+    return groups.astype(np.int16)
