@@ -7,11 +7,10 @@ import numpy as np
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.splitting import Rows
+from bias_variance_lessons.numerics.splitting import Rows, codes_of
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.rough_fit import (
-    codes_of,
     input_columns,
     inputs_as_numbers,
     rough_fit,
@@ -64,7 +63,7 @@ def _same_rows(x: Array) -> Rows:
     """Number the distinct rows of x (n, d) from 0."""
     codes = np.zeros(len(x), np.int64)
     for column in x.T:
-        codes = np.unique(codes * len(x) + codes_of(column), return_inverse=True)[1]
+        codes = codes_of(codes * len(x) + codes_of(column))
         if codes.max() + 1 == len(x):
             break
     return codes

@@ -10,7 +10,7 @@ import numpy as np
 
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.batching import batches
-from bias_variance_lessons.numerics.splitting import Rows
+from bias_variance_lessons.numerics.splitting import Rows, codes_of
 from bias_variance_lessons.reading.datafile import Data
 
 MOST_ROWS = 2000  # a larger table is sampled
@@ -35,11 +35,6 @@ def y_as_number(data: Data) -> Array:
         return data.y
     commonest = np.bincount(data.y.astype(int)).argmax()
     return np.where(data.y == commonest, 1.0, 0.0)
-
-
-def codes_of(column: Array) -> Rows:
-    """Number a column's distinct values from 0, in rising order. Gaps share the last number."""
-    return np.unique(column, return_inverse=True)[1]
 
 
 def inputs_as_numbers(data: Data, y: Array) -> Array:
