@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bias_variance_lessons.your_data.diagnosis import diagnose
+    from bias_variance_lessons.your_data.forecast import extend_curve
 
-__all__ = ["diagnose"]
+__all__ = ["diagnose", "extend_curve"]
 
-_HOMES = {"diagnose": "your_data.diagnosis"}
+_HOMES = {"diagnose": "your_data.diagnosis", "extend_curve": "your_data.forecast"}
 
 
 def __getattr__(name: str) -> Any:
