@@ -1,15 +1,16 @@
-"""Score many ridge penalties from one eigendecomposition. `fit_ridge` then fits the best one.
+"""Fit many ridge penalties from one eigendecomposition.
 
 Ridge minimises ‖Φθ − y‖² + α‖θ‖² with a free intercept. Rotating Φ's columns changes neither term,
 and once they are uncorrelated, each α costs only a division.
 
-    x (n, d)    y (n,)    alphas (M,)
+    x (n, d)    y (n, K), for K things to predict at once    alphas (M,)
 """
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.batching import batches
@@ -18,8 +19,7 @@ from bias_variance_lessons.numerics.rounding import EPSILON
 Features: TypeAlias = Callable[[Array], Array]  # (n, d) → (n, p)
 Kernel: TypeAlias = Callable[[Array, Array], Array]  # (m, d), (n, d) → (m, n)
 
-LANDMARKS = 500  # past this many rows, a kernel is approximated from this many of them
-PROBES = 1000  # the most rows whose misses are averaged
+PROBES = 1000  # the most rows that are left out, one at a time
 
 
 class Rotated(NamedTuple):
@@ -28,67 +28,101 @@ class Rotated(NamedTuple):
     centred: Features
     axes: Array
     strengths: Array  # (p,) the diagonal of ΦᵀΦ
-    moments: Array  # (p,) Φᵀy
+    moments: Array  # (p, K) Φᵀy
     y: Array
-    probed: Array  # the rows `spaced(n, PROBES)` of Φ
+    probed: Callable[[], Array]  # the rows `some_rows(n, PROBES)` of Φ
+
+    def predict(self, alphas: Array, x_new: Array) -> Array:
+        """Return each α's predictions, (M, m, K)."""
+        slopes = self.axes @ self._coefficients(alphas)
+        explained = np.empty((len(x_new), slopes.shape[1]))
+        for rows in batches(len(x_new), len(slopes)):
+            explained[rows] = self.centred(x_new[rows]) @ slopes
+        return self._with_intercept(explained)
 
     def leave_one_out(self, alphas: Array) -> Array:
-        """Return each α's mean squared error. Left out, row i would miss by missᵢ / (1 − hᵢ)."""
-        misses = self._misses(self.probed, self.y[spaced(len(self.y), PROBES)], alphas)
-        slack = 1 - 1 / len(self.y) - self.probed**2 @ (1 / np.add.outer(self.strengths, alphas))
-        # Where rounding has eaten 1 − h, the error is ∞.
-        ratios = np.divide(misses, slack, out=np.full_like(misses, np.inf), where=slack > 0)
-        return np.asarray(np.mean(ratios**2, axis=0))
+        """Return each α's prediction for each probed row, had it been left out: (M, probes, K).
 
-    def held_out(self, alphas: Array, x: Array, y: Array) -> Array:
-        """Return each α's mean squared error on other rows."""
-        return np.asarray(
-            np.mean(self._misses(self.centred(x) @ self.axes, y, alphas) ** 2, axis=0)
-        )
+        Left out, row i would miss by missᵢ / (1 − hᵢ), where hᵢ is its weight in its own fit.
+        """
+        Phi = self.probed()
+        y = self.y[some_rows(len(self.y), PROBES)]
+        misses = y - self._with_intercept(Phi @ self._coefficients(alphas))
+        own_weights = 1 / len(self.y) + (1 / np.add.outer(alphas, self.strengths)) @ Phi.T**2
+        slack = np.maximum(1 - own_weights, EPSILON)  # rounding can eat all of it
+        return np.asarray(y - misses / slack[..., None])
 
-    def _misses(self, Phi: Array, y: Array, alphas: Array) -> Array:
-        explained = Phi @ (self.moments[:, None] / np.add.outer(self.strengths, alphas))
-        return np.asarray((y - self.y.mean())[:, None] - explained)
+    def _coefficients(self, alphas: Array) -> Array:
+        """Return θ for every α and every column of y, side by side: (p, M·K)."""
+        shrunk = self.moments[:, None] / np.add.outer(self.strengths, alphas)[..., None]
+        return np.asarray(shrunk.reshape(len(shrunk), -1))
 
-    def condensed(self) -> tuple[Array, Array]:
-        """Return p rows of Φ and y with the same ΦᵀΦ and Φᵀy as all n, and so the same fits."""
-        return np.diag(self.strengths**0.5), self.moments / self.strengths**0.5
-
-
-def spaced(n: int, most: int) -> slice | np.typing.NDArray[np.int64]:
-    """Pick at most so many of n rows, evenly from first to last."""
-    return slice(None) if n <= most else np.arange(most) * n // most
+    def _with_intercept(self, explained: Array) -> Array:
+        """Turn Φθ (m, M·K) into predictions (M, m, K)."""
+        by_alpha = explained.reshape(len(explained), -1, self.y.shape[1]).swapaxes(0, 1)
+        return np.asarray(by_alpha + self.y.mean(axis=0))
 
 
-def rotate_kernel(kernel: Kernel, x: Array, y: Array) -> Rotated:
-    """Find features whose inner products are the kernel: exactly, or by Nyström's approximation."""
-    if len(y) > LANDMARKS:
-        landmarks = x[spaced(len(y), LANDMARKS)]
-        values, vectors = np.linalg.eigh(kernel(landmarks, landmarks))
-        kept = values > 1e-8 * values[-1]  # weaker directions would magnify rounding
-        whiten = vectors[:, kept] / np.sqrt(values[kept])
-        return rotate_features(lambda rows: kernel(rows, landmarks), x, y, whiten)
+def some_rows(n: int, most: int) -> NDArray[np.int64]:
+    """Pick at most so many of n rows, in order, and the same ones every time.
 
+    They are picked at random, since even steps could fall in with a pattern in the rows.
+    """
+    if n <= most:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+
+
+def rotate_kernel(kernel: Kernel, x: Array, y: Array, landmarks: int) -> Rotated:
+    """Find features whose inner products are the kernel.
+
+    They are exact for up to so many rows as `landmarks`. Past that, each row is described by its
+    likeness to that many of the rows, which is Nyström's approximation.
+    """
+    if len(y) <= landmarks:
+        return _rotate_exactly(kernel, x, y)
+    chosen = x[some_rows(len(y), landmarks)]
+    K = kernel(chosen, chosen)
+    floor = 1e-8 * np.linalg.norm(K, 1)  # weaker directions would magnify rounding
+    whiten = np.linalg.inv(np.linalg.cholesky(K + floor * np.eye(landmarks))).T
+    return rotate_features(lambda rows: kernel(rows, chosen), x, y, whiten)
+
+
+def _rotate_exactly(kernel: Kernel, x: Array, y: Array) -> Rotated:
     K = kernel(x, x)
     means = K.mean(axis=0)
 
-    def centre(similarities: Array) -> Array:
-        return np.asarray(similarities - means - similarities.mean(axis=1)[:, None] + means.mean())
+    def centre(likeness: Array) -> Array:
+        return np.asarray(likeness - means - likeness.mean(axis=1)[:, None] + means.mean())
 
     strengths, U = _eigen(centre(K))
-    Phi, axes = U * strengths**0.5, U / strengths**0.5
-    moments = (y - y.mean()) @ Phi
-    return Rotated(lambda new: centre(kernel(new, x)), axes, strengths, moments, y, Phi)
+    Phi = U * strengths**0.5
+    return Rotated(
+        centred=lambda x_new: centre(kernel(x_new, x)),
+        axes=U / strengths**0.5,
+        strengths=strengths,
+        moments=Phi.T @ (y - y.mean(axis=0)),
+        y=y,
+        probed=lambda: Phi[some_rows(len(y), PROBES)],
+    )
 
 
 def rotate_features(features: Features, x: Array, y: Array, whiten: Array | None = None) -> Rotated:
     """Rotate features(x) @ whiten, holding only a batch of its rows at a time."""
-    probed = features(x[spaced(len(y), PROBES)])
-    means, gram, moments = _centred_products(features, x, y - y.mean(), near=probed.mean(axis=0))
-    strengths, axes = _eigen(gram if whiten is None else whiten.T @ gram @ whiten)
-    axes = axes if whiten is None else whiten @ axes
-    probed = (probed - means) @ axes
-    return Rotated(lambda new: features(new) - means, axes, strengths, moments @ axes, y, probed)
+    means, gram, moments = _centred_products(features, x, y - y.mean(axis=0))
+    if whiten is None:
+        strengths, axes = _eigen(gram)
+    else:
+        strengths, axes = _eigen(whiten.T @ gram @ whiten)
+        axes = whiten @ axes
+
+    def centred(rows: Array) -> Array:
+        return features(rows) - means
+
+    def probed() -> Array:
+        return centred(x[some_rows(len(y), PROBES)]) @ axes
+
+    return Rotated(centred, axes, strengths, axes.T @ moments, y, probed)
 
 
 def _eigen(products: Array) -> tuple[Array, Array]:
@@ -97,15 +131,17 @@ def _eigen(products: Array) -> tuple[Array, Array]:
     return np.maximum(values, EPSILON), vectors
 
 
-def _centred_products(
-    features: Features, x: Array, y: Array, near: Array
-) -> tuple[Array, Array, Array]:
+def _centred_products(features: Features, x: Array, y: Array) -> tuple[Array, Array, Array]:
     """Return the features' means, and ΦᵀΦ and Φᵀy once Φ is centred. y is centred already."""
+    n = len(y)
+    near = features(x[:20]).mean(axis=0)  # near the means, so that little cancels below
     p = len(near)
-    sums, gram, moments = np.zeros(p), np.zeros((p, p)), np.zeros(p)
-    for rows in batches(len(y), p // 4):  # long batches, as each one also adds up p² numbers
-        Phi = features(x[rows]) - near  # near the means, so that little cancels below
+    sums = np.zeros(p)
+    gram = np.zeros((p, p))
+    moments = np.zeros((p, y.shape[1]))
+    for rows in batches(n, p // 2):  # long batches, as each one also adds up p² numbers
+        Phi = features(x[rows]) - near
         sums += Phi.sum(axis=0)
         gram += Phi.T @ Phi
-        moments += y[rows] @ Phi
-    return near + sums / len(y), gram - np.outer(sums, sums) / len(y), moments
+        moments += Phi.T @ y[rows]
+    return near + sums / n, gram - np.outer(sums, sums) / n, moments

@@ -1,202 +1,222 @@
-"""Compare models on the same folds: their learning curves, verdicts and forecasts."""
+"""Compare models on the same folds, in five steps.
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+splits = split(data, folds, rng)
+curves = grow_curves(data, splits, rng)
+findings = judge(curves)
+findings = forecast(findings, data)
+best = recommend(findings)
+"""
+
+from collections.abc import Mapping, Sequence
+from math import nan
+from typing import NamedTuple
 
 import numpy as np
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import count
-from bias_variance_lessons.numerics.batching import progress
 from bias_variance_lessons.numerics.estimate import Estimate, clearly_below
-from bias_variance_lessons.numerics.lifting import as_family
-from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.numerics.splitting import Labels, Rows, Split, make_splits
-from bias_variance_lessons.your_data.examples import Examples
-from bias_variance_lessons.your_data.forecast import Forecast, forecast
-from bias_variance_lessons.your_data.ladder import encode, ladder, scale
-from bias_variance_lessons.your_data.row_verdict import Verdict, average, judge, share
-from linear_models import Array
-from resampling import squared_misses
+from bias_variance_lessons.numerics.held_out import mean_over_units
+from bias_variance_lessons.numerics.splitting import Split, make_splits
+from bias_variance_lessons.output import tr
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data import ladder, verdict
+from bias_variance_lessons.your_data.curves import MOST_SCORED, SHARES, Curves, train_and_score
+from bias_variance_lessons.your_data.encoding import most_levels, width
+from bias_variance_lessons.your_data.findings import ClassScores, Finding
+from bias_variance_lessons.your_data.forecast import Forecast
+from bias_variance_lessons.your_data.forecast import forecast as extend
+from bias_variance_lessons.your_data.models import LANDMARKS
+from bias_variance_lessons.your_data.own_models import OnRows
 
-SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each fold's training rows, for the learning curves
 MULTIPLES = (1, 2, 4)  # of the present rows, for the forecast
-MOST_SCORED = 10_000  # rows whose misses are measured; every row is trained on
 MOST_FOLDS = 20
-INNER_FOLDS = 3  # for tuning, where rows cannot be left out one at a time
-
-OnRows: TypeAlias = Callable[[Rows, Rows], Array]  # train on some rows, and predict others
-
-
-class Curves(NamedTuple):
-    """Each row's squared miss, averaged over the splits, or nan where it has none."""
-
-    names: list[str]  # (M,)
-    sizes: Array  # (S,) training rows
-    train: Array  # (M, S, t) when the row is trained on
-    held_out: Array  # (M, S, t) when it is not
-    rows: Rows  # (t,) which rows those are
-    units: Labels  # (t,) equal for rows whose misses are not independent
+MOST_CUTS = 5
+STEADY = 400  # a smaller table is cut again, until about so many rows have been held out
+ENOUGH_GROUPS = 100  # a large table's folds are used until they hold so many
+ROWS_PER_COLUMN = 2  # with fewer training rows than this for each column, a table is wide
+NEGLIGIBLE = 0.02  # a simpler model may be recommended for at most this share more error
 
 
-class Finding(NamedTuple):
-    """What was found about one model. Errors are mean squared errors."""
-
-    name: str
-    train: float
-    cv: Estimate
-    verdict: Verdict
-    forecast: list[Forecast]  # at MULTIPLES of the present rows
-    sizes: Array
-    train_curve: Array
-    cv_curve: Array
-    misses: Array  # (t,) held out, row by row
-    rows: Rows
-    units: Labels
-
-    def beats(self, other: "Finding") -> bool:
-        """Say whether this error is lower beyond chance, comparing the two row by row."""
-        return clearly_below(0, share(other.misses - self.misses, other.misses, self.units))
-
-    def wild_rows(self) -> Rows:
-        """Return the few rows whose misses dwarf the others', if they make over half the error."""
-        wild = self.misses > 50 * np.quantile(self.misses, 0.9)
-        return self.rows[wild] if self.misses[wild].sum() > self.misses.sum() / 2 else self.rows[:0]
+class Comparison(NamedTuple):
+    findings: list[Finding]  # the ladder's, simplest first, and then the models of one's own
+    notes: list[str]
 
 
-def on_encoded_rows(name: str, model: Any, examples: Examples) -> OnRows:
-    """Give a model of one's own the columns as `encode` makes them from its training rows."""
-    family = as_family({name: model})
-
-    def fit(train: Rows, new: Rows) -> Array:
-        x, x_new, _ = encode(examples.x[train], examples.x[new], examples.is_category)
-        return np.asarray(family(x, examples.y[train], x_new)[0])
-
-    return fit
-
-
-def shuffled_splits(examples: Examples, folds: int, rng: np.random.Generator) -> list[Split]:
+def split(data: Data, folds: int, rng: np.random.Generator) -> list[Split]:
     """Cut the rows into folds. A small table is cut several times over, to steady its curves."""
+    splits = _cut_once(data, folds, rng)
+    if data.time is None:
+        cuts = min(round(5 * STEADY / (len(data.y) * folds)), MOST_CUTS)
+        for _ in range(cuts - 1):
+            splits += _cut_once(data, folds, rng)
+    return splits
+
+
+def _cut_once(data: Data, folds: int, rng: np.random.Generator) -> list[Split]:
+    """Return the folds, or on a large table as few of them as measure the error well."""
     if not 2 <= count("folds", folds) <= MOST_FOLDS:
         raise InputError("There must be from 2 to {most} folds.", most=MOST_FOLDS)
-    n, groups, time = len(examples.y), examples.groups, examples.time
-    rounds = 1 if time is not None else np.clip(round(3500 / (n * folds)), 1, 6)
-    return [s for _ in range(rounds) for s in make_splits(n, folds, rng, groups, time)]
+    n = len(data.y)
+    classes = data.y if data.y_labels else None
+    if data.time is not None:
+        folds = 2 if n > 2 * MOST_SCORED else folds
+        return list(make_splits(n, folds, rng, data.groups, data.time))
+
+    splits = list(make_splits(n, folds, rng, data.groups, classes=classes))
+    for used in range(1, len(splits)):
+        tested = np.concatenate([split.test for split in splits[:used]])
+        has_groups_enough = data.groups is None or len(set(data.groups[tested])) >= ENOUGH_GROUPS
+        if len(tested) >= MOST_SCORED and has_groups_enough:
+            return splits[:used]
+    return splits
 
 
-def learning_curves(
-    examples: Examples, own: Mapping[str, OnRows], splits: Sequence[Split], rng: np.random.Generator
+def grow_curves(
+    data: Data,
+    splits: Sequence[Split],
+    rng: np.random.Generator,
+    own: Mapping[str, OnRows] | None = None,
+    wanted: Sequence[str] = (),
 ) -> Curves:
-    """Train the ladder and the `own` models on growing shares of each split's training rows."""
-    y, names = examples.y, [*ladder(), *own]
-    if taken := set(ladder()) & set(own):
-        raise InputError("The ladder has a model named {name}. Rename yours.", name=str(min(taken)))
-    scored = np.sort(rng.permutation(len(y))[:MOST_SCORED])
-    sums = np.zeros((2, len(names), len(SHARES), len(scored)))
-    counts, sizes = np.zeros((2, 1, len(SHARES), len(scored))), np.zeros(len(SHARES))
-    for train, test in progress(splits):
-        order = _order_of_arrival(examples, train, rng)
-        for s, part in enumerate(progress(SHARES)):
-            rows = order[: max(2, round(part * len(order)))]
-            seen, unseen = (np.flatnonzero(np.isin(scored, side)) for side in (rows, test))
-            # In a large table, the training rows take turns to be scored.
-            seen = seen[counts[0, 0, s, seen].argsort(kind="stable")[: MOST_SCORED // 4]]
-            new = scored[np.concatenate([seen, unseen])]
-            predictions = _predict(examples, own, rows, new, rng, may_fail=part < 1)
-            misses = without_rounding(squared_misses(predictions, y[new]), y)
-            misses[np.isnan(predictions).all(axis=1)] = np.nan
-            sums[0, :, s][:, seen] += misses[:, : len(seen)]
-            sums[1, :, s][:, unseen] += misses[:, len(seen) :]
-            counts[0, 0, s, seen] += 1
-            counts[1, 0, s, unseen] += 1
-            sizes[s] += len(rows) / len(splits)
-    if sizes[-1] < 8:
-        raise InputError("These groups or times leave too few rows to train on.")
-    train_misses, held_out = sums / np.where(counts > 0, counts, np.nan)
-    units = _units(examples, splits)
-    units = None if units is None else units[scored]
-    return Curves(names, sizes, train_misses, held_out, scored, units)
+    """Train the ladder and the `own` models on growing shares of each split's training rows.
+
+    A model of the ladder that is `wanted` is tried even where it would be skipped.
+    """
+    for name in own or {}:
+        if name in ladder.NAMES:
+            raise InputError("The ladder has a model named {name}. Rename yours.", name=name)
+    curves = train_and_score(data, splits, SHARES, ladder.rungs_for(data, wanted), own or {}, rng)
+    return curves._replace(notes=_shortcuts(data, splits, curves))
 
 
-def _order_of_arrival(examples: Examples, rows: Rows, rng: np.random.Generator) -> Rows:
-    """Line rows up as more data would come: whole groups at a time, or further back in time."""
-    rows = rng.permutation(rows)
-    if examples.time is not None:
-        return rows[examples.time[rows].argsort(kind="stable")[::-1]]
-    if examples.groups is None:
-        return rows
-    codes = np.unique(examples.groups[rows], return_inverse=True)[1]
-    return rows[rng.permutation(codes.max() + 1)[codes].argsort(kind="stable")]
-
-
-def _predict(
-    examples: Examples, own: Mapping[str, OnRows], train: Rows, new: Rows,
-    rng: np.random.Generator, may_fail: bool,
-) -> Array:  # fmt: skip
-    """Return every model's predictions (M, new). One of one's own may refuse very few rows."""
-    training = examples.take(train)
-    x, x_new = scale(*encode(training.x, examples.x[new], examples.is_category))
-    models = list(ladder(_inner_splits(training, rng)).values())
-    predictions = [model(x, training.y, x_new) for model in progress(models)]
-    for fit in own.values():
-        try:
-            predictions.append(fit(train, new))
-        except InputError:
-            if not may_fail:
-                raise
-            predictions.append(np.full(len(new), np.nan))
-    return np.array(predictions)
-
-
-def _inner_splits(training: Examples, rng: np.random.Generator) -> list[Split]:
-    """Split the training rows for tuning as the table was split. No splits means leave-one-out."""
-    n, groups, time = len(training.y), training.groups, training.time
-    if time is None and (groups is None or len(np.unique(groups)) > 0.98 * n):
-        return []  # a stray copy cannot sway the choice of a setting, and the score is still fair
-    try:
-        return make_splits(n, INNER_FOLDS, rng, groups, time)
-    except InputError:  # a single group or time
-        return []
-
-
-def _units(examples: Examples, splits: Sequence[Split]) -> Labels:
-    """Label the rows that miss alike: those of one group, or of one stretch of time."""
-    if examples.time is None or len(splits) == 1:
-        return examples.groups
-    stretch = np.zeros(len(examples.y))
-    for i, split in enumerate(splits):
-        stretch[split.test] = i
-    return stretch
-
-
-def read_curves(curves: Curves, n: int) -> list[Finding]:
-    """Score and judge each model, and forecast its error at MULTIPLES of n rows."""
-    tested = ~np.isnan(curves.held_out[0, -1])
-    held_out = curves.held_out[..., tested]
-    units = None if curves.units is None else curves.units[tested]
-    floor = held_out[held_out[:, -1].mean(axis=1).argmin(), -1]
-    trained, findings = ~np.isnan(curves.train[0]), []
-    for name, train, misses in zip(curves.names, curves.train, held_out, strict=True):
-        train_curve, cv_curve = np.mean(train, axis=1, where=trained), misses.mean(axis=1)
-        cv = average(misses[-1], units)
-        verdict = judge(train[-1, tested], misses[-1], floor, units)
-        ahead = forecast(curves.sizes, train_curve, cv_curve, cv, [n * k for k in MULTIPLES])
-        findings.append(
-            Finding(
-                name,
-                float(train_curve[-1]),
-                cv,
-                verdict,
-                ahead,
-                curves.sizes,
-                train_curve,
-                cv_curve,
-                misses[-1],
-                curves.rows[tested],
-                units,
+def _shortcuts(data: Data, splits: Sequence[Split], curves: Curves) -> list[str]:
+    """Say what was left out to save time."""
+    notes = []
+    if len(data.y) > MOST_SCORED and len(curves.rows) == MOST_SCORED:
+        notes.append(
+            tr(
+                "The table is large, so errors are measured on a sample of {rows:,} held-out "
+                "rows. Folds used: {folds}.",
+                rows=MOST_SCORED,
+                folds=len(splits),
             )
         )
+    if "neighbours" not in curves.names:
+        notes.append(
+            tr(
+                "The neighbours model is left out, as it is slow on more than {rows:,} rows.",
+                rows=ladder.MOST_ROWS_FOR_NEIGHBOURS,
+            )
+        )
+    if curves.sizes[-1] > LANDMARKS:
+        notes.append(
+            tr("To save time, the kernel is approximated from {count} rows.", count=LANDMARKS)
+        )
+    levels = most_levels(round(curves.sizes[-1]))
+    if sum(len(column.labels) for column in data.inputs) > levels:
+        notes.append(
+            tr(
+                "Boosting uses every category. The other models tell apart only the {count} "
+                "commonest.",
+                count=levels,
+            )
+        )
+    return notes
+
+
+def judge(curves: Curves) -> list[Finding]:
+    """Score each model, and give its verdict. The lowest error found stands in for the noise."""
+    descriptions = {str(rung.name): tr(rung.description) for rung in ladder.ON_Y + ladder.ON_LOG_Y}
+    errors = [mean_over_units(misses[-1], curves.units) for misses in curves.squared.held_out]
+    best = min(errors)
+    findings = []
+    for i, name in enumerate(curves.names):
+        train_curve = curves.squared.train[i]
+        misses = curves.squared.held_out[i]
+        has_half = len(misses) > 1 and not np.isnan(misses[-2]).any()
+        finding = Finding(
+            name=name,
+            description=descriptions.get(name, ""),
+            train=float(train_curve[-1]),
+            cv=errors[i],
+            cv_on_half=mean_over_units(misses[-2], curves.units) if has_half else Estimate(nan),
+            verdict=verdict.judge(float(train_curve[-1]), errors[i], best, floor=best),
+            forecast=[],
+            no_forecast="",
+            sizes=curves.sizes,
+            train_curve=train_curve,
+            cv_curve=misses.mean(axis=1),
+            misses=misses[-1],
+            rows=curves.rows,
+            units=curves.units,
+            classes=_class_scores(curves, i),
+        )
+        findings.append(finding)
     return findings
+
+
+def _class_scores(curves: Curves, model: int) -> ClassScores | None:
+    classes = curves.named.shape[1]
+    if not classes:
+        return None
+    wrong = curves.wrong.held_out[model]
+    codes = curves.y.astype(int)
+    return ClassScores(
+        error_rate=mean_over_units(wrong[-1], curves.units),
+        train_curve=curves.wrong.train[model],
+        cv_curve=wrong.mean(axis=1),
+        forecast=[],
+        members=np.bincount(codes, minlength=classes).astype(float),
+        found=np.bincount(codes, 1 - wrong[-1], classes).astype(float),
+        named=curves.named[model],
+    )
+
+
+def forecast(findings: Sequence[Finding], data: Data) -> list[Finding]:
+    """Extend each model's curve to MULTIPLES of the present rows, where that can be trusted."""
+    rows = [len(data.y) * multiple for multiple in MULTIPLES]
+    columns = width(data.x, data.is_category)
+    return [_with_forecast(f, rows, _why_no_forecast(f, data, columns)) for f in findings]
+
+
+def _with_forecast(finding: Finding, rows: list[int], reason: str) -> Finding:
+    def ahead(curves: Finding | ClassScores, now: Estimate) -> list[Forecast]:
+        if reason:
+            return [Forecast(n, nan, nan, nan, nan, nan, nan) for n in rows]
+        return extend(finding.sizes, curves.train_curve, curves.cv_curve, now, rows)
+
+    classes = finding.classes
+    if classes:
+        classes = classes._replace(forecast=ahead(classes, classes.error_rate))
+    return finding._replace(
+        forecast=ahead(finding, finding.cv), no_forecast=reason, classes=classes
+    )
+
+
+def _why_no_forecast(finding: Finding, data: Data, columns: int) -> str:
+    if np.count_nonzero(~np.isnan(finding.cv_curve)) < 2:
+        return tr("The model fails on fewer rows, and a forecast needs at least two sizes.")
+    if data.time is not None and older_rows_hurt(finding):
+        return tr(
+            "Older rows hurt: the model does clearly better on the recent half of its training "
+            "rows than on all of them. The pattern drifts, so train on recent rows, and do not "
+            "expect a longer history to help."
+        )
+    if finding.name != "mean" and finding.sizes[-1] < ROWS_PER_COLUMN * columns:
+        return tr(
+            "The table is wide: {rows:,} training rows for {columns:,} columns, counting one for "
+            "each category. Learning curves can still rise or drop sharply there, so they cannot "
+            "be extended.",
+            rows=round(finding.sizes[-1]),
+            columns=columns,
+        )
+    return ""
+
+
+def older_rows_hurt(finding: Finding) -> bool:
+    """Under time, say whether the recent half of the training rows clearly beats all of them."""
+    return clearly_below(finding.cv_on_half, finding.cv)
 
 
 def lowest(findings: Sequence[Finding]) -> Finding:
@@ -204,16 +224,55 @@ def lowest(findings: Sequence[Finding]) -> Finding:
     return min(findings, key=lambda finding: finding.cv)
 
 
-def recommended(findings: Sequence[Finding]) -> Finding:
-    """Return the simplest model within a standard error of the lowest that no other beats."""
+def recommend(findings: Sequence[Finding]) -> Finding:
+    """Return the model with the lowest error, or a simpler one that all but equals it.
+
+    The simpler one must lose by under 2%, and by less than the standard error of the paired
+    difference. The mean is kept until the best model beats it by more than luck could.
+    """
     best = lowest(findings)
-    close = (finding for finding in findings if finding.cv <= best.cv + best.cv.se)
-    return next(f for f in close if not any(other.beats(f) for other in findings))
+    mean = findings[0]
+    if not best.beats(mean) and not verdict.is_worthwhile(mean.verdict.gain):
+        return mean
+    for finding in findings:
+        lost = verdict.share_removed(finding.cv, best.cv)
+        if lost <= min(NEGLIGIBLE, lost.se):
+            return finding
+    return best
 
 
 def best_with_more_rows(findings: Sequence[Finding]) -> Finding:
     """Return the recommended model, or one whose last forecast is beyond that model's reach."""
-    choice = recommended(findings)
+    choice = recommend(findings)
     reach = choice.forecast[0].error * (1 - choice.forecast[-1].gain_high)
     rivals = [finding for finding in findings if finding.forecast[-1].error < reach]
     return min(rivals, key=lambda finding: finding.forecast[-1].error, default=choice)
+
+
+def compare(
+    data: Data,
+    folds: int,
+    rng: np.random.Generator,
+    own: Mapping[str, OnRows] | None = None,
+    wanted: Sequence[str] = (),
+) -> Comparison:
+    """Split, grow the curves, judge and forecast."""
+    curves = grow_curves(data, split(data, folds, rng), rng, own, wanted)
+    return Comparison(forecast(judge(curves), data), curves.notes)
+
+
+def quick_scores(
+    data: Data,
+    folds: int,
+    rng: np.random.Generator,
+    own: Mapping[str, OnRows] | None = None,
+    only: Sequence[str] | None = None,
+) -> list[Finding]:
+    """Score and judge the models on one cut at full size, with no curves and no forecast.
+
+    `only` names the ladder's models to try. The mean is always tried, and comes first.
+    """
+    rungs = ladder.rungs_for(data, only or ())
+    if only is not None:
+        rungs = [rung for rung in rungs if rung.name in ("mean", *only)]
+    return judge(train_and_score(data, _cut_once(data, folds, rng), [1], rungs, own or {}, rng))

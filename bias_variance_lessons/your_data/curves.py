@@ -1,0 +1,176 @@
+"""Train every model on growing shares of the same splits, and record what it misses."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bias_variance_lessons.errors import InputError
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.held_out import independent_units
+from bias_variance_lessons.numerics.ridge_path import some_rows
+from bias_variance_lessons.numerics.splitting import Rows, Split, labels_at
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data.classes import all_chances, misses_of, targets_of
+from bias_variance_lessons.your_data.ladder import Rung
+from bias_variance_lessons.your_data.own_models import OnRows, as_targets
+from bias_variance_lessons.your_data.training_set import Job, prepare
+
+SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each split's training rows
+MOST_SCORED = 10_000  # held-out rows whose misses are measured; every row is trained on
+SEEN_PER_SIZE = 5000  # training rows whose misses are measured, over all the splits
+CELLS_AT_ONCE = 2_000_000  # so many cells of training sets are prepared and fitted together
+FEWEST_TO_TRAIN = 8
+
+
+class Losses(NamedTuple):
+    """One kind of miss, for M models at S training sizes. It is nan where a model failed."""
+
+    train: Array  # (M, S) the mean over the training rows
+    held_out: Array  # (M, S, t) each scored row's mean over the splits that hold it out
+
+
+class Curves(NamedTuple):
+    """The learning curves of all the models, row by row."""
+
+    names: list[str]  # (M,)
+    sizes: Array  # (S,) the mean number of training rows
+    squared: Losses
+    wrong: Losses  # for classes: 1 where the likeliest class is not the row's own
+    named: Array  # (M, K) how many scored rows each model gives each class, at the last size
+    rows: Rows  # (t,) the scored rows
+    y: Array  # (t,) their y
+    units: Rows  # (t,) equal for rows whose misses are not independent
+    notes: list[str]  # what was left out, to save time
+
+
+class _Point(NamedTuple):
+    """One job, and its place on the curves."""
+
+    size: int  # an index into the shares
+    job: Job
+
+
+def train_and_score(
+    data: Data,
+    splits: Sequence[Split],
+    shares: Sequence[float],
+    rungs: Sequence[Rung],
+    own: Mapping[str, OnRows],
+    rng: np.random.Generator,
+) -> Curves:
+    """Fit the rungs and the `own` models to each share of each split's training rows."""
+    if np.mean([len(split.train) for split in splits]) < FEWEST_TO_TRAIN:
+        raise InputError("These groups or times leave too few rows to train on.")
+    tested = np.unique(np.concatenate([split.test for split in splits]))
+    scored = tested[some_rows(len(tested), MOST_SCORED)]
+    points = _plan(splits, shares, scored)
+
+    names = [*(rung.name for rung in rungs), *own]
+    curves = _blank_curves(data, names, len(shares), scored)
+    # Each model has its own random numbers, so that none depends on which others are tried.
+    seed = int(rng.integers(2**62))
+    for number, batch in enumerate(progress(_in_batches(points, data.x.shape[1]))):
+        jobs = [point.job for point in batch]
+        by_job = _ladder_predictions(data, jobs, rungs, [seed, number])
+        for point, predictions in zip(batch, by_job, strict=True):
+            may_fail = shares[point.size] < 1
+            for name, model in own.items():
+                predictions.append(_own_predictions(name, model, data, point.job, may_fail))
+            _record(curves, data, point, np.array(predictions), splits)
+    return curves
+
+
+def _plan(splits: Sequence[Split], shares: Sequence[float], scored: Rows) -> list[_Point]:
+    """List the jobs. A split's last training rows are a fair smaller set, or the most recent."""
+    points = []
+    for split in splits:
+        test = split.test[np.isin(split.test, scored)]
+        for size, share in enumerate(shares):
+            train = split.train[-max(2, round(share * len(split.train))) :]
+            seen = some_rows(len(train), max(SEEN_PER_SIZE // len(splits), 500))
+            points.append(_Point(size, Job(train, seen, test)))
+    return points
+
+
+def _in_batches(points: Sequence[_Point], columns: int) -> list[list[_Point]]:
+    batches: list[list[_Point]] = []
+    room = 0
+    for point in points:
+        cells = (len(point.job.train) + len(point.job.new)) * columns
+        if cells > room:
+            batches.append([])
+            room = CELLS_AT_ONCE
+        batches[-1].append(point)
+        room -= cells
+    return batches
+
+
+def _ladder_predictions(
+    data: Data, jobs: Sequence[Job], rungs: Sequence[Rung], seed: list[int]
+) -> list[list[Array]]:
+    """Return, for each job, each rung's predictions (m, K)."""
+    rng = np.random.default_rng(seed)
+    sets = [prepare(data, job, rng) for job in jobs]
+    by_job: list[list[Array]] = [[] for _ in jobs]
+    for rung in progress(rungs):
+        fits = rung.fit(sets, np.random.default_rng([*seed, 1]))
+        for predictions, fit in zip(by_job, fits, strict=True):
+            predictions.append(fit.predictions)
+    return by_job
+
+
+def _own_predictions(name: str, model: OnRows, data: Data, job: Job, may_fail: bool) -> Array:
+    """Return (m, K). A model of one's own may refuse the smaller training sets."""
+    try:
+        return as_targets(name, model(job.train, job.new), len(job.new), len(data.y_labels))
+    except InputError:
+        if not may_fail:
+            raise
+        return np.full(targets_of(data, job.new).shape, np.nan)
+
+
+def _blank_curves(data: Data, names: list[str], sizes: int, scored: Rows) -> Curves:
+    def no_losses() -> Losses:
+        return Losses(np.zeros((len(names), sizes)), np.zeros((len(names), sizes, len(scored))))
+
+    groups = labels_at(data.groups, scored)
+    time = labels_at(data.time, scored)
+    return Curves(
+        names=names,
+        sizes=np.zeros(sizes),
+        squared=no_losses(),
+        wrong=no_losses(),
+        named=np.zeros((len(names), len(data.y_labels))),
+        rows=scored,
+        y=data.y[scored],
+        units=independent_units(len(scored), groups, time),
+        notes=[],
+    )
+
+
+def _record(
+    curves: Curves, data: Data, point: _Point, predictions: Array, splits: Sequence[Split]
+) -> None:
+    """Add one job's predictions (M, m, K) to the means over the splits."""
+    job = point.job
+    seen = len(job.seen)
+    places = np.searchsorted(curves.rows, job.test)
+    times_tested = np.bincount(np.concatenate([split.test for split in splits]))[job.test]
+    failed = np.isnan(predictions).all(axis=(1, 2))
+
+    def add(losses: Losses, misses: Array) -> None:
+        misses[failed] = np.nan
+        losses.train[:, point.size] += misses[:, :seen].mean(axis=1) / len(splits)
+        losses.held_out[:, point.size, places] += misses[:, seen:] / times_tested
+
+    curves.sizes[point.size] += len(job.train) / len(splits)
+    add(curves.squared, misses_of(predictions, targets_of(data, job.new)))
+    if not data.y_labels:
+        return
+    likeliest = all_chances(predictions).argmax(axis=-1)
+    add(curves.wrong, 1.0 * (likeliest != data.y[job.new]))
+    if point.size == len(curves.sizes) - 1:
+        for named, classes in zip(curves.named, likeliest[:, seen:], strict=True):
+            named += np.bincount(classes, 1 / times_tested, len(named))

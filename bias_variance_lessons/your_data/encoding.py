@@ -1,0 +1,143 @@
+"""Turn a table's columns into plain numbers, learning how from the training rows alone.
+
+x is (n, d), with nan for a gap and a whole number for a category.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bias_variance_lessons.numerics.arguments import Array
+
+MOST_LEVELS = 200  # the most 0/1 columns that the categories get between them
+MOST_LEVEL_CELLS = 20_000_000  # on a very long table they get fewer, to bound the memory
+ROWS_PER_LABEL = 3  # whole numbers may be labels if they repeat this often, on average
+
+
+class Encoded(NamedTuple):
+    """Training rows and new rows, as the same columns of numbers."""
+
+    x: Array
+    x_new: Array
+    quantities: int  # so many columns come first, and the rest hold 0 or 1
+
+
+class Level(NamedTuple):
+    """One label of one column. A gap is a label too, with the code ∞."""
+
+    column: int
+    code: float
+
+
+def encode(
+    x: Array, x_new: Array, is_category: Sequence[bool], also_labels: Sequence[int] = ()
+) -> Encoded:
+    """Return x and x_new as plain numbers.
+
+    The quantities come first, in their own units, with x's median in each gap. Then comes a 0/1
+    column for each quantity that has gaps in x, and one for each category that x holds. The
+    quantities listed in `also_labels` are given as categories too.
+    """
+    quantities = np.flatnonzero(np.logical_not(is_category))
+    has_gaps = np.isnan(x).any(axis=0)[quantities]
+    needs_fill = has_gaps | np.isnan(x_new).any(axis=0)[quantities]
+    fills = np.zeros(len(quantities))
+    for i in np.flatnonzero(needs_fill):
+        fills[i] = _median(x[:, quantities[i]])
+    levels = _commonest_levels(x, [*np.flatnonzero(is_category), *also_labels])
+
+    def numbers(rows: Array) -> Array:
+        filled = rows[:, quantities]
+        is_gap = np.isnan(filled)
+        np.copyto(filled, fills, where=is_gap)
+        return np.hstack([filled, is_gap[:, has_gaps], _indicators(rows, levels)])
+
+    return Encoded(numbers(x), numbers(x_new), len(quantities))
+
+
+def _median(column: Array) -> float:
+    known = column[~np.isnan(column)]
+    return float(np.median(known)) if len(known) else 0.0
+
+
+def _codes(column: Array) -> Array:
+    return np.where(np.isnan(column), np.inf, column)
+
+
+def most_levels(rows: int) -> int:
+    """Return how many labels get a 0/1 column, with so many training rows."""
+    return min(MOST_LEVELS, MOST_LEVEL_CELLS // rows)
+
+
+def _commonest_levels(x: Array, columns: Sequence[int]) -> list[Level]:
+    """Return the labels that get a 0/1 column, in the order of their columns and codes."""
+    rows_with: dict[Level, int] = {}
+    for j in columns:
+        codes, counts = np.unique(_codes(x[:, j]), return_counts=True)
+        for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+            rows_with[Level(j, code)] = count
+    commonest_first = sorted(rows_with, key=lambda level: -rows_with[level])
+    return sorted(commonest_first[: most_levels(len(x))])
+
+
+def _indicators(rows: Array, levels: Sequence[Level]) -> NDArray[np.bool]:
+    codes = {j: _codes(rows[:, j]) for j in {level.column for level in levels}}
+    has_level = np.empty((len(levels), len(rows)), bool)
+    for i, level in enumerate(levels):
+        has_level[i] = codes[level.column] == level.code
+    return has_level.T
+
+
+def scale(encoded: Encoded) -> Encoded:
+    """Centre the columns, give the quantities equal spread, and make the total variance 1.
+
+    The 0/1 columns are not stretched, or a rare category would outweigh everything else. A column
+    that is constant in the training rows is left out.
+    """
+    varies = np.ptp(encoded.x, axis=0) > 0
+    if not varies.any():
+        return Encoded(np.zeros((len(encoded.x), 1)), np.zeros((len(encoded.x_new), 1)), 0)
+    quantities = int(varies[: encoded.quantities].sum())
+    x = encoded.x.compress(varies, axis=1)
+    centre = x.mean(axis=0)
+    x -= centre  # in place, as a large table's copies add up
+    spread = np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
+    unit = np.ones(len(spread))
+    unit[:quantities] = spread[:quantities]
+    unit *= np.linalg.norm(spread / unit)
+    x /= unit
+    return Encoded(x, (encoded.x_new[:, varies] - centre) / unit, quantities)
+
+
+def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
+    """Return the quantities that could be labels, such as postcodes or hours."""
+    is_whole = ~np.any(np.abs(x - np.rint(x)) > 0, axis=0)  # a gap does not count against it
+    found = []
+    for j in np.flatnonzero(is_whole & np.logical_not(is_category)):
+        if 3 <= len(np.unique(x[:, j])) <= len(x) / ROWS_PER_LABEL:
+            found.append(int(j))
+    return found
+
+
+def explains_as_labels(column: Array, residuals: Array) -> bool:
+    """Say whether rows that share a value of this column have like residuals (n, K), beyond chance.
+
+    It is the F test of the analysis of variance, at about three standard errors.
+    """
+    codes = np.unique(column, return_inverse=True)[1]
+    counts = np.bincount(codes)
+    between = 0.0
+    for residual in residuals.T:
+        between += np.sum(np.bincount(codes, residual) ** 2 / counts)
+    within = np.sum(residuals**2) - between
+    between_freedom = len(counts) - 1
+    within_freedom = len(column) - len(counts)
+    luck = np.sqrt(2 / between_freedom + 2 / within_freedom)  # the standard error of log F
+    return bool(between / between_freedom > np.exp(3 * luck) * within / within_freedom)
+
+
+def width(x: Array, is_category: Sequence[bool]) -> int:
+    """Return how many columns `encode` makes of x."""
+    return encode(x, x[:1], is_category).x.shape[1]
