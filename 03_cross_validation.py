@@ -1,266 +1,230 @@
 """With one data set and no truth, how do I choose?
 
 Real data comes once, without a target to compare with. Cross-validation reuses it: fit on most
-rows, test on the rest, and take turns. Run with --data FILE to choose a model for your own data.
+rows, score on the rest, and take turns. Run with --data FILE to choose a model for your own data.
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
-1. FOLDS = 392, one row each. How does the kfold column compare with loo?
-2. DEGREES = [3]. With nothing to choose from, does nested cross-validation still differ?
-3. SYNTHETIC_N = 400. Does the winner's score flatter it more, or less?
+1. Set FOLDS = 392, so that each fold is one row. Which two columns of demo 2 should now agree?
+2. Set DEGREES = [3], so that there is nothing to choose. Does nesting still matter in demo 3?
+3. Set SYNTHETIC_N = 400. Does the winner's own error in demo 3 flatter it more, or less?
 4. In five to ten lines, call resampling.cross_validate on 100 different shuffles of the rows. Count
    the degrees that its result's best() and simplest_close() choose. Which rule is steadier?
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from bias_variance_lessons.errors import Term
 from bias_variance_lessons.numerics.batching import progress
-from bias_variance_lessons.numerics.estimate import Estimate
 from bias_variance_lessons.numerics.lifting import Model
-from bias_variance_lessons.output.text import explain, heading, say
+from bias_variance_lessons.numerics.polynomials import plain_polynomials, ridge_on_powers
 from bias_variance_lessons.reading.datafile import Data
-from bias_variance_lessons.runner import checks
-from bias_variance_lessons.runner.lesson import Lesson, run
-from bias_variance_lessons.your_data import advice, remarks
-from bias_variance_lessons.your_data.advice import Study, plain_polynomials, scaled_ridge
-from bias_variance_lessons.your_data.selection import choose_on_made_up_data, mostly_below
-from bias_variance_lessons.your_data.suspects import suspect_rows
+from bias_variance_lessons.runner import Lesson, checks, run
+from bias_variance_lessons.your_data.holding_out import group_repeats
+from bias_variance_lessons.your_data.one_column import possible_degrees, refuse_unusable_rows
+from bias_variance_lessons.your_data.recommendation import recommend
+from bias_variance_lessons.your_data.wild_rows import wild_rows
 from datasets import Problem, sine_target
+from gen_tools import training_sets
 from linear_models import Array
-from plots import lesson_03 as plots
-from resampling import ERROR_CAP, CrossValidation, Split, average_folds, squared_misses
+from observations import lesson_03 as observations
+from observations.lesson_03_made_up import Winners, report_leakage, report_nesting
+from observations.lesson_03_recommendation import give_recommendation
+from resampling import Split, make_splits
 
 SEED = 0
 DATA = "data/auto_mpg.csv"  # or run with --data FILE
-DEGREES: Sequence[int] = range(1, 11)
-FOLDS = 10
-SPLITS = 200  # random half-and-half splits in demo 1
-RIDGE_DEGREE = 10
+DEGREES: Sequence[int] = range(1, 11)  # the polynomials to choose from
+FOLDS = 10  # how many parts cross-validation cuts the rows into
+SPLITS = 200  # how many single splits demo 1 tries
+RIDGE_DEGREE = 10  # demo 2 also chooses ridge's penalty λ, at this degree
 LAMBDAS = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10]
 
-TARGET = sine_target  # the made-up data of demos 3 and 4, where the truth is known
+# Demos 3 and 4 use made-up data, where the truth is known: y = TARGET(x) + noise.
+TARGET = sine_target
 NOISE_STD = 0.3
-SYNTHETIC_N = 30
-REPEATS = 500
-COPIES = 3  # how often demo 4 writes each row
+SYNTHETIC_N = 30  # rows in each made-up data set
+REPEATS = 500  # how many such data sets
+COPIES = 3  # how many times demo 4 writes each row
 
 
-def k_fold(models: Model, x: Array, y: Array, splits: list[Split]) -> CrossValidation:
-    """Return each model's error on rows that it never saw. This is the whole idea."""
+def make_folds(groups: NDArray[Any], folds: int, rng: Generator) -> list[Split]:
+    """Deal the rows into folds at random, and return a split for each: that fold against the rest.
+
+    `groups` has a label for each row. Rows with the same label go into the same fold.
+    """
+    labels = rng.permutation(np.unique(groups))
+    splits = []
+    for fold in np.array_split(labels, min(folds, len(labels))):
+        in_fold = np.isin(groups, fold)  # True or False for each row
+        splits.append(Split(train=~in_fold, test=in_fold))
+    return splits
+
+
+def cross_validate(models: Model, x: Array, y: Array, splits: list[Split]) -> Array:
+    """Return each model's squared miss on each held-out row. Their mean is its error.
+
+    x and y are (rows,), and the result is (models, rows). To treat many data sets at once, x and y
+    may also be (sets, rows), giving (models, sets, rows). x[..., train] picks rows from either.
+    """
     misses = []
-    for train, test in progress(splits):  # each fold takes its turn as the test rows
-        predictions = models(x[train], y[train], x[test])  # fit on the rest: (models, test)
-        misses.append(squared_misses(predictions, y[test]))
-    return average_folds(misses, y, splits)  # the mean miss, and how much it varies by fold
+    for train, test in progress(splits):  # a plain loop, which reports progress if it is slow
+        # Fit every model to the training rows, and predict the rows that it has not seen.
+        predictions = models(x[..., train], y[..., train], x[..., test])
+        misses.append((predictions - y[..., test]) ** 2)
+    return np.concatenate(misses, axis=-1)
 
 
-Shared = tuple[Data, Study, list[int]]  # the file, its rows, and the degrees that they allow
+def made_up_data(problem: Problem, repeats: int, rng: Generator) -> Iterator[tuple[Array, Array]]:
+    """Yield x and y, each (sets, rows): as many data sets at a time as fit in a little memory."""
+    x_test, _ = problem.test_points(max(DEGREES))
+    return training_sets(problem, repeats, rng, test_points=len(x_test))
 
 
-def introduce(lesson: Lesson) -> Shared:
+def choose_degree(problem: Problem, x: Array, y: Array, splits: list[Split]) -> Winners:
+    """In each made-up data set, (sets, rows), the lowest cross-validated error picks a winner."""
+    errors = cross_validate(plain_polynomials(DEGREES), x, y, splits).mean(axis=-1)
+    winner = errors.argmin(axis=0)  # for each set, a position in DEGREES
+    own_error = errors.min(axis=0)
+
+    # With real data we would stop here. But we know the target, so we can fit the winner to all
+    # the rows, and find its true error: its mean squared distance from the target, plus the noise.
+    x_test, weights = problem.test_points(max(DEGREES))  # where to test, and what each point counts
+    fits = plain_polynomials(DEGREES)(x, y, x_test)  # (degrees, sets, test points)
+    winners_fit = fits[winner, np.arange(len(x))]  # for each set, the fit of its own winner
+    true_error = (winners_fit - problem.f(x_test)) ** 2 @ weights + problem.noise
+    return Winners(np.take(DEGREES, winner), own_error, true_error)
+
+
+def nested_cross_validate(x: Array, y: Array, splits: list[Split], rng: Generator) -> Array:
+    """Cross-validate the recipe "choose a degree, then fit it". Return an error for each set."""
+    models = plain_polynomials(DEGREES)
+    misses = []
+    for train, test in progress(splits):  # the outer loop
+        x_train = x[:, train]
+        y_train = y[:, train]
+
+        # The inner loop: choose a degree by cross-validating within the training rows alone.
+        inner_splits = make_folds(np.arange(x_train.shape[1]), FOLDS, rng)
+        inner_errors = cross_validate(models, x_train, y_train, inner_splits).mean(axis=-1)
+        winner = inner_errors.argmin(axis=0)
+
+        # Only now look at the outer fold. It had no say in the choice, so it is a fair judge.
+        predictions = models(x_train, y_train, x[:, test])
+        winners_predictions = predictions[winner, np.arange(len(x))]
+        misses.append((winners_predictions - y[:, test]) ** 2)
+    return np.asarray(np.hstack(misses).mean(axis=-1))
+
+
+def split_data(data: Data, folds: int, rng: Generator) -> list[Split]:
+    """Cut a file's rows into folds, in the way that --group or --time asks for."""
+    if data.time is not None:  # never shuffle time: this helper predicts each fold from its past
+        return make_splits(len(data.y), folds, rng, data.groups, data.time)
+    if data.groups is not None:
+        return make_folds(data.groups, folds, rng)
+    return make_folds(np.arange(len(data.y)), folds, rng)  # each row is a group of its own
+
+
+def introduce(lesson: Lesson) -> Data:
+    """Read the data, which every demo below receives, and refuse what cannot be done."""
     work = REPEATS * SYNTHETIC_N * min(FOLDS, SYNTHETIC_N) ** 2
     checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
     checks.problem(Problem(TARGET, NOISE_STD, SYNTHETIC_N))
     data = lesson.read_data(DATA, fewest_rows=3, use_split=False)
     checks.workload("FOLDS × rows", min(FOLDS, len(data.y)) * len(data.y), 10**8)
-    remarks.refuse_constant_columns(data)
-    degrees = advice.possible_degrees(data.x, DEGREES)
-    study = Study.of(data.x, data.y, data.groups, data.time)
-    data.describe()
-    remarks.describe_splits(data, study.tied)
-    remarks.describe_degrees(data, DEGREES, degrees)
-    return data, study, degrees
+    data = group_repeats(data)  # demo 4 shows why copies of a row must stay together
+    refuse_unusable_rows(data, lesson.rng(0))
+    observations.introduction(data, DEGREES)
+    return data
 
 
-def demo_lottery(lesson: Lesson, shared: Shared) -> None:
-    _, study, degrees = shared
-    halves = study.halves(min(SPLITS, max(10, 2_000_000 // len(study.y))), lesson.rng(1))
-    model = plain_polynomials(degrees)
-    errors = np.array([k_fold(model, study.x, study.y, [split]).mean for split in halves])
-    wins = np.bincount(errors.argmin(axis=1), minlength=len(degrees)) / len(errors)
+def demo_one_split(lesson: Lesson, data: Data) -> None:
+    """Which degree wins a single split is largely luck."""
+    degrees = possible_degrees(data.x, DEGREES)  # degree k needs k + 1 different values of x
+    rng = lesson.rng(1)
+    if data.time is None:
+        count = min(SPLITS, max(10, 2_000_000 // len(data.y)))  # fewer for a large file
+        splits = [split_data(data, 2, rng)[0] for _ in range(count)]  # half against half
+    else:
+        splits = split_data(data, 10, rng)[:SPLITS]
 
-    heading("1. Choosing from one split")
-    explain(
-        "Split the rows in two, fit each degree to one part, and measure its mean squared error on "
-        "the other. Over {count} splits, wins is how often a degree beats the rest. Next "
-        "come its lowest, median and highest error.",
-        count=len(errors),
-    )
-    table = lesson.table(
-        "splits",
-        [
-            {
-                "degree": k,
-                "wins": share,
-                "lowest": e.min(),
-                "median": np.median(e),
-                "highest": e.max(),
-            }
-            for k, share, e in zip(degrees, wins, errors.T, strict=True)
-        ],
-    )
-    top = {"k": degrees[wins.argmax()], "share": wins.max(), "count": np.count_nonzero(wins)}
-    if wins.max() < 0.8:
-        say(
-            "One split is a lottery: {count} different degrees win, none more often than degree "
-            "{k} ({share:.0%}).",
-            **top,
-        )
-    elif np.ptp(errors, axis=1).all() and len(errors) >= 10:
-        say("Here one split would mostly do: degree {k} wins {share:.0%} of the time.", **top)
-    lesson.figure("03_splits", plots.splits, table, errors)
+    errors = []
+    for split in progress(splits):
+        misses = cross_validate(plain_polynomials(degrees), data.x, data.y, [split])
+        errors.append(misses.mean(axis=-1))
+    observations.one_split(lesson, data, degrees, np.array(errors))
 
 
-def demo_folds(lesson: Lesson, shared: Shared) -> None:
-    data, study, degrees = shared
-    x, y, splits = study.x, study.y, study.splits(FOLDS, lesson.rng(0))
-    cv = k_fold(plain_polynomials(degrees), x, y, splits)
-    train, loo = advice.training_errors(x, y, degrees), study.leave_one_out(degrees, lesson.rng(2))
+def demo_folds(lesson: Lesson, data: Data) -> None:
+    """Cross-validation holds out every row in turn. It can choose a degree, or a λ."""
+    degrees = possible_degrees(data.x, DEGREES)
+    splits = split_data(data, FOLDS, lesson.rng(0))
+    misses = cross_validate(plain_polynomials(degrees), data.x, data.y, splits)
+    by_degree = observations.degrees(lesson, data, splits, degrees, misses)
 
-    heading("2. Cross-validation")
-    explain(
-        "{how} ± is kfold's standard error, or how far chance may move it. best marks the lowest "
-        "kfold, and 1-SE the simplest model within one ± of that.",
-        how=remarks.how_folds_work(data, study.tied, len(splits)),
-    )
-    skipped = Estimate(np.nan, note=Term("With so many groups or times, it takes too many fits."))
-    table = lesson.table(
-        "degrees",
-        [
-            {"degree": k, "train": train[i]}
-            | scores(cv, i, loo=skipped if np.isnan(loo[i]) else loo[i])
-            for i, k in enumerate(degrees)
-        ],
-        digits={"train": 4, "kfold": 4, "loo": 7},
-    )
-    best, simple = degrees[cv.best()], degrees[cv.simplest_close()]
-    if simple < best:
-        say("Degree {k} ties with degree {best}, so prefer the simpler.", k=simple, best=best)
-    if len(degrees) > 1:
-        say("Training error never rises with the degree, so it cannot choose one.")
-    if cv.mean.max() >= ERROR_CAP / len(y):
-        say("Errors are capped at {cap}. Those near it are in truth larger still.", cap=ERROR_CAP)
-    lesson.figure("03_degrees", plots.degrees, table)
-    choose_lambda(lesson, study, splits, to_beat=cv.mean.min())
+    # The same folds can choose any other setting. A larger λ is simpler, so it goes first.
+    lambdas = sorted(LAMBDAS, reverse=True)
+    misses = cross_validate(ridge_on_powers(RIDGE_DEGREE, lambdas), data.x, data.y, splits)
+    observations.lambdas(lesson, data, splits, RIDGE_DEGREE, lambdas, misses, by_degree)
 
 
-def choose_lambda(lesson: Lesson, study: Study, splits: list[Split], to_beat: float) -> None:
-    lambdas = LAMBDAS[::-1]  # the strongest penalty gives the simplest model, so it goes first
-    cv = k_fold(scaled_ridge(RIDGE_DEGREE, lambdas), study.x, study.y, splits)
-    best, simple = cv.best(), cv.simplest_close()
-    say(
-        "The same folds can choose ridge's λ, where larger is simpler. At degree {k}, best is "
-        "λ = {best} (kfold {low:.4g}), and 1-SE is λ = {simple} ({close:.4g}).",
-        k=RIDGE_DEGREE,
-        best=lambdas[best],
-        low=cv.mean[best],
-        simple=lambdas[simple],
-        close=cv.mean[simple],
-    )
-    if cv.mean[best] + cv.se[best] < to_beat:
-        say("Ridge beats every plain polynomial here, by more than one ±.")
-    if cv.still_falling() and lambdas[best] > 0:
-        say("The error is still falling at an end of LAMBDAS, so look further.")
-    rows = [{"lambda": lam} | scores(cv, i) for i, lam in enumerate(lambdas)]
-    lesson.figure("03_lambdas", plots.lambdas, lesson.export("lambdas", rows), RIDGE_DEGREE)
-
-
-def scores(cv: CrossValidation, i: int, **more: float) -> dict[str, Any]:
-    chosen = {"best": cv.best(), "1-SE": cv.simplest_close()}
-    choice = ", ".join(name for name, index in chosen.items() if index == i)
-    return {"kfold": cv.mean[i], "kfold_se": cv.se[i], **more, "choice": choice}
-
-
-def demo_flattery(lesson: Lesson, shared: Shared) -> None:
+def demo_nesting(lesson: Lesson, data: Data) -> None:
+    """The error that picked the winner flatters it. Nested cross-validation does not."""
     problem = Problem(TARGET, NOISE_STD, SYNTHETIC_N)
-    found = choose_on_made_up_data(problem, DEGREES, FOLDS, REPEATS, lesson.rng(3), nested=True)
-    heading("3. Can the winner's score be trusted?")
-    explain(
-        "Make up {repeats} data sets of {n} rows, so that the true error is known. In each, the "
-        "lowest kfold picks the winner and is its score. The nested score picks anew for each "
-        "fold, without that fold's rows. too_low is how often a score is below the true error.",
-        repeats=REPEATS,
-        n=SYNTHETIC_N,
-    )
-    names = Term("winner's own score"), Term("nested score"), Term("true error")
-    _, nested, true = lesson.table(
-        "selection",
-        [
-            {"estimate": name, "median": np.median(score), "too_low": np.mean(score < found.true)}
-            for name, score in zip(names, (found.own, found.nested, found.true), strict=True)
-        ],
-    ).rows
-    if len(DEGREES) == 1:
-        say("With one degree there is no choice to flatter, and the two scores are the same.")
-    elif mostly_below(found.own, found.true) and mostly_below(found.own, found.nested):
-        say("The winner's score flatters it: the lowest of several is partly luck.")
-        if true["median"] < nested["median"] and nested["too_low"] > 0:
-            say(
-                "Nesting is on the safe side at the median, yet too low {share:.0%} of the time.",
-                share=nested["too_low"],
-            )
-    else:
-        say("Here the winner's score is not clearly below both of the others.")
+    rng = lesson.rng(6)
+    winners = []
+    nested_errors = []
+    for x, y in made_up_data(problem, REPEATS, lesson.rng(3)):
+        splits = make_folds(np.arange(SYNTHETIC_N), FOLDS, rng)
+        winners.append(choose_degree(problem, x, y, splits))
+        nested_errors.append(nested_cross_validate(x, y, splits, rng))
+    report_nesting(lesson, problem, DEGREES, FOLDS, winners, np.concatenate(nested_errors))
 
 
-def demo_leakage(lesson: Lesson, shared: Shared) -> None:
-    problem, repeats = Problem(TARGET, NOISE_STD, SYNTHETIC_N), min(REPEATS, 200)
-    leaky, sound = (
-        choose_on_made_up_data(problem, DEGREES, FOLDS, repeats, lesson.rng(4), COPIES, together)
-        for together in (False, True)
-    )
-    heading("4. Leakage")
-    explain(
-        "Copy each made-up row (COPIES = {copies}), as if one subject were measured again. Here "
-        "are the medians of the winner's degree, its score and its true error.",
-        copies=COPIES,
-    )
-    lesson.table(
-        "leakage",
-        [
-            {"folds": name, "degree": np.median(found.degree)}
-            | {"score": np.median(found.own), "true": np.median(found.true)}
-            for name, found in ((Term("rows shuffled"), leaky), (Term("copies together"), sound))
-        ],
-    )
-    if COPIES > 1 and mostly_below(leaky.own, sound.own) and mostly_below(leaky.own, leaky.true):
-        say(
-            "Shuffling leaks: a test row's copy is in training, so memory passes for skill. Use "
-            "--group COLUMN to keep related rows together, or --time COLUMN to test on the future."
-        )
-    else:
-        say("Here shuffling does not clearly flatter the score.")
+def demo_leakage(lesson: Lesson, data: Data) -> None:
+    """If a held-out row has a copy among the training rows, memory passes for skill."""
+    problem = Problem(TARGET, NOISE_STD, SYNTHETIC_N)
+    rng = lesson.rng(7)
+    original = np.repeat(np.arange(SYNTHETIC_N), COPIES)  # for 3 copies: 0, 0, 0, 1, 1, 1, …
+    shuffled = []
+    together = []
+    for x, y in made_up_data(problem, min(REPEATS, 200), lesson.rng(4)):
+        x_copied = x[:, original]
+        y_copied = y[:, original]
+
+        # The leak: treat every row as unrelated, so that copies land in different folds.
+        leaky_splits = make_folds(np.arange(len(original)), FOLDS, rng)
+        shuffled.append(choose_degree(problem, x_copied, y_copied, leaky_splits))
+
+        # The cure: make the copies of a row one group, so that they are held out together.
+        sound_splits = make_folds(original, FOLDS, rng)
+        together.append(choose_degree(problem, x_copied, y_copied, sound_splits))
+    report_leakage(lesson, problem, COPIES, shuffled, together)
 
 
-def demo_recommendation(lesson: Lesson, shared: Shared) -> None:
-    data, study, degrees = shared
-    suspects = suspect_rows(data.x, data.y)  # such as a code −999, which would decide the answer
-    studies = [study, study.without(suspects)] if len(suspects) else [study]
-    answers = [advice.advise(s, degrees, FOLDS, lesson.rng(0), data.x_is_date) for s in studies]
-    wrong_tool = advice.wrong_tool(studies[-1], degrees, lesson.rng(5))
+def demo_recommendation(lesson: Lesson, data: Data) -> None:
+    """Put it together for the file: choose a degree as demo 2 did, and fit it to all the rows."""
+    degrees = possible_degrees(data.x, DEGREES)
+    answers = [recommend(data, degrees, FOLDS, lesson.rng(0))]
 
-    heading("5. Recommendation for {file}", file=data.file)
-    remarks.recommend(data, answers, suspects, wrong_tool, degrees)
-    left_out = "", " ".join(map(str, data.lines[suspects]))
-    lesson.export(
-        "recommendation",
-        [
-            {"x": data.x_name, "y": data.y_name} | answer.columns() | {"without_lines": lines}
-            for answer, lines in zip(answers, left_out, strict=False)
-        ],
-    )
-    lesson.figure("03_fit", plots.fit, data, answers, suspects)
+    # A few wild rows, such as −999 for a missing value, can decide the answer. Then give both.
+    wild = wild_rows(data)
+    if len(wild) > 0:
+        other_rows = np.delete(np.arange(len(data.y)), wild)
+        tame_data = group_repeats(data.take(other_rows))
+        answers.append(recommend(tame_data, degrees, FOLDS, lesson.rng(0)))
+    give_recommendation(lesson, answers, wild, degrees)
 
 
 if __name__ == "__main__":
     run(
         globals(),
         introduce,
-        [demo_lottery, demo_folds, demo_flattery, demo_leakage, demo_recommendation],
+        [demo_one_split, demo_folds, demo_nesting, demo_leakage, demo_recommendation],
         FOLDS=checks.size,
         SPLITS=checks.whole(1, 10_000),
         RIDGE_DEGREE=checks.degree,

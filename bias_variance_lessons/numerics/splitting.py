@@ -19,8 +19,10 @@ Labels: TypeAlias = NDArray[Any] | None  # one group, time or class for each row
 
 
 class Split(NamedTuple):
-    train: Rows
-    test: Rows
+    """The rows to fit to, and the rows to score on. The helpers give and take row indices."""
+
+    train: NDArray[Any]
+    test: NDArray[Any]
 
 
 class Splits(list[Split]):

@@ -17,6 +17,7 @@ from bias_variance_lessons.numerics.polynomials import plain_polynomials
 from bias_variance_lessons.numerics.splitting import Labels, labels_at, make_splits
 from bias_variance_lessons.output import say
 from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data.holding_out import require_rows_to_test
 from bias_variance_lessons.your_data.wild_rows import has_long_tail
 
 FEWEST_ROWS = 20  # to see a pattern that polynomials miss
@@ -29,6 +30,13 @@ def refuse_constant_columns(data: Data) -> None:
     for name, column in ((data.x_name, data.x), (data.y_name, data.y)):
         if np.ptp(column) == 0:
             raise InputError("{column} is constant, so there is nothing to learn.", column=name)
+
+
+def refuse_unusable_rows(data: Data, rng: np.random.Generator) -> None:
+    """Refuse rows with nothing to learn, or with too few groups or times to hold any out."""
+    refuse_constant_columns(data)
+    splits = make_splits(len(data.y), 2, rng, data.groups, data.time)
+    require_rows_to_test(data, sum(len(split.test) for split in splits))
 
 
 def possible_degrees(x: Array, degrees: Sequence[int]) -> list[int]:

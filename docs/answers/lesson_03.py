@@ -4,16 +4,18 @@ from collections import Counter
 
 import numpy as np
 
-from bias_variance_lessons.your_data.advice import plain_polynomials
+from linear_models import polynomial
 from resampling import cross_validate, make_splits
 
 x, y = np.loadtxt("data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
-degrees, rng = range(1, 11), np.random.default_rng(0)
+degrees = range(1, 11)
+rng = np.random.default_rng(0)
+
 best: Counter[int] = Counter()
 simplest: Counter[int] = Counter()
 for _ in range(100):
-    cv = cross_validate(plain_polynomials(degrees), x, y, make_splits(len(y), 10, rng))
-    best[degrees[int(cv.best())]] += 1
-    simplest[degrees[int(cv.simplest_close())]] += 1
-print("best:", best.most_common())
-print("1-SE:", simplest.most_common())
+    cv = cross_validate(polynomial(degrees), x, y, make_splits(len(y), 10, rng))
+    best[degrees[cv.best()]] += 1
+    simplest[degrees[cv.simplest_close()]] += 1
+print("The lowest error chooses (degree, times):", best.most_common())
+print("The one-standard-error rule chooses:", simplest.most_common())
