@@ -4,121 +4,159 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING, NamedTuple
+from math import ceil
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from bias_variance_lessons.output import style
-from bias_variance_lessons.output.tables import Table
-from bias_variance_lessons.output.text import tr
+from bias_variance_lessons.numerics.lifting import as_family
+from bias_variance_lessons.output import style, tr
+from datasets import Problem
+from gen_tools import Measured, measure, training_sets
+from linear_models import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from datasets import Problem
-    from gen_tools import Measured
-    from linear_models import Array
+Rows = Sequence[Mapping[str, Any]]
+
+FITS_SHOWN = 25
+
+
+class Panel(NamedTuple):
+    """A model to draw. Fits that are too wild to average have no mean."""
+
+    title: str
+    model: Any
+    has_mean: bool = True
 
 
 class Fits(NamedTuple):
-    """One model: the first training set, its fits to the first few, and the average over all."""
+    """A model's fits to the first few training sets, and its averages over all of them."""
 
-    name: str
-    x: Array
-    y: Array
+    panel: Panel
     some: Array  # (sets, m), at measured.x
     measured: Measured
-    has_mean: bool
 
 
-def fits(figure: Figure, problem: Problem, refit: Callable[[], Sequence[Fits]]) -> None:
-    """Draw faint fits under their mean, and one training set with its own fit."""
-    grid, models = problem.grid(), refit()
-    limits = style.around(problem.f(grid), models[0].y)
+def refit(
+    problem: Problem, panels: Sequence[Panel], sets: int, rng: Callable[[], np.random.Generator]
+) -> list[Fits]:
+    """Fit a few models to the table's training sets again, and predict at enough x to draw."""
+    models = [panel.model for panel in panels]
+    measured = measure(problem, models, sets, rng())
+    x, y = next(training_sets(problem, min(sets, FITS_SHOWN), rng()))
+    some = as_family(models, keep_seeds=False)(x, y, measured[0].x)
+    return [Fits(*parts) for parts in zip(panels, some, measured, strict=True)]
+
+
+def fits(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]]) -> None:
+    """Draw faint fits under their mean and the target."""
+    models = refitted()
+    grid = problem.grid()
+    f = problem.f(grid)
+    sigma = problem.sigma(grid)
+    frame = style.around(f - 2 * sigma, f + 2 * sigma)
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
-        x, mean = model.measured.x, model.measured.mean_fit if model.has_mean else None
-        style.draw_fits(axes, x, model.some, mean, problem.f(x))
-        axes.plot(x, model.some[0], color=style.BLUE, linewidth=1.3)
-        style.draw_points(axes, model.x, model.y, markersize=4, label=tr("one set, and its fit"))
-        axes.set(title=model.name, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=limits)
+        x = model.measured.x
+        mean_fit = model.measured.mean_fit if model.panel.has_mean else None
+        style.draw_fits(axes, x, model.some, mean_fit, problem.f(x))
+        axes.set(title=model.panel.title, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=frame)
         axes.label_outer()
-    sets = len(models[0].measured.test_errors)
-    figure.suptitle(tr("Fits to {sets:,} training sets, of which a few are shown", sets=sets))
     style.legend_below(figure)
 
 
-def along_x(figure: Figure, problem: Problem, refit: Callable[[], Sequence[Fits]]) -> None:
+def along_x(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]]) -> None:
     """Draw where along x the bias² and the variance arise."""
-    grid, models = problem.grid(), refit()
+    models = refitted()
+    grid = problem.grid()
     x = models[0].measured.x
-    errors = [model.measured.bias2_along_x + model.measured.variance_along_x for model in models]
     noise = problem.sigma(x) ** 2
-    top = 3 * max(np.median(errors, axis=1).max(), np.median(noise)) or 1
+    typical = [np.median(noise)]
+    for model in models:
+        typical.append(np.median(model.measured.bias2_along_x + model.measured.variance_along_x))
+    top = 3 * max(typical) or 1
+
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
-        variance, sets = model.measured.variance_along_x, len(model.measured.test_errors)
-        steady = model.has_mean & (variance / sets < top / 100)  # elsewhere bias² is mostly luck
-        bias2 = np.where(steady, model.measured.bias2_along_x, np.nan)
-        axes.plot(x, bias2, color=style.BLUE, label=tr("bias²"))
-        axes.plot(x, variance, color=style.RED, label=tr("variance"))
-        axes.plot(x, noise, ":", color=style.GREY, label=tr("noise"))
-        axes.set(title=model.name, xlabel="x", ylabel=tr("squared error"), xlim=grid[[0, -1]])
-        axes.set_ylim(-0.02 * top, top)
+        variance = model.measured.variance_along_x
+        wobble = variance / len(model.measured.test_errors)  # of the mean fit
+        bias2 = np.where(wobble < top / 100, model.measured.bias2_along_x, np.nan)
+        axes.plot(x, bias2, color=style.BIAS, label=tr("bias²"))
+        axes.plot(x, variance, color=style.VARIANCE, label=tr("variance"))
+        axes.plot(x, noise, ":", color=style.NOISE, label=tr("noise σ²"))
+        axes.set(title=model.panel.title, xlabel="x", ylabel=tr("squared error"))
+        axes.set(xlim=grid[[0, -1]], ylim=(-0.02 * top, top))
         axes.label_outer()
-    figure.suptitle(tr("Where the error arises (bias² is left out where the fits are too wild)"))
     style.legend_below(figure)
 
 
-def degree(
-    figure: Figure, problem: Problem, true: Table, train: Array, mine: Mapping[str, float]
-) -> None:
-    """Draw the U of test error against the degree, with your own models as levels."""
+def degree(figure: Figure, rows: Rows, my_rows: Rows, noise: float) -> None:
+    """Draw the errors against the degree, with the sums of your own models as levels."""
     axes = figure.subplots()
-    axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("degree k"))
-    for (name, error), colour in zip(mine.items(), cycle([style.PURPLE, style.ORANGE, style.SKY])):
-        axes.axhline(error, linestyle="-.", linewidth=1.4, color=colour, label=name)
+    axes.set_xlabel(tr("degree k"))
     style.whole_x(axes)
-    _draw_u(axes, true["k"], true, train, problem.noise)
+    for row, colour in zip(my_rows, cycle(style.MODELS)):
+        axes.axhline(row["total"], linestyle="-.", linewidth=1.4, color=colour, label=row["model"])
+    labels = {"total": tr("sum"), "bias2": tr("bias²"), "variance": tr("variance")}
+    _draw_errors(axes, _column(rows, "k"), rows, labels, noise, _column(my_rows, "total"))
 
 
-def ridge(figure: Figure, problem: Problem, table: Table) -> None:
-    """Draw the U of test error against λ."""
+def ridge(figure: Figure, rows: Rows, noise: float) -> None:
+    """Draw the errors against λ."""
     axes = figure.subplots()
-    axes.set(title=tr("Training sets of {n} points", n=problem.n), xlabel=tr("penalty λ"))
-    style.log_x(axes, table["lambda"])
-    _draw_u(axes, table["lambda"], table, table["train"], problem.noise)
+    axes.set_xlabel(tr("penalty λ"))
+    lambdas = _column(rows, "lambda")
+    style.log_x(axes, lambdas)
+    labels = {
+        "total": tr("true test error"),
+        "bias2": tr("true bias²"),
+        "variance": tr("true variance"),
+    }
+    _draw_errors(axes, lambdas, rows, labels, noise, np.zeros(0))
 
 
-def excess_risk(figure: Figure, table: Table) -> None:
+def excess_risk(figure: Figure, rows: Rows) -> None:
     """Draw each degree's excess risk, falling towards its approximation error."""
     axes = figure.subplots()
-    for i, k in enumerate(np.unique(table["k"])):
-        rows, colour = table["k"] == k, style.PALETTE[i % len(style.PALETTE)]
-        axes.plot(table["n"][rows], table["excess"][rows], "o-", color=colour, label=f"k = {k}")
-        axes.plot(table["n"][rows], table["approximation"][rows], ":", color=colour)
-    drawable = table["excess"][np.isfinite(table["excess"]) & (table["excess"] > 0)]
+    for k, colour in zip(sorted({row["k"] for row in rows}), cycle(style.MODELS)):
+        own = [row for row in rows if row["k"] == k]
+        sizes = _column(own, "n")
+        axes.plot(sizes, _column(own, "excess"), "o-", color=colour, label=tr("degree {k}", k=k))
+        axes.plot(sizes, _column(own, "approximation"), ":", color=colour)
+    excess = _column(rows, "excess")
+    drawable = excess[np.isfinite(excess) & (excess > 0)]
     if drawable.size:
         axes.set(ylim=(drawable.min() / 3, drawable.max() * 3), yscale="log")
     axes.set(xscale="log", xlabel=tr("training points n"), ylabel=tr("excess risk"))
-    axes.set_title(tr("Excess risk, and the approximation error (dotted) where it is on the scale"))
     style.label_lines(axes)
     style.mark_off_scale(axes)
 
 
+def _column(rows: Rows, name: str) -> Array:
+    return np.array([row[name] for row in rows], dtype=float)
+
+
 def _panels(figure: Figure, count: int) -> list[Axes]:
-    return style.panels(figure, count, 1 if count <= 4 else -(-count // 3), sharey=True)
+    rows = 1 if count <= 4 else ceil(count / 3)
+    return style.panels(figure, count, rows, sharey=True)
 
 
-def _draw_u(axes: Axes, x: Array, true: Table, train: Array, noise: float) -> None:
-    levels = [float(np.max(line.get_ydata())) for line in axes.lines]
-    axes.plot(x, true["total"], "o-", color=style.BLACK, label=tr("true test error"), zorder=3)
-    axes.plot(x, true["variance"], "s-", color=style.RED, label=tr("true variance"), linewidth=1.4)
-    axes.plot(x, true["bias2"], "D-", color=style.BLUE, label=tr("true bias²"), linewidth=1.4)
-    axes.plot(x, train, "v--", color=style.GREEN, label=tr("training error"), linewidth=1.4)
-    axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
+def _draw_errors(
+    axes: Axes, x: Array, rows: Rows, labels: Mapping[str, str], noise: float, levels: Array
+) -> None:
+    total = _column(rows, "total")
+    train = _column(rows, "train")
+    thin: dict[str, Any] = {"linewidth": 1.4, "markersize": 5}
+    axes.plot(x, total, "o-", color=style.HELD_OUT, label=labels["total"], zorder=3)
+    for part, colour, marks in (("variance", style.VARIANCE, "s-"), ("bias2", style.BIAS, "D-")):
+        axes.plot(x, _column(rows, part), marks, color=colour, label=labels[part], **thin)
+    axes.plot(x, train, "v--", color=style.TRAIN, label=tr("training error"), **thin)
+    axes.axhline(noise, linestyle=":", color=style.NOISE, label=tr("noise σ²"))
+
     # Leave room for the simplest model, and let the wild ones run off the top.
-    lowest = np.fmin.reduce(true["total"])
-    top = 1.3 * max(train.max(), 2 * lowest if np.isfinite(lowest) else noise, *levels, 0) or 1
+    lowest = min(total[np.isfinite(total)], default=0)
+    top = 1.3 * max(train.max(), 2 * lowest, noise, *levels) or 1
     axes.set(ylabel=tr("mean squared error"), ylim=(-0.02 * top, top))
     style.label_lines(axes)
     style.mark_off_scale(axes)

@@ -28,7 +28,8 @@ class Decomposition(NamedTuple):
     variance: Estimate
     total: Estimate  # bias² + variance + noise
     each_total: Array  # (R,) each fit's own test error. Their mean is `total`.
-    mean_fit: Array  # (m,), like the next two
+    target: Array  # (m,), like the next three
+    mean_fit: Array
     bias2_along_x: Array
     variance_along_x: Array
 
@@ -114,6 +115,7 @@ class Tally:
             variance=_estimate(variance, total_strays - bias2_strays, variance, -wobble),
             total=_estimate(bias2 + variance + self._noise, total_strays, variance, 0),
             each_total=squared_misses + self._noise,
+            target=self._target,
             mean_fit=self._target + bias,
             bias2_along_x=bias2_along_x,
             variance_along_x=variance_along_x,
