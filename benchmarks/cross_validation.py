@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.model_selection import cross_val_score
 
-from bias_variance_lessons.your_data.advice import plain_polynomials
+from bias_variance_lessons.numerics.polynomials import leave_one_out, plain_polynomials
 from datasets import make_sine
 from linear_models import features
-from resampling import cross_validate, leave_one_out, make_splits
+from resampling import cross_validate, make_splits
 
 from .harness import HEADS, compare, table
 
@@ -22,7 +22,8 @@ def main(folder):
 
 def compare_at(n, rng):
     x, y = make_sine(n, rng)
-    powers, splits = features(x, max(DEGREES))[:, 1:], make_splits(n, 10, rng)
+    powers = features(x, max(DEGREES))[:, 1:]
+    splits = make_splits(n, 10, rng)
     scoring = {"cv": splits, "scoring": "neg_mean_squared_error"}
     compare(
         f"10-fold, degrees 1–10, {n:,} rows",

@@ -12,13 +12,23 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from bias_variance_lessons.your_data.advice import scaled_ridge
-from bias_variance_lessons.your_data.selection import choose_on_made_up_data
 from datasets import Problem, sine_target
+from gen_tools import training_sets
 from resampling import make_splits
 
 from . import running
-from .running import EDITS, ROOT, SHARED, Run, needs_shared, run_answer, write_xy
+from .running import (
+    EDITS,
+    ROOT,
+    SHARED,
+    Run,
+    needs_shared,
+    printed_tables,
+    run_answer,
+    shows,
+    shows_column,
+    write_xy,
+)
 
 X, Y = np.loadtxt(ROOT / "data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
 QUICK = {"REPEATS": 2, "SPLITS": 3}
@@ -27,7 +37,7 @@ rng = np.random.default_rng
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(3, figures=True)
+    return Run(3, "--tables", "markdown", figures=True)
 
 
 def on_columns(folder, columns, *options, figures=None):
@@ -62,8 +72,7 @@ def test_the_textbooks_leave_one_out_errors(default):
         "24.23151 19.24821 19.33498 19.42443 19.03321 18.97864 18.83305 18.96115 19.06863 19.49093"
     )
     assert [f"{value:.5f}" for value in default["degrees"]["loo"]] == printed.split()
-    assert all(value in default.text for value in printed.split())
-    default.assert_tidy()
+    assert "24.23" not in default.text
 
 
 def test_splits_match_a_loop():
@@ -79,10 +88,11 @@ def test_degrees_match_a_loop(default):
     table = default["degrees"]
     assert list(table) == ["degree", "train", "kfold", "kfold_se", "loo", "choice"]
     for k in range(1, 11):
-        row, folds = table.at(degree=k), [misses(X, Y, *split, k).mean() for split in auto_folds()]
+        row = table.at(degree=k)
+        by_row = np.concatenate([misses(X, Y, *split, k) for split in auto_folds()])
         assert row["train"] == pytest.approx(misses(X, Y, ..., ..., k).mean())
         assert row["kfold"] == pytest.approx(k_fold(X, Y, auto_folds(), k))
-        assert row["kfold_se"] == pytest.approx(np.std(folds, ddof=1) / 10**0.5, rel=0.02)
+        assert row["kfold_se"] == pytest.approx(np.std(by_row, ddof=1) / 392**0.5)
         assert row["choice"] == {2: "1-SE", 7: "best"}.get(k, "")
 
 
@@ -98,42 +108,66 @@ def test_lambdas_match_scikit_learn(default):
         assert row["choice"] == {0.1: "1-SE", 1e-5: "best"}.get(lam, "")
 
 
-@pytest.mark.parametrize(
-    ("x", "degree"),
-    [
-        (rng(0).lognormal(size=60_000), 6),
-        (rng(0).random(5), 12),
-        (np.tile([0.1, 0.7], 9), 4),
-        (np.full(4, 3.0), 2),
-        (rng(0).random(9), 0),
-    ],
-    ids=["several batches", "few rows", "constant powers", "constant x", "degree 0"],
-)
-def test_scaled_ridge_matches_scikit_learn(x, degree):
-    y, x_new = 1e6 + np.sin(x) + rng(1).normal(size=len(x)), x[:4]
-    u, lambdas = (x - x.mean())[:, None], [1e-7, 0.01, 10]
-    for lam, found in zip(lambdas, scaled_ridge(degree, lambdas)(x, y, x_new), strict=True):
-        steps = PolynomialFeatures(degree), StandardScaler(), Ridge(lam * len(x), solver="svd")
-        assert_allclose(found, make_pipeline(*steps).fit(u, y).predict(u[:4]), 0, 1e-6)
+def test_the_printed_tables_are_the_exports(default):
+    spread = {"lowest error": "lowest", "median error": "median", "highest error": "highest"}
+    default.assert_table_shows("splits", {"degree": "degree"} | spread)
+    cv = {"cross-validated error": "kfold"}
+    default.assert_table_shows("degrees", {"training error": "train", "leave-one-out": "loo"} | cv)
+    default.assert_table_shows("lambdas", {"λ": "lambda"} | cv)
+    default.assert_table_shows("selection", {"median": "median"})
+    winner = {"winning degree": "degree", "its own error": "score", "its true error": "true"}
+    default.assert_table_shows("leakage", {"folds": "folds"} | winner)
+
+    splits, degrees, _, selection, _ = printed_tables(default.out)
+    assert_allclose(np.array(splits["splits won"], float), 200 * default["splits"]["wins"])
+    assert degrees["cross-validated error"][0] == "24.2 ± 1.9"
+    assert [degrees[""][k - 1] for k in (2, 7)] == ["chosen", "lowest"]
+    too_low = default["selection"]["too_low"]
+    assert shows_column(selection["share below the true error"][:2], too_low[:2])
 
 
-def test_the_sentence_on_lambda_quotes_its_table(default):
-    low, close = (default["lambdas"].at(choice=mark)["kfold"] for mark in ("best", "1-SE"))
-    assert f"λ = 1e-5 (kfold {low:.4g}), and 1-SE is λ = 0.1 ({close:.4g})" in default.text
+def test_the_sentences_quote_their_tables(default):
+    wins = default["splits"]["wins"]
+    assert f"{np.count_nonzero(wins)} different degrees win" in default.text
+    assert f"degree 7, which wins most often, wins only {200 * wins[6]:.0f} of" in default.text
+    best = default["degrees"].at(choice="best")
+    assert f"up to {best['kfold'] + best['kfold_se']:.3g}. That is degree 2." in default.text
+    assert "lowest at λ = 1e-5, and the one-standard-error rule chooses λ = 0.1." in default.text
+    quoted = re.search(r"an error of (\S+), but its true error is (\S+)\. ", default.text).groups()
+    leak = default["leakage"]
+    assert shows_column(quoted, [leak["score"][0], leak["true"][0]])
+    assert shows(re.search(r"true error falls to (\S+)\. ", default.text)[1], leak["true"][1])
+
+
+@pytest.mark.parametrize("groups", [None, rng(0).integers(17, size=90) / 2])
+def test_the_scripts_folds_are_the_helpers(groups, default):
+    own = default.module.make_folds(np.arange(90) if groups is None else groups, 7, rng(1))
+    for masks, rows in zip(own, make_splits(90, 7, rng(1), groups), strict=True):
+        assert [set(np.flatnonzero(mask)) for mask in masks] == [set(side) for side in rows]
+
+
+def test_an_outer_fold_has_no_say_in_its_winner(default):
+    x, y = Problem(sine_target, 0.3, 30).draw(rng(0), 40)
+    [split, *_] = default.module.make_folds(np.arange(30), 30, rng(1))
+    errors = []
+    for label in (-50, 0, 50):  # if the prediction p stays, (p − label)² is a parabola
+        y[:, split.test] = label
+        errors.append(default.module.nested_cross_validate(x, y, [split], rng(2)))
+    assert_allclose(errors[0] - 2 * errors[1] + errors[2], 2 * 50**2)
 
 
 def test_the_recommendation_matches_a_loop(default):
     table = default["recommendation"]
     assert list(table)[:5] == ["x", "y", "rows", "degree", "miss"]
     row = table.at(x="horsepower", y="mpg", rows=392, degree=2)
-    assert len(table["x"]) == 1 and "miss mpg by about 4.38" in default.text
+    assert len(table["x"]) == 1 and "RMSE of 4.4 ± 0.2 on new rows" in default.text
     assert row["miss"] == pytest.approx(k_fold(X, Y, auto_folds(), 2) ** 0.5)
     assert row["nested_miss"] == pytest.approx(row["miss"])  # every fold chooses degree 2
     exported = eval(row["equation"][4:], {"u": (X - row["centre"]) / row["scale"]})
     fit = Polynomial.fit(X, Y, 2)(X)
     assert_allclose([*printed_fits(default, X), exported], [fit, fit], 0, 0.04)
     assert "about horsepower alone" in default.text
-    assert f"training rows it misses by {np.std(Y - fit):.3g}." in default.text
+    assert f"training rows, this fit has an RMSE of {np.std(Y - fit):.3g}." in default.text
 
 
 def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
@@ -144,7 +178,7 @@ def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
         alone = [(units != u, units == u) for u in np.unique(units)]
         return min((k_fold(x, y, alone, k), k) for k in degrees)
 
-    for x, y in zip(*Problem(sine_target, 0.3, n).draw(seed.spawn(2)[0], sets), strict=True):
+    for x, y in zip(*next(training_sets(Problem(sine_target, 0.3, n), sets, seed)), strict=True):
         x, y = x.repeat(copies), y.repeat(copies)
         units = np.arange(len(x)) // (copies if together else 1)
         own, k = choose(x, y, units)
@@ -175,34 +209,59 @@ def test_the_default_tells_its_story(default):
     assert own < true < nested
     leak = default["leakage"]
     assert leak["score"][0] < 0.09 < leak["score"][1] and leak["true"][0] > 1.5 * leak["true"][1]
-    for words in ("is a lottery", "Degree 2 ties with degree 7", "flatters it", "Shuffling leaks"):
+    for words in ("is a lottery", "own error flatters it", "removes the flattery", "leakage."):
         assert words in default.text
-    assert f"too low {default['selection']['too_low'][1]:.0%} of the time" in default.text
-    for alarm in ("Check line", "wrong tool", "held out together", "look further", "may do better"):
+    for alarm in (
+        "Check line",
+        "wrong tool",
+        "too alike",
+        "look further",
+        "may do better",
+        "agree.",
+    ):
         assert alarm not in default.text
 
 
 def test_the_figures_show_the_tables(default):
     degrees, lambdas = default["degrees"], default["lambdas"]
-    curves = {"training error": "train", "k-fold error": "kfold", "leave-one-out": "loo"}
+    curves = {"training error": "train", "cross-validated error": "kfold", "leave-one-out": "loo"}
     for label, column in curves.items():
         assert_allclose(default.line("03_degrees", label), [degrees["degree"], degrees[column]])
-    drawn = default.line("03_lambdas", "k-fold error")
+    drawn = default.line("03_lambdas", "cross-validated error")
     assert_allclose(drawn, [lambdas["lambda"][::-1], lambdas["kfold"][::-1]])
     best = degrees.at(choice="best")
-    assert_allclose(default.line("03_degrees", "best + one ±")[1], best["kfold"] + best["kfold_se"])
+    assert_allclose(
+        default.line("03_degrees", "lowest + standard error")[1], best["kfold"] + best["kfold_se"]
+    )
     band = default.figures["03_degrees"].axes[0].collections[0].get_paths()[0].vertices
     assert_allclose(np.ptp(band[band[:, 0] == 7, 1]), 2 * best["kfold_se"])
     for name, places in (("03_degrees", [7, 2]), ("03_lambdas", [1e-5, 0.1])):
         marks = {text.get_text(): text for text in default.figures[name].axes[0].texts}
-        assert [marks[mark].xy[0] for mark in ("best", "1-SE")] == places
+        assert [marks[mark].xy[0] for mark in ("lowest", "chosen")] == places
     left, right = default.figures["03_splits"].axes
-    assert_allclose([bar.get_height() for bar in right.patches], default["splits"]["wins"])
+    assert_allclose([bar.get_height() for bar in right.patches], 200 * default["splits"]["wins"])
     for curve, dot in zip(left.lines[::2], left.lines[1::2], strict=True):
         assert dot.get_xydata().tolist() == [min(curve.get_xydata().tolist(), key=lambda p: p[1])]
     grid, fit = default.line("03_fit", "fit")
     assert_allclose(fit, Polynomial.fit(X, Y, 2)(grid))
-    assert_allclose(default.line("03_fit", "data"), [X, Y])
+    assert_allclose(default.line("03_fit", "rows"), [X, Y])
+
+
+def bars(figure, label):
+    """Return where each bar with this label starts and stops, as a share of the rows."""
+    drawn = [bar for bar in figure.axes[0].collections if bar.get_label() == label]
+    ends = [np.concatenate([path.vertices[:, 0] for path in bar.get_paths()]) for bar in drawn]
+    return np.array([[x.min(), x.max()] for x in ends])
+
+
+def test_the_pictures_of_folds_hold_out_each_row_once(default):
+    edges = np.cumsum([0, 40, 40, *[39] * 8]) / 392
+    assert_allclose(bars(default.figures["03_folds"], "held-out fold").T, [edges[:-1], edges[1:]])
+    *inner, outer = 30 * bars(default.figures["03_nesting"], "held-out fold")
+    edges = np.cumsum([3] * 8 + [2] * 3)
+    assert_allclose(np.transpose(inner), [edges[:-1], edges[1:]])
+    assert_allclose(outer, [0, 3])
+    assert bars(default.figures["03_nesting"], "training rows").min() == pytest.approx(0.1)
 
 
 def test_a_demo_alone_prints_the_same_numbers(default):
@@ -210,11 +269,15 @@ def test_a_demo_alone_prints_the_same_numbers(default):
 
 
 def test_the_exercises_answers(default):
-    table = Run(3, "--demo", 2, FOLDS=392)["degrees"]
-    assert_allclose(table["kfold"], table["loo"])
-    own, nested, _ = Run(3, "--demo", 3, DEGREES=[3])["selection"]["median"]
-    assert own == pytest.approx(nested)
-    own, _, true = Run(3, "--demo", 3, SYNTHETIC_N=400, REPEATS=150)["selection"]["median"]
+    run = Run(3, "--demo", 2, FOLDS=392)
+    assert_allclose(run["degrees"]["kfold"], run["degrees"]["loo"])
+    assert "The two columns agree." in run.text
+    run = Run(3, "--demo", 3, DEGREES=[3])
+    own, nested, _ = run["selection"]["median"]
+    assert own == pytest.approx(nested) and "nesting changes nothing" in run.text
+    run = Run(3, "--demo", 3, SYNTHETIC_N=400)
+    assert "hardly flatters it" in run.text and "hardly" not in default.text
+    own, _, true = run["selection"]["median"]
     small = default["selection"]["median"]
     assert abs(1 - own / true) < 0.03 and 1 - small[0] / small[2] > 0.06
     with contextlib.chdir(ROOT):
@@ -275,7 +338,7 @@ def test_a_subjects_rows_are_held_out_together(named, tmp_path):
         k = 1 + np.argmax(mean <= (mean + se)[mean.argmin()])
         nested += list(misses(x, y, who != i, who == i, k))
     assert run["recommendation"]["nested_miss"][0] == pytest.approx(np.mean(nested) ** 0.5)
-    assert ("same who stay on one side" if named else "held out together") in run.text
+    assert ("same value of who" if named else "too alike") in run.text
 
 
 def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
@@ -286,8 +349,8 @@ def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
     between = run["recommendation"].at(x="month")
     forward = k_fold(x, y, onward, int(between["degree"])) ** 0.5
     assert between["forward_miss"] == pytest.approx(forward)
-    assert f"forward miss of {forward:.3g}" in run.text
-    assert "6 at a time" in run.text and "higher degrees" not in run.text
+    assert shows(re.search(r"6 at a time, it is (\S+)", run.text)[1], forward)
+    assert "higher degrees" not in run.text
     assert "from 2010-01-01 to 2019-12-01" in run.text
     origin, scale = re.search(r"days since (\S+)\) / (\S+)", run.out).groups()
     assert np.datetime64(origin).astype(float) == between["centre"]
@@ -295,14 +358,15 @@ def test_dates_give_the_forward_miss_and_print_and_plot_as_dates(tmp_path):
     assert "2014" in [tick.get_text() for tick in run.figures["03_fit"].axes[0].get_xticklabels()]
 
     timed = on_columns(tmp_path, {"month": dates, "sales": y}, "--time", "month")
-    assert "predict each from the past" in timed.text and "from the others" not in timed.text
+    assert "a fit to the rows before it" in timed.text and "fit to the others" not in timed.text
     ahead = timed["recommendation"].at(x="month")
     assert ahead["miss"] == pytest.approx(k_fold(x, y, onward, int(ahead["degree"])) ** 0.5)
     assert ahead["miss"] > 1.5 * between["miss"] and ahead["degree"] < between["degree"]
-    assert "degree {degree:.0f} is the choice, and misses by {miss:.3g}".format(**ahead) in run.text
+    quoted = re.search(r"ahead, the choice is degree (\d+), with an RMSE of (\S+)", run.text)
+    assert shows_column(quoted.groups(), [ahead["degree"], ahead["miss"]])
     steps = [(np.arange(i), [i]) for i in range(60, 120)]
     assert timed["degrees"].at(degree=2)["loo"] == pytest.approx(k_fold(x, y, steps, 2))
-    errors = [misses(x, y, *split, 1).mean() for split in make_splits(120, 3, rng(0), time=x)]
+    errors = [misses(x, y, *split, 1).mean() for split in onward[:3]]
     assert timed["splits"].at(degree=1)["highest"] == pytest.approx(max(errors))
 
 
@@ -334,9 +398,9 @@ def test_a_polynomial_is_called_the_wrong_tool(tmp_path):
     x, noise = rng(0).lognormal(0, 2, 300), rng(1).normal(0, 0.2, 300)
     text = on_columns(tmp_path, {"x": x, "y": np.log(x) + noise}).text
     assert "There is a pattern, but a polynomial in x is the wrong tool" in text
-    assert "no better than the mean" not in text and "other columns" not in text
+    assert "no better than always" not in text and "other columns" not in text
     assert "only two values" in on_columns(tmp_path, {"x": x, "y": 1 * (x > 1)}).text
-    assert "no better than the mean" in on_columns(tmp_path, {"x": np.log(x), "y": noise}).text
+    assert "no better than always" in on_columns(tmp_path, {"x": np.log(x), "y": noise}).text
 
 
 def test_it_says_when_the_settings_tried_are_too_few(tmp_path):
@@ -344,15 +408,30 @@ def test_it_says_when_the_settings_tried_are_too_few(tmp_path):
     path = write_xy(tmp_path, x, np.sin(9 * x) + rng(0).normal(0, 0.3, 200))
     low, enough = (Run(3, "--data", path, DEGREES=range(top), **QUICK) for top in (6, 20))
     assert "A degree above 5 may do better" in low.text and "may do better" not in enough.text
-    assert "Ridge beats" in Run(3, DEGREES=[1], **QUICK).text and "Ridge beats" not in enough.text
-    assert "look further" in Run(3, LAMBDAS=[1, 10], **QUICK).text
-    level = Run(3, LAMBDAS=[1e-5, 1e-4, 1], **QUICK)  # lowest at an end, but level there
-    assert level["lambdas"]["choice"][-1] == "best" and "look further" not in level.text
+    assert (
+        "ridge fit is clearly better" in Run(3, DEGREES=[1], **QUICK).text
+        and "ridge fit is clearly better" not in enough.text
+    )
+
+
+@pytest.mark.parametrize(
+    ("lambdas", "best", "look"),
+    [
+        ([1, 10], 1, True),
+        ([1e-5, 1e-4, 1], 1e-5, True),
+        ([0, 1e-5], 1e-5, True),
+        ([0, 1], 0, False),
+    ],
+)
+def test_it_says_to_look_further_when_the_best_lambda_is_at_an_end(lambdas, best, look):
+    run = Run(3, "--demo", 2, LAMBDAS=lambdas)
+    assert run["lambdas"]["lambda"][run["lambdas"]["kfold"].argmin()] == best
+    assert ("look further" in run.text) == look
 
 
 def test_degrees_that_the_data_cannot_support_are_left_out(tmp_path):
     run = on_columns(tmp_path, {"x": [1, 1, 2, 2], "y": [0, 2, 2, 4]})
-    assert list(run["degrees"]["degree"]) == [1] and "Only 2 distinct x exist" in run.text
+    assert list(run["degrees"]["degree"]) == [1] and "only 2 different values of x" in run.text
 
 
 @pytest.mark.parametrize(
@@ -371,24 +450,23 @@ def test_too_much_work_is_refused_at_once():
     Run(3, SYNTHETIC_N=100_000, FOLDS=100).assert_refused("the limit is")
 
 
+def test_a_single_group_is_refused(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("who,x,y\n" + "".join(f"a,{i},{i % 5}\n" for i in range(20)))
+    Run(3, "--data", path, "--group", "who").assert_refused("groups")
+
+
 def test_many_degrees_on_a_kinked_target_take_little_memory():
-    problem = Problem(lambda x: abs(x - 0.5), 0.3, 4)
+    edits = {"TARGET": "lambda x: abs(x - 0.5)", "SYNTHETIC_N": 4, "DEGREES": range(51)}
     tracemalloc.start()
-    found = choose_on_made_up_data(problem, range(51), 10, 2500, rng(0))
+    run = Run(3, "--demo", 3, REPEATS=800, FOLDS=2, **edits)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(found.true) == 2500 and peak < 50e6
-
-
-def test_a_long_run_reports_steady_progress(monkeypatch):
-    shares = []
-    monkeypatch.setattr("bias_variance_lessons.numerics.batching.on_progress", shares.append)
-    choose_on_made_up_data(Problem(sine_target, 0.3, 20_000), [1], 10, 1, rng(0), nested=True)
-    assert len(set(shares)) >= 100
+    assert "800 data sets" in run.text and peak < 50e6
 
 
 @pytest.mark.parametrize("seed", range(EDITS))
-def test_the_sentences_hold_after_random_edits(seed, tmp_path):
+def test_random_edit(seed, tmp_path):
     draw = rng(seed)
 
     def one(options):
@@ -408,7 +486,7 @@ def test_the_sentences_hold_after_random_edits(seed, tmp_path):
         "--seed",
         seed,
         *one([[], [], ["--time", "x"]]),
-        figures=True,
+        figures=seed % 4 == 0,
         DEGREES=[one([0, 1]), *some(running.DEGREES)],
         FOLDS=one([2, 5, 10]),
         LAMBDAS=some(running.LAMBDAS),
@@ -427,22 +505,22 @@ def test_the_sentences_hold_after_random_edits(seed, tmp_path):
     assert advised["degree"][0] == tied[0] and wins.sum() == pytest.approx(1)
     assert advised["miss"][0] ** 2 == pytest.approx(degrees.at(degree=tied[0])["kfold"])
     assert (np.diff(degrees["train"]) <= 1e-9 * y.var()).all()
-    if found := re.search(r"Degree (\d+) ties with degree (\d+)", run.text):
-        assert list(map(int, found.groups())) == [tied[0], degrees["degree"][lowest]]
-    if found := re.search(r"lottery: (\d+) different", run.text):
+    if found := re.search(r"lowest at degree (\d+), but .* That is degree (\d+)", run.text):
+        assert list(map(int, found.groups())) == [degrees["degree"][lowest], tied[0]]
+    if found := re.search(r"lottery\. (\d+) different", run.text):
         assert int(found[1]) == np.count_nonzero(wins) > 1
     if (advised["nested_miss"] > 1.2 * advised["miss"]).any():
         assert "may be lucky" in run.text
     if "may be lucky" in run.text:
         assert (advised["nested_miss"] > advised["miss"]).any()
-    if "Ridge beats" in run.text:
+    if "ridge fit is clearly better" in run.text:
         assert run["lambdas"]["kfold"].min() < degrees["kfold"].min()
     (own, nested, true), leak = run["selection"]["median"], run["leakage"]
-    if "flatters it" in run.text:
-        assert own < min(nested, true) and run["selection"]["too_low"][0] > 0.5
-    if "safe side" in run.text:
+    if "own error flatters it" in run.text:
+        assert own < true and run["selection"]["too_low"][0] > 0.5
+    if "on the high side" in run.text:
         assert nested > true
-    if "Shuffling leaks" in run.text:
+    if "This is called leakage" in run.text:
         assert leak["score"][0] < min(leak["true"][0], leak["score"][1])
     if (k := int(tied[0])) <= 7 and np.ptp(np.diff(x)) == 0:
         fit = Polynomial.fit(x, y, k)(x)

@@ -9,20 +9,27 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from bias_variance_lessons.numerics.estimate import clearly_below
+from bias_variance_lessons.numerics.held_out import (
+    curve_over_splits,
+    mean_over_rows,
+    misses_by_row,
+    model_scorer,
+    row_scorer,
+)
+from bias_variance_lessons.numerics.polynomials import leave_one_out, ridge_on_powers
 from datasets import make_sine
 from linear_models import features, polynomial, ridge
 from resampling import (
     CrossValidation,
     cross_validate,
     learning_curve,
-    leave_one_out,
     make_splits,
     nested_cross_validate,
     partition,
-    random_subsets,
-    ridge_learning_curve,
-    tied_groups,
 )
 
 DEGREES = [1, 3, 5]
@@ -119,7 +126,7 @@ def test_kfold_matches_a_loop(folds):
     for i, k in enumerate(DEGREES):
         misses = np.array([squared_misses(x, y, *split, k) for split in splits])
         assert cv.mean[i] == pytest.approx(misses.mean())
-        assert cv.se[i] == pytest.approx(misses.mean(axis=1).std(ddof=1) / folds**0.5)
+        assert cv.se[i] == pytest.approx(misses.std(ddof=1) / 24**0.5)
         assert_allclose(cv.misses[i], misses.ravel(), 1e-6)
 
 
@@ -171,8 +178,13 @@ def test_the_inner_folds_respect_groups_and_time_too(kind):
 
 
 def test_one_standard_error_rule():
-    cv = CrossValidation(np.array([9.0, 5.4, 6, 5]), np.array([9, 0.1, 0.1, 0.5]), None, None)
+    mean = np.array([9.0, 5.4, 6, 5])
+    se = np.array([9, 0.1, 0.1, 0.5])
+    misses = np.column_stack([mean - se, mean + se])
+    cv = CrossValidation(mean, misses, np.arange(2), np.arange(2))
+    assert_allclose(cv.se, se)
     assert (cv.best(), cv.simplest_close()) == (3, 1)
+    assert type(cv.best()) is type(cv.simplest_close()) is int
 
 
 @pytest.mark.parametrize("last", [0.5, 30, 1e4])
@@ -206,42 +218,148 @@ def test_curves_match_scikit_learn():
     shared = {"cv": [(np.arange(700), np.arange(700, 900))], "scoring": SCORING}
     found = model_selection.learning_curve(Ridge(2), Phi[:, 1:], y, train_sizes=sizes, **shared)
     sets = Phi[:700], y[:700], Phi[700:], y[700:]
-    assert_allclose(ridge_learning_curve(*sets, sizes, lambda m: 2 / m), -np.squeeze(found[1:]))
     assert_allclose(np.squeeze(learning_curve(Ridge(2), *sets, sizes)), -np.squeeze(found[1:]))
-
-    varied = {"param_name": "alpha", "param_range": [7, 70]}
-    found = model_selection.validation_curve(Ridge(), Phi[:, 1:], y, **varied, **shared)
-    ours = validation_curve(ridge(4, [0.01, 0.1]), x[:700], y[:700], x[700:], y[700:])
-    assert_allclose(ours, -np.squeeze(found))
-    fast = ridge_learning_curve(*sets, [700], lambda m: np.array([7, 70]) / m)
-    assert_allclose(np.squeeze(fast), ours)
 
 
 def test_a_stack_of_learning_curves_is_each_curve():
     (x, y), (x_val, y_val), sizes = make_sine((3, 40), rng(0)), make_sine(9, rng(1)), [1, 4, 40]
     stacked = np.array(learning_curve(ridge(2, 0.1), x, y, x_val, y_val, sizes))[:, 0]
-    fast = ridge_learning_curve(features(x, 2), y, features(x_val, 2), y_val, sizes, lambda m: 0.1)
-    assert_allclose(fast, stacked)
     alone = learning_curve(ridge(2, 0.1), x[1], y[1], x_val, y_val, sizes)
     assert_allclose(np.squeeze(alone), stacked[..., 1])
 
 
-def test_random_subsets_come_in_small_batches():
-    batches = list(random_subsets(7000, 6000, 21, rng(0)))
-    assert max(batch.size for batch in batches) <= 50_000
-    assert [len(set(subset)) for subset in np.vstack(batches)] == [6000] * 21
+def test_a_splitter_is_accepted_and_its_folds_give_the_standard_error():
+    x, y = make_sine(30, rng(0))
+    splitter = model_selection.KFold(3)
+    theirs = -model_selection.cross_val_score(
+        LinearRegression(), x[:, None], y, cv=splitter, scoring=SCORING
+    )
+    cv = cross_validate(polynomial(1), x, y, splitter)
+    assert_allclose([*cv.mean, *cv.se], [theirs.mean(), theirs.std(ddof=1) / 3**0.5])
+    nested = nested_cross_validate(polynomial([1]), x, y, splitter, rng(0))
+    assert nested.mean == pytest.approx(theirs.mean())
+    for wrong in (3, None, [], [([0], [30])], model_selection.GroupKFold(3)):
+        with pytest.raises(ValueError, match="splits must be"):
+            cross_validate(polynomial(1), x, y, wrong)
 
 
-@pytest.mark.parametrize("columns", [(), (3,)])
-def test_tied_rows_are_grouped_only_where_they_share_their_noise(columns):
-    alarms = 0
-    for seed in range(40):
-        draw = rng(seed)
-        x = np.repeat(draw.random((15, *columns)), 4, axis=0)
-        line, shared = 2 * x.reshape(60, -1).sum(axis=1), np.repeat(draw.normal(size=15), 4)
-        for y in (line + shared, line + shared + draw.normal(0, 0.2, 60)):
-            groups = tied_groups(x, y).reshape(15, 4)
-            assert len(set(groups[:, 0])) == 15 and not np.ptp(groups, axis=1).any()
-        alarms += tied_groups(x, line + draw.normal(size=60)) is not None
-        assert tied_groups(x, line) is None
-    assert alarms <= 2
+@pytest.mark.parametrize("seed", range(5))
+def test_each_class_is_spread_over_the_folds(seed):
+    classes = np.repeat(["common", "rare", "pair"], [178, 20, 2])
+    for groups, slack in ((None, 1), (np.arange(200) // 2, 2)):
+        for train, test in make_splits(200, 5, rng(seed), groups, classes=classes):
+            assert abs(np.sum(classes[test] == "rare") - 4) <= slack
+            assert abs(np.sum(classes[train[-80:]] == "rare") - 8) <= slack
+            if groups is None:
+                assert "pair" in classes[train]
+            else:
+                assert not set(groups[train]) & set(groups[test])
+    first, _ = partition(200, [1, 1], rng(seed), classes=classes)
+    assert abs(np.sum(classes[first] == "rare") - 10) <= 1
+
+
+def test_a_curve_trains_on_the_most_recent_rows_oldest_first():
+    time = rng(0).permutation(40)
+    seen = []
+
+    def spy(train, new):
+        seen.append(time[train].tolist())
+        return np.zeros(len(new))
+
+    curve_over_splits(row_scorer(spy, 40), make_splits(40, 2, rng(1), time=time), [3, 0.5])
+    assert seen == [[17, 18, 19], [27, 28, 29], list(range(10, 20)), list(range(15, 30))]
+
+
+@pytest.mark.parametrize("scored", [None, np.array([17, 2, 5, 20, 11, 8, 3, 22])])
+def test_the_curve_over_splits_matches_a_loop(scored):
+    x, y = make_sine(23, rng(0))
+    splits = make_splits(23, 2, rng(1)) + make_splits(23, 3, rng(2))
+    curve = curve_over_splits(model_scorer(polynomial([1, 2]), x, y), splits, [6, 1.0], scored)
+    rows = np.arange(23) if scored is None else scored
+    assert_allclose(curve.sizes, [6, 69 / 5])
+    for model, size in np.ndindex(2, 2):
+        sides = np.ma.masked_all((2, len(splits), 23))
+        for s, (train, test) in enumerate(splits):
+            train = train[-6:] if size == 0 else train
+            sides[0, s, train] = squared_misses(x, y, train, train, model + 1)
+            sides[1, s, test] = squared_misses(x, y, train, test, model + 1)
+        by_row = sides[..., rows].mean(axis=1).filled(np.nan)
+        by_split = sides[..., rows].mean(axis=2).filled(np.nan)
+        assert_allclose([curve.train[model, size], curve.held_out[model, size]], by_row)
+        assert_allclose(curve.train_by_split[model, size], by_split[0])
+        assert_allclose(curve.held_out_by_split[model, size], by_split[1])
+
+
+@pytest.mark.parametrize("model", [polynomial(3), ridge_on_powers(5, [0.1])])
+def test_spoiling_a_row_moves_no_other_miss_in_its_fold(model):
+    x, y = make_sine(30, rng(0))
+    splits = make_splits(30, 3, rng(1))
+    spoilt, *others = splits[0].test
+    before = misses_by_row(model_scorer(model, x, y), splits).held_out
+    x[spoilt] = 50
+    y[spoilt] = -999
+    after = misses_by_row(model_scorer(model, x, y), splits).held_out
+    assert_allclose(after[:, others], before[:, others])
+    assert after[0, spoilt] > 1000
+
+
+def test_the_standard_error_counts_groups_and_stretches_of_time_once():
+    values = rng(0).normal(size=10)
+    se = values.std(ddof=1) / 10**0.5
+    misses = values.repeat(6)
+    assert mean_over_rows(np.append(values, np.nan)).se == pytest.approx(se)
+    assert mean_over_rows(misses, groups=misses).se == pytest.approx(se)
+    order = rng(1).permutation(60)
+    assert mean_over_rows(misses[order], time=order).se == pytest.approx(se)
+    assert mean_over_rows(misses, groups=np.ones(60)).se == np.inf
+
+    def zero(x, y, x_new):
+        return 0 * x_new
+
+    cv = cross_validate(zero, misses, misses, make_splits(60, 3, rng(2), groups=misses))
+    assert cv.se[0] == pytest.approx(np.std(values**2, ddof=1) / 10**0.5)
+
+
+def test_the_standard_error_is_the_scatter_between_samples_of_groups():
+    errors = []
+    for draw in map(rng, range(300)):
+        groups = draw.integers(40, size=300)
+        x = draw.random(300)
+        y = x + draw.normal(size=40)[groups] + draw.normal(0, 0.3, 300)
+        errors += cross_validate(polynomial(1), x, y, make_splits(300, 5, draw, groups)).errors()
+    assert np.mean([e.se for e in errors]) == pytest.approx(np.std(errors), rel=0.15)
+
+
+def test_errors_on_the_same_rows_are_compared_in_pairs():
+    misses = rng(0).exponential(size=100)
+    better = mean_over_rows(misses)
+    assert clearly_below(better, mean_over_rows(misses + 0.05))
+    assert not clearly_below(better, mean_over_rows(misses[::-1] + 0.05))
+
+
+@pytest.mark.parametrize(
+    ("x", "degree"),
+    [
+        (rng(0).lognormal(size=60_000), 6),
+        (rng(0).random(5), 12),
+        (np.tile([0.1, 0.7], 9), 4),
+        (np.full(4, 3.0), 2),
+        (rng(0).random(9), 0),
+    ],
+    ids=["several batches", "few rows", "constant powers", "constant x", "degree 0"],
+)
+def test_ridge_on_powers_matches_scikit_learn(x, degree):
+    n = len(x)
+    y = 1e6 + np.sin(x) + rng(1).normal(size=n)
+    lambdas = np.array([1e-7, 0.01, 10])
+    centred = ridge_on_powers(degree, lambdas), x - x.mean(), lambdas * n
+    as_the_course = (
+        ridge_on_powers(degree, lambdas * n, False, 1, True),
+        x,
+        lambdas * n**2 / (n - 1),
+    )
+    for model, u, alphas in (centred, as_the_course):
+        for alpha, found in zip(alphas, model(x, y, x[:4]), strict=True):
+            steps = PolynomialFeatures(degree), StandardScaler(), Ridge(alpha, solver="svd")
+            theirs = make_pipeline(*steps).fit(u[:, None], y).predict(u[:4, None])
+            assert_allclose(found, theirs, 0, 1e-6)

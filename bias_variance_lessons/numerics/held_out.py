@@ -101,15 +101,15 @@ def misses_by_row(scorer: Scorer, splits: Sequence[Split], scored: Rows | None =
 
     both_sides = []
     for train, test in splits:
-        rows = np.append(train, test)
+        rows = np.append(test, train)
         both_sides.append(Split(train, rows[column[rows] >= 0]))
 
     trained = _Tally(len(scored))
     held = _Tally(len(scored))
     for (train, rows), misses in zip(both_sides, held_out_misses(scorer, both_sides), strict=True):
-        seen = np.count_nonzero(column[train] >= 0)
-        trained.add(column[rows[:seen]], misses[..., :seen])
-        held.add(column[rows[seen:]], misses[..., seen:])
+        unseen = len(rows) - np.count_nonzero(column[train] >= 0)
+        held.add(column[rows[:unseen]], misses[..., :unseen])
+        trained.add(column[rows[unseen:]], misses[..., unseen:])
     return Misses(trained.by_row(), held.by_row(), trained.by_split(), held.by_split())
 
 

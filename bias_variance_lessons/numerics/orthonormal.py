@@ -14,7 +14,8 @@ def orthonormal_polynomials(x: Array, x_new: Array, degree: int) -> Array:
     for years, timestamps and high degrees. A degree that the distinct x cannot support is 0.
     Shapes: x (..., n) and x_new (..., m) give (..., degree + 1, n + m), the values at x first.
     """
-    n, stack = x.shape[-1], x.shape[:-1]
+    n = x.shape[-1]
+    stack = x.shape[:-1]
     points = np.concatenate([x, np.broadcast_to(x_new, (*stack, x_new.shape[-1]))], axis=-1)
     points = (points - x.mean(axis=-1, keepdims=True))[..., None, :]
     steps = np.diff(np.sort(points[..., :n]))
@@ -28,7 +29,8 @@ def orthonormal_polynomials(x: Array, x_new: Array, degree: int) -> Array:
         for earlier in (basis[..., max(k - 2, 0) : k, :], basis[..., :k, :]):
             new -= (new[..., :n] @ earlier[..., :n].mT) @ earlier
         length = np.sqrt(np.vecdot(new[..., :n], new[..., :n]))[..., None]
-        np.divide(new, np.where(k < distinct, length, np.inf), out=basis[..., k : k + 1, :])
+        length = np.where(k < distinct, length, np.inf)  # which makes an unsupported degree 0
+        np.divide(new, length, out=basis[..., k : k + 1, :])
     return basis
 
 
@@ -38,13 +40,18 @@ def fit_degrees(x: Array, y: Array, x_new: Array, degrees: Sequence[int]) -> Arr
     In an orthonormal basis, degree k is the sum of the first k + 1 terms of one expansion.
     A degree that the distinct x cannot support falls back on the highest that they can.
     """
-    n, top = x.shape[-1], max(degrees)
+    n = x.shape[-1]
+    top = max(degrees)
     # Where training error is wanted, x_new ends with x, at which the basis is known exactly.
-    ends_with_x = np.array_equal(x_new[..., -n:], x)
-    basis = orthonormal_polynomials(x, x_new[..., :-n] if ends_with_x else x_new, top)
-    new = np.roll(basis, -n, axis=-1) if ends_with_x else basis[..., n:]
+    if np.array_equal(x_new[..., -n:], x):
+        basis = orthonormal_polynomials(x, x_new[..., :-n], top)
+        new = np.roll(basis, -n, axis=-1)
+    else:
+        basis = orthonormal_polynomials(x, x_new, top)
+        new = basis[..., n:]
     if not np.isfinite(new[..., -1, :]).all():  # one degree's overflow must not spoil the others
         new = np.nan_to_num(new, nan=np.finfo(float).max)
+
     mean = y.mean(axis=-1, keepdims=True)  # taken out first, so that a large offset loses nothing
     coefficients = (y - mean)[..., None, :] @ basis[..., :n].mT
     included = np.arange(top + 1) <= np.array(degrees)[:, None]  # (M, top + 1)

@@ -1,12 +1,15 @@
-"""The rules behind the advice, each on many data sets: with the fault, and without it."""
+"""The rules behind lesson 03's recommendation, each on many data sets."""
 
 import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
 
-from bias_variance_lessons.your_data.advice import Study, advise, equation, wrong_tool
-from bias_variance_lessons.your_data.suspects import suspect_rows
+from bias_variance_lessons.reading.datafile import Column, Data
+from bias_variance_lessons.your_data.equation import equation
+from bias_variance_lessons.your_data.holding_out import group_repeats
+from bias_variance_lessons.your_data.one_column import wrong_tool
+from bias_variance_lessons.your_data.recommendation import recommend
 
 DEGREES = list(range(1, 10))
 
@@ -15,9 +18,9 @@ def streams(count):
     return map(np.random.default_rng, range(count))
 
 
-def parabola(rng, n=60):
-    x = rng.uniform(1, 10, n)
-    return x, 0.3 * x**2 - x + 3 + rng.normal(0, 0.5, n)
+def advise(x, y, rng, time=None):
+    data = Data("", x, y, [Column("x", "number")], "y", np.arange(len(y)), time=time)
+    return recommend(group_repeats(data), DEGREES, 10, rng)
 
 
 @pytest.mark.parametrize(
@@ -28,11 +31,11 @@ def test_advice_on_repeated_rows_holds_for_new_inputs(inputs, readings, offset, 
     for rng in streams(200):
         x = rng.uniform(0, 10, inputs).repeat(readings)
         y = 2 * x + rng.normal(0, offset, inputs).repeat(readings) + rng.normal(0, scatter, len(x))
-        answer = advise(Study.of(x, y), DEGREES, 10, rng)
+        answer = advise(x, y, rng)
         grid = np.linspace(x.min(), x.max(), 200)
         true = np.sqrt(np.mean((answer.predict(grid) - 2 * grid) ** 2) + offset**2 + scatter**2)
         degrees.append(answer.degree)
-        ratios.append(answer.miss / true)
+        ratios.append(answer.error**0.5 / true)
     assert degrees.count(1) >= 150
     assert np.median(ratios) == pytest.approx(1, abs=0.15) and np.percentile(ratios, 10) > 0.5
 
@@ -41,44 +44,9 @@ def test_a_random_walk_is_harder_to_forecast_than_to_fill_in():
     x, found = np.arange(120.0), []
     for rng in streams(30):
         y = rng.normal(size=120).cumsum()
-        ahead, between = (advise(Study.of(x, y, time=t), DEGREES, 10, rng) for t in (x, None))
-        found.append([ahead.miss / between.miss, ahead.degree < between.degree])
+        ahead, between = (advise(x, y, rng, time=t) for t in (x, None))
+        found.append([(ahead.error / between.error) ** 0.5, ahead.degree < between.degree])
     assert np.median(found, axis=0)[0] > 1.8 and np.mean(found, axis=0)[1] >= 0.9
-
-
-@pytest.mark.parametrize("rounded", [False, True])
-@pytest.mark.parametrize(
-    ("column", "count", "spoil"),
-    [
-        (1, 1, lambda v: -999),
-        (1, 15, lambda v: -999),
-        (1, 1, lambda v: 10 * v),
-        (1, 3, lambda v: 10 * v),
-        (0, 2, lambda v: -999),
-        (0, 1, lambda v: 10 * v + 10),
-    ],
-)
-def test_spoilt_rows_are_found(column, count, spoil, rounded):
-    found = 0
-    for rng in streams(30):
-        data, rows = np.array(parabola(rng)), rng.choice(60, count, replace=False)
-        if rounded:
-            data[0] = data[0].round(0 if column else 1)
-        data[column, rows] = spoil(data[column, rows])
-        found += list(suspect_rows(*data)) == sorted(rows)
-    assert found >= 27
-
-
-def test_a_row_of_totals_is_found():
-    x, y = np.arange(1.0, 21), 2 * np.arange(1.0, 21) + np.random.default_rng(0).normal(size=20)
-    assert list(suspect_rows(np.append(x, x.mean()), np.append(y, y.sum()))) == [20]
-
-
-def test_an_odd_row_that_hardly_changes_the_answer_is_left_alone():
-    x, y = parabola(np.random.default_rng(0), 5000)
-    y[7] += 10
-    assert not len(suspect_rows(x, y))
-    assert list(suspect_rows(x[:100], y[:100])) == [7]
 
 
 @pytest.mark.parametrize(
@@ -94,24 +62,22 @@ def test_an_odd_row_that_hardly_changes_the_answer_is_left_alone():
     ],
 )
 def test_clean_data_seldom_raises_an_alarm(label):
-    alarms = np.zeros(3)
+    alarms = 0
     for rng in streams(45):
         x = rng.uniform(0, 10, rng.choice([20, 60, 200]))
-        study = Study.of(x, label(x, rng.normal(size=len(x))))
-        suspects, unsuited = suspect_rows(x, study.y), wrong_tool(study, DEGREES, rng)
-        alarms += [len(suspects) > 0, unsuited is not None, study.tied]
-    assert alarms.max() <= 2
+        alarms += wrong_tool(x, label(x, rng.normal(size=len(x))), DEGREES, rng) is not None
+    assert alarms <= 2
 
 
 def test_each_kind_of_wrong_tool_is_named():
     for rng in streams(10):
         x, noise = rng.lognormal(0, 2, 300), rng.normal(0, 0.2, 300)
-        found = wrong_tool(Study.of(x, np.log(x) + noise), DEGREES, rng)
-        assert found.reason == "skewed" and 0.18 < found.miss < 0.35
-        assert wrong_tool(Study.of(x, x + noise), DEGREES, rng) is None
+        found = wrong_tool(x, np.log(x) + noise, DEGREES, rng)
+        assert found.reason == "skewed" and 0.18 < found.rmse < 0.35
+        assert wrong_tool(x, x + noise, DEGREES, rng) is None
         x = rng.random(300)
-        assert wrong_tool(Study.of(x, np.sin(60 * x) + noise), DEGREES, rng).reason == "shape"
-        assert wrong_tool(Study.of(x, 1.0 * (noise > 0)), DEGREES, rng).reason == "classes"
+        assert wrong_tool(x, np.sin(60 * x) + noise, DEGREES, rng).reason == "shape"
+        assert wrong_tool(x, 1.0 * (noise > 0), DEGREES, rng).reason == "classes"
 
 
 @pytest.mark.parametrize("degree", [0, 1, 5, 20])
