@@ -10,4 +10,5 @@ class InputError(ValueError):
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(template.format(**values) if values else template)
-        self.template, self.values = template, values
+        self.template = template
+        self.values = values

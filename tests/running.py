@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 LESSONS = {int(path.name[:2]): path for path in sorted(ROOT.glob("[0-9][0-9]_*.py"))}
 EDITS = int(os.environ.get("EDITS", 8))  # random edits of each lesson
+EXERCISES_HEADING = re.compile(r"\n(?:Try this|动手试试)\n=+\n")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data is absent")
 
@@ -116,6 +117,7 @@ class Run:
     def __init__(self, number, *options, figures=None, **constants):
         self.number, self.edits, self.figures = number, constants, {}
         self.module = types.ModuleType("__main__")
+        self.module.__file__ = str(LESSONS[number])
         code = compile(ast.parse(edited(number, **constants)), str(LESSONS[number]), "exec")
         out, err, self.status = io.StringIO(), io.StringIO(), 0
         with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
@@ -133,7 +135,10 @@ class Run:
             except SystemExit as stop:
                 self.status = stop.code
             self.tables = {path.stem: read_csv(path) for path in Path(folder).glob("*.csv")}
-        self.out, self.err = out.getvalue().replace(folder, "DIR"), err.getvalue()
+        self.err = err.getvalue()
+        # The exercises are kept apart, so that their words never pass for an observation.
+        self.out, *ending = EXERCISES_HEADING.split(out.getvalue().replace(folder, "DIR"))
+        self.exercises = " ".join("".join(ending).split())
         self.text = " ".join(self.out.split())
 
     def _draw(self, drawings, *_):

@@ -6,16 +6,18 @@ Matplotlib is slow to import, so the files here name it only in annotations or i
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.text import tr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
@@ -36,12 +38,13 @@ MEAN_FIT = "#7F4F00"
 # For curves that differ by model or setting, and not by quantity. From Paul Tol's muted palette.
 MODELS = ("#332288", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733", "#AA4499", "#DDCC77")
 
+FONT_SIZE = 13  # the figures are sized for this, and make room for a larger one
 STYLE: dict[Any, Any] = {
     "figure.figsize": (9, 5.2),
     "figure.constrained_layout.use": True,
     "figure.constrained_layout.wspace": 0.05,
-    "font.size": 13,
-    "axes.titlesize": 14,
+    "font.size": FONT_SIZE,
+    "axes.titlesize": "medium",
     "axes.titlepad": 12,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -58,7 +61,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def panels(figure: Figure, count: int, rows: int = 1, **sharing: Any) -> list[Axes]:
     """Size the figure for `count` axes in so many rows, and return them."""
-    columns = -(-count // rows)
+    columns = ceil(count / rows)
     figure.set_size_inches(max(9, 1.5 + 3.8 * columns), 1.4 + 3.6 * rows)
     grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for spare in grid[count:]:
@@ -68,15 +71,17 @@ def panels(figure: Figure, count: int, rows: int = 1, **sharing: Any) -> list[Ax
 
 def around(*values: ArrayLike, margin: float = 0.25) -> tuple[float, float]:
     """Return limits that leave room around some values, so that a wild fit cannot flatten them."""
-    low, high = min(map(np.min, values)), max(map(np.max, values))
+    low = min(map(np.min, values))
+    high = max(map(np.max, values))
     room = margin * (high - low) or max(abs(high), 1)
     return float(low - room), float(high + room)
 
 
 def draw_points(axes: Axes, x: ArrayLike, y: ArrayLike, **look: Any) -> None:
     """Draw data points: smaller if there are many, and thinned if there are very many."""
-    x, y = np.asarray(x), np.asarray(y)
-    step = max(1, -(-len(x) // MOST_POINTS))
+    x = np.asarray(x)
+    y = np.asarray(y)
+    step = max(1, ceil(len(x) / MOST_POINTS))
     usual: dict[str, Any] = {"color": TRAIN, "marker": "o", "linestyle": "", "alpha": 0.8}
     usual["markersize"] = 6 if len(x) < 100 else 3
     axes.plot(x[::step], y[::step], **usual | look)
@@ -100,27 +105,53 @@ def legend_below(figure: Figure) -> None:
         handles, labels = axes.get_legend_handles_labels()
         found.update(zip(labels, handles, strict=True))
     place: Any = "outside lower center"
-    legend = figure.legend(found.values(), found, loc=place, ncols=min(len(found), 5))
-    for handle in legend.legend_handles:
-        if handle:
-            handle.set_alpha(1)
+    for rows in range(1, len(found) + 1):
+        legend = figure.legend(found.values(), found, loc=place, ncols=ceil(len(found) / rows))
+        for handle in legend.legend_handles:
+            if handle:
+                handle.set_alpha(1)
+        if rows == len(found) or legend.get_window_extent().width < 0.98 * figure.bbox.width:
+            return
+        legend.remove()
 
 
 def label_lines(axes: Axes, lines: Sequence[Line2D] | None = None) -> None:
     """Write each line's label at the right, level with its end. Set the limits first."""
-    lines = lines or [one for one in axes.lines if not str(one.get_label()).startswith("_child")]
-    lines = [line for line in lines if not np.isnan(np.asarray(line.get_ydata(), float)).all()]
-    (low, high), heights = sorted(axes.get_ylim()), []
-    for line in lines:
-        y = np.asarray(line.get_ydata(), dtype=float)
-        end = np.clip(y[~np.isnan(y)][-1], low, high)
-        heights.append((axes.transScale + axes.transLimits).transform((1, end))[1])
-    order, gap = np.argsort(heights), min(0.07, 1 / max(len(lines), 1))
-    ladder = gap * np.arange(len(lines))  # push the labels apart, and keep them beside the axes
-    spread = np.maximum.accumulate(np.array(heights)[order] - ladder).clip(0.02, 1 - ladder[-1:])
-    for i, height in zip(order, spread + ladder, strict=True):
-        label, colour = str(lines[i].get_label()), lines[i].get_color()
+    from matplotlib import rcParams
+
+    lines = lines or [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
+    lines = [line for line in lines if _values(line).size]
+    if not lines:
+        return
+    low, high = sorted(axes.get_ylim())
+    ends = [np.clip(_values(line)[-1], low, high) for line in lines]
+    heights = [_share_of_axes(axes, 1, end)[1] for end in ends]
+    line_height = 1.35 * rcParams["font.size"] / 72 * axes.figure.dpi / axes.bbox.height
+    for line, height in zip(lines, _spread(heights, line_height), strict=True):
+        label = str(line.get_label())
+        colour = line.get_color()
         axes.text(1.015, height, label, color=colour, va="center", transform=axes.transAxes)
+
+
+def _values(line: Line2D) -> NDArray[np.float64]:
+    y = np.asarray(line.get_ydata(), dtype=float)
+    return np.extract(~np.isnan(y), y)
+
+
+def _share_of_axes(axes: Axes, x: float, y: float) -> NDArray[np.float64]:
+    """Return how far across and how far up a point lies, each from 0 to 1."""
+    return np.asarray((axes.transScale + axes.transLimits).transform((x, y)))
+
+
+def _spread(heights: Sequence[float], gap: float) -> NDArray[np.float64]:
+    """Push heights at least `gap` apart, in their order, and keep them between 0 and 1."""
+    order = np.argsort(heights)
+    steps = min(gap, 1 / len(heights)) * np.arange(len(heights))
+    # Less the steps, heights that are far enough apart never fall from one to the next.
+    levels = np.maximum.accumulate(np.array(heights)[order] - steps)
+    spread = np.empty(len(heights))
+    spread[order] = levels.clip(0.02, 1 - steps[-1]) + steps
+    return spread
 
 
 def mark_off_scale(axes: Axes) -> None:
@@ -128,22 +159,32 @@ def mark_off_scale(axes: Axes) -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(low, high)
     highest: dict[float, float] = {}
-    for line in [line for line in axes.lines if line.get_marker() not in ("None", "")]:
-        x, y = (np.asarray(values, dtype=float) for values in line.get_data())
+    marked = [line for line in axes.lines if line.get_marker() not in ("None", "")]
+    for line in marked:
+        x = np.asarray(line.get_xdata(), dtype=float)
+        y = np.asarray(line.get_ydata(), dtype=float)
         look: dict[str, Any] = {"color": line.get_color(), "mfc": "white", "clip_on": False}
         on_top = y > [highest.get(place, high) for place in x]  # so the colour goes with the value
         for outside, edge, marker in ((y < low, low, "v"), (on_top, high, "^")):
             if outside.any():
                 axes.plot(x[outside], np.full(outside.sum(), edge), marker, **look)
-        for place, value in zip(x[on_top], y[on_top], strict=True):
-            highest[place] = value
+        highest.update(zip(x[on_top], y[on_top], strict=True))
+    _write_values(axes, highest, high)
+
+
+def _write_values(axes: Axes, values: dict[float, float], top: float) -> None:
+    """Write the values that lie far above the top, under their arrowheads, if there is room."""
+    from matplotlib import rcParams
+
     axes.get_xlim()  # settles any automatic limits
-    across = [(axes.transScale + axes.transLimits).transform((x, high))[0] for x in sorted(highest)]
-    have_room = (np.diff(across) > 0.5 / (axes.bbox.width / axes.figure.dpi)).all()  # half an inch
-    for place, value in highest.items():
-        if value == np.inf or (have_room and value > 1.5 * high):
-            below: dict[str, Any] = {"xytext": (0, -18), "textcoords": "offset points"}
-            axes.annotate(format_number(value, 2), (place, high), ha="center", size=11, **below)
+    size = rcParams["font.size"]
+    shares = [_share_of_axes(axes, x, top)[0] for x in sorted(values)]
+    points_apart = np.diff(shares) * axes.bbox.width * 72 / axes.figure.dpi
+    have_room = (points_apart > 2.8 * size).all()
+    below: dict[str, Any] = {"xytext": (0, -1.4 * size), "textcoords": "offset points"}
+    for x, value in values.items():
+        if value == np.inf or (have_room and value > 1.5 * top):
+            axes.annotate(format_number(value, 2), (x, top), ha="center", size="small", **below)
 
 
 def log_x(axes: Axes, values: ArrayLike) -> None:
@@ -173,24 +214,35 @@ def log_y(axes: Axes, values: ArrayLike) -> None:
 
 def whole_x(axes: Axes) -> None:
     """Tick the x axis at whole numbers only."""
+    from matplotlib import rcParams
     from matplotlib.ticker import MaxNLocator
 
-    axes.xaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    most = max(3, round(12 * FONT_SIZE / rcParams["font.size"]))
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+    axes.xaxis.set_major_locator(locator)
 
 
 def plain_log_ticks(figure: Figure) -> None:
     """Label log axes as 0.01 or 10⁻⁶, since the style turns off the slow maths typesetting."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if axis.get_scale() in ("log", "symlog"):
+                _tick_plainly(axis)
+
+
+def _tick_plainly(axis: Axis) -> None:
     from matplotlib import ticker
 
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        if axis.get_scale() in ("log", "symlog"):
-            low, high = sorted(axis.get_view_interval())
-            if isinstance(axis.get_major_locator(), ticker.LogLocator) and high < 100 * low:
-                few = ticker.MaxNLocator(5) if high < 4 * low else ticker.LogLocator(subs=(1, 2, 5))
-                axis.set_major_locator(few)
-            if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
-                axis.set_major_formatter(_log_label)
-            axis.set_minor_locator(ticker.NullLocator())
+    low, high = sorted(axis.get_view_interval())
+    if isinstance(axis.get_major_locator(), ticker.LogLocator):
+        # Powers of ten alone would give a short axis one tick, or none.
+        if high < 4 * low:
+            axis.set_major_locator(ticker.MaxNLocator(5))
+        elif high < 100 * low:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
+        axis.set_major_formatter(_log_label)
+    axis.set_minor_locator(ticker.NullLocator())
 
 
 def _log_label(value: float, _position: float) -> str:

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from bias_variance_lessons.errors import Term
 from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest
+from bias_variance_lessons.output.blocks import Column, Grid
 from bias_variance_lessons.output.digits import format_number, is_rough, keep_in_order
-from bias_variance_lessons.output.handouts import as_latex, as_markdown
-from bias_variance_lessons.output.text import MAX_WIDTH, as_text, display_width, emit, tr, wrap
+from bias_variance_lessons.output.text import as_text, one_line, present, tr
 
 Row: TypeAlias = Mapping[str, Any]
 Rows: TypeAlias = Sequence[Row]
 
 HEADS = {"lambda": "λ", "theta_norm": "‖θ‖"}
-STYLES = ("text", "markdown", "latex")
+NUMBER = re.compile(r"[-+~]?\d[\d,.]*(e-?\d+)?%?( ± .*)?")  # a number that came as text
 ROUGH = Term("A rough value: the sample is too small to be sure of even its first digit.")
 
 
@@ -47,24 +47,45 @@ def print_table(
     rows: Rows,
     show: Sequence[str] | Mapping[str, str] | None = None,
     digits: Mapping[str, int] | None = None,
-    style: str = "text",
 ) -> None:
-    """Print rows in columns, over a footnote for each value that is infinite, missing or rough.
+    """Show rows in columns, over a footnote for each value that is infinite, missing or rough.
 
     `show` picks the columns, and as a dict it also heads them. A column `…_se` is headed ±.
     """
+    present(as_grid(rows, show, digits))
+
+
+def as_grid(
+    rows: Rows,
+    show: Sequence[str] | Mapping[str, str] | None = None,
+    digits: Mapping[str, int] | None = None,
+) -> Grid:
+    """Return the table that `print_table` shows."""
+    columns = []
+    marks = {}
+    for name in _names(rows, show):
+        values = [row[name] for row in rows]
+        head = show[name] if isinstance(show, Mapping) else _head(str(name))
+        cells = _cells(values, str(name), (digits or {}).get(name))
+        columns.append(Column(one_line(as_text(head)), cells, any(map(_is_text, values))))
+        for value in values:
+            if _note(value):
+                marks[_note(value)] = _mark(value)
+    footnotes = [(mark, one_line(tr(note))) for note, mark in marks.items()]
+    return Grid(columns, footnotes)
+
+
+def _names(rows: Rows, show: Iterable[str] | None) -> list[str]:
+    """Return the columns to show, once every row is seen to have them."""
     are_rows = np.iterable(rows) and len(rows) and all(isinstance(row, Mapping) for row in rows)
     names = list(show or rows[0]) if are_rows else []
     if not names or any(name not in row for row in rows for name in names):
         raise ValueError("a table needs a list of one or more dicts, with the same keys in each")
-    heads = show if isinstance(show, Mapping) else {name: _head(str(name)) for name in names}
-    columns = [[heads[name], *_cells(rows, name, (digits or {}).get(name))] for name in names]
-    is_text = [any(isinstance(row[name], str) for row in rows) for name in names]
-    layout = {"text": _as_text, "markdown": as_markdown, "latex": as_latex}[style]
-    noted = (row[name] for row in rows for name in names if _note(row[name]))
-    marks = {_note(value): _mark(value) for value in noted}
-    footnotes = [wrap(tr(note), first=f"{mark:<4}") for note, mark in marks.items()]
-    emit("\n".join(["", layout(columns, is_text), *[""] * bool(footnotes), *footnotes, ""]))
+    return names
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value != "" and not NUMBER.fullmatch(value)
 
 
 def _note(value: Any) -> str:
@@ -75,52 +96,30 @@ def _note(value: Any) -> str:
 def _mark(value: float) -> str:
     """Return what a footnote is known by in the table."""
     text = format_number(value)
-    return text if not np.isfinite(value) else "~" if text.startswith("~") else "*"
+    if not np.isfinite(value):
+        return text
+    return "~" if text.startswith("~") else "*"
 
 
 def _head(name: str) -> str:
-    return "±" if name.endswith("_se") else HEADS.get(name, name).replace("bias2", "bias²")
+    if name.endswith("_se"):
+        return "±"
+    return HEADS.get(name, name).replace("bias2", "bias²")
 
 
-def _cells(rows: Rows, name: str, digits: int | None) -> list[str]:
-    is_se = str(name).endswith("_se")
-    keep_in_order([row[name] for row in rows])
-
-    def cell(value: object) -> str:
-        if value is None:
-            return ""
-        if not isinstance(value, float | np.floating):
-            return "".join(char if char.isprintable() else " " for char in as_text(value))
-        if is_se and np.isnan(value):  # a value that does not exist has no standard error either
-            return "-"
-        number = value if isinstance(value, float) else float(value)
-        return format_number(number, digits or 2 * is_se)
-
-    return [cell(row[name]) for row in rows]
+def _cells(values: list[Any], name: str, digits: int | None) -> list[str]:
+    keep_in_order(values)
+    if name.endswith("_se"):
+        # A value that does not exist has no standard error either.
+        return [_cell(value, digits or 2).replace("n/a", "-") for value in values]
+    return [_cell(value, digits) for value in values]
 
 
-def _as_text(columns: list[list[str]], is_text: list[bool]) -> str:
-    """Lay out the columns. Those that do not fit go into further blocks, which repeat the first."""
-    first, *others = map(_aligned, columns, is_text)
-    blocks = [[first]]
-    for column in others:
-        width = display_width("  ".join(cells[0] for cells in [*blocks[-1], column]))
-        if width > MAX_WIDTH and len(blocks[-1]) > 1:
-            blocks.append([first])
-        blocks[-1].append(column)
-    lines = (("  ".join(cells).rstrip() for cells in zip(*b, strict=True)) for b in blocks)
-    return "\n\n".join(map("\n".join, lines))
-
-
-def _aligned(column: list[str], is_text: bool) -> list[str]:
-    """Pad a head and its cells to one width: text to the left, numbers on the decimal point."""
-    head, *cells = column
-    if not is_text:
-        wholes = [len(re.split("[.e]", cell)[0]) for cell in cells]
-        cells = [" " * (max(wholes) - w) + cell for w, cell in zip(wholes, cells, strict=True)]
-        longest = max(map(len, cells))
-        width = max(longest, display_width(head))
-        cells = [cell.ljust(longest).rjust(width) for cell in cells]
-        head = " " * max(min(max(wholes) - 1, width - display_width(head)), 0) + head
-    width = max(map(display_width, [head, *cells]))
-    return [cell + " " * (width - display_width(cell)) for cell in [head, *cells]]
+def _cell(value: object, digits: int | None) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):  # as it is, since an Estimate knows its digits
+        return format_number(value, digits)
+    if isinstance(value, np.floating):
+        return format_number(float(value), digits)
+    return one_line(as_text(value))

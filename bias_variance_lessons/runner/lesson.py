@@ -1,49 +1,46 @@
-"""One run of a lesson: its options, constants, random streams, tables and figures."""
+"""What a demo is handed: the run's options, random streams, data, tables and figures."""
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bias_variance_lessons.errors import InputError
-from bias_variance_lessons.numerics import batching
-from bias_variance_lessons.output.saving import is_replaceable, write_csv
+from bias_variance_lessons.output.blocks import Block, Drawing, Observation, Picture
+from bias_variance_lessons.output.docstring import question_of
 from bias_variance_lessons.output.tables import Rows, Table, print_table
-from bias_variance_lessons.output.text import (
-    emit,
-    explain,
-    heading,
-    join,
-    report,
-    say,
-    show_observations,
-    show_progress,
-    tr,
-    use_utf8,
-)
+from bias_variance_lessons.output.terminal import Terminal
+from bias_variance_lessons.output.text import one_line, present, say, tr
 from bias_variance_lessons.runner import checks
-from bias_variance_lessons.runner.command import ROOT
-from bias_variance_lessons.runner.options import command_line, parse_options, parse_setting
+from bias_variance_lessons.runner.folders import ROOT
+from bias_variance_lessons.runner.options import parse_options, parse_setting
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from bias_variance_lessons.reading.datafile import Data
-
-Shared = TypeVar("Shared")
 
 
 class Lesson:
-    def __init__(self, options: argparse.Namespace, seed: int) -> None:
-        self.options, self.seed = options, seed
-        self._tables: dict[str, Rows] = {}
-        self._figures: dict[str, Callable[[Figure], object]] = {}
-        self._data_path: Path | None = None
+    """One run of a lesson."""
+
+    def __init__(
+        self,
+        options: argparse.Namespace,
+        seed: int,
+        folder: Path = ROOT,
+        show: Callable[[Block], None] | None = None,
+    ) -> None:
+        self.options = options
+        self.seed = seed
+        self.folder = folder  # the script's
+        self.settings: dict[str, object] = {}  # the constants that the options changed
+        self.said: list[Block] = []
+        self.exports: dict[str, Rows] = {}
+        self.drawings: dict[str, Drawing] = {}
+        self.data_path: Path | None = None
+        self._show = show or Terminal(getattr(options, "tables", "text"))
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a random stream of its own, so that editing one demo leaves the others alone."""
@@ -52,13 +49,13 @@ class Lesson:
     def read_data(
         self, default: str, fewest_rows: int, use_split: bool = True, several: bool = False
     ) -> Data:
-        """Read the file of --data, or else `default`, a path from the lesson's folder."""
+        """Read the file of --data, or else `default`, a path from the script's folder."""
         from bias_variance_lessons.reading.datafile import read_data
 
         options = self.options
-        self._data_path = options.data or ROOT / Path(default).expanduser()
+        self.data_path = options.data or self._find(Path(default).expanduser())
         data = read_data(
-            self._data_path,
+            self.data_path,
             options.x,
             options.y,
             options.encoding,
@@ -72,6 +69,12 @@ class Lesson:
         data.require_rows(fewest_rows)
         return data
 
+    def _find(self, path: Path) -> Path:
+        """Look beside the script. One that was moved away still finds the lessons' own data."""
+        if (ROOT / path).exists() and not (self.folder / path).exists():
+            return ROOT / path
+        return self.folder / path
+
     def table(
         self,
         name: str,
@@ -79,7 +82,7 @@ class Lesson:
         show: Sequence[str] | Mapping[str, str] | None = None,
         digits: Mapping[str, int] | None = None,
     ) -> Table:
-        """Print the columns in `show`, and export them all."""
+        """Show the columns in `show`, and export them all."""
         self.show(rows, show, digits)
         return self.export(name, rows)
 
@@ -89,13 +92,13 @@ class Lesson:
         show: Sequence[str] | Mapping[str, str] | None = None,
         digits: Mapping[str, int] | None = None,
     ) -> Table:
-        """Print a table, in the style of --tables, and do not export it."""
-        print_table(rows, show, digits, self.options.tables)
+        """Show a table, and do not export it."""
+        print_table(rows, show, digits)
         return Table(rows)
 
     def export(self, name: str, rows: Rows) -> Table:
         """Keep a table for --csv."""
-        self._tables[name] = rows
+        self.exports[name] = rows
         return Table(rows)
 
     def figure(
@@ -113,81 +116,50 @@ class Lesson:
         """
         if self.options.no_figures:
             return
-        self._figures[name] = lambda figure: draw(figure, *args)
-        file = f"{name}.{self.options.format}"
-        explain("Figure {file}. {caption}", file=file, caption=caption)
+        self.drawings[name] = lambda figure: draw(figure, *args)
+        label = tr("Figure {file}.", file=f"{name}.{self.options.format}")
+        present(Picture(name, self.drawings[name], label, one_line(caption)))
         if notice:
             say(notice)
 
-    def finish(self) -> None:
-        options = self.options
-        kept = self._save_tables(options.csv) if options.csv else []
-        if self._figures and not options.no_figures:
-            from bias_variance_lessons.output.figures import save_figures
-
-            save_figures(self._figures, options.figures, options.format, options.show)
-        if kept:
-            raise InputError(
-                "--csv did not overwrite {files}: not an earlier export. Choose another folder.",
-                files=join(kept),
-            )
-        explain("Now try the exercises at the top of the script: edit a constant, and run again.")
-
-    def _save_tables(self, folder: Path) -> list[Path]:
-        """Save the tables, and return the user's own files that stood in the way of any."""
-        kept = []
-        for name, rows in self._tables.items():
-            path = folder / f"{name}.csv"
-            is_data = self._data_path and path.exists() and path.samefile(self._data_path)
-            if is_data or not is_replaceable(path, rows):
-                kept.append(path)
-            else:
-                write_csv(path, rows)
-        emit("\n" + tr("Tables saved in {path}", path=folder.resolve()))
-        return kept
+    def hear(self, block: Block) -> None:
+        """Show a block and keep it for --save, unless --questions leaves it out."""
+        if isinstance(block, Observation) and getattr(self.options, "questions", False):
+            return
+        self.said.append(block)
+        self._show(block)
 
 
-@contextmanager
-def started(script: dict[str, Any], demos: int, **own: checks.Check) -> Iterator[Lesson]:
-    """Read the options, then set and check a script's constants. Mistakes end in one line."""
-    use_utf8()
-    batching.on_progress = show_progress
-    try:
-        options = parse_options(command_line(), question_of(script["__doc__"]), demos, script)
-        rules = {name: rule for name, rule in (checks.USUAL | own).items() if name in script}
-        script.update(parse_setting(setting, rules) for setting in options.set)
-        if options.seed is not None:
-            script["SEED"] = rules["SEED"]("--seed", options.seed)
-        if "GOAL" in script and options.goal is not None:
-            script["GOAL"] = rules["GOAL"]("--goal", options.goal)
-        show_observations(not (demos and options.questions))
-        script.update({name: check(name, script[name]) for name, check in rules.items()})
-        yield Lesson(options, script["SEED"])
-    except (InputError, OSError, KeyboardInterrupt) as error:
-        raise SystemExit(report(error)) from None
-    finally:
-        batching.on_progress = None
-        show_observations(True)
-
-
-def run(
+def prepare(
     script: dict[str, Any],
-    introduce: Callable[[Lesson], Shared],
-    demos: Sequence[Callable[[Lesson, Shared], object]],
-    **own: checks.Check,
-) -> None:
-    """Run a lesson, given its globals, and checks for the constants that `checks.USUAL` lacks.
+    arguments: Sequence[str],
+    demos: int,
+    own: Mapping[str, checks.Check],
+    show: Callable[[Block], None] | None = None,
+) -> Lesson:
+    """Read the options, and then set and check the constants among a script's globals."""
+    options = parse_options(arguments, question_of(script.get("__doc__")), demos, script)
+    rules = {name: rule for name, rule in {**checks.USUAL, **own}.items() if name in script}
 
-    What `introduce` returns goes to every demo, so each can also run alone.
-    """
-    with started(script, len(demos), **own) as lesson:
-        heading(question_of(script["__doc__"]))
-        shared = introduce(lesson)
-        for number, demo in enumerate(demos, start=1):
-            if lesson.options.demo in (None, number):
-                demo(lesson, shared)
-        lesson.finish()
+    settings = dict(parse_setting(setting, rules) for setting in options.set)
+    if options.seed is not None:
+        settings["SEED"] = rules["SEED"]("--seed", options.seed)
+    if "GOAL" in script and options.goal is not None:
+        settings["GOAL"] = rules["GOAL"]("--goal", options.goal)
+    script.update(settings)
+    for name, check in rules.items():
+        script[name] = check(name, script[name])
+
+    # A notebook has no file, and runs in its own folder.
+    folder = Path(script["__file__"]).resolve().parent if "__file__" in script else Path.cwd()
+    lesson = Lesson(options, script["SEED"], folder, show)
+    lesson.settings = settings
+    return lesson
 
 
-def question_of(docstring: str | None) -> str:
-    return (docstring or "?").strip().splitlines()[0]
+def __getattr__(name: str) -> Any:
+    if name not in ("run", "started"):
+        raise AttributeError(name)
+    from bias_variance_lessons.runner import running
+
+    return getattr(running, name)

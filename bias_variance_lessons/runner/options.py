@@ -2,16 +2,18 @@
 
 import argparse
 import ast
-import sys
 from collections.abc import Collection, Sequence
 from math import inf
 from pathlib import Path
 
 from bias_variance_lessons.errors import InputError
-from bias_variance_lessons.output.tables import STYLES
-from bias_variance_lessons.output.text import LANGUAGES, join, tr, use_language
+from bias_variance_lessons.output.terminal import TABLE_STYLES
+from bias_variance_lessons.output.text import LANGUAGES, current_language, join, tr, use_language
 
 FORMATS = ("png", "svg", "pdf")
+# The suffixes that --save takes, and the types of figure that each form can show.
+FORMS = {".html": ("png", "svg"), ".md": FORMATS, ".tex": ("png", "pdf"), ".ipynb": ("png",)}
+ENCODING = "utf-8-sig"
 INFINITY = ("inf", "np.inf", "math.inf")  # the ways in which the scripts write it
 
 
@@ -23,14 +25,6 @@ def use_language_option(arguments: Sequence[str]) -> list[str]:
     use_language(options.lang)
     _check_choice("--lang", options.lang, LANGUAGES)
     return rest
-
-
-def command_line() -> list[str]:
-    """Return the run's arguments. A lesson pasted into Jupyter has none: those are the kernel's."""
-    kernel = sys.modules.get("ipykernel.kernelapp")
-    if kernel and sys.argv[1:] == kernel.IPKernelApp.instance().argv:
-        return []
-    return sys.argv[1:]
 
 
 def parse_options(
@@ -48,11 +42,33 @@ def parse_options(
         raise InputError("Unknown option {option}. See --help.", option=unknown[0])
     if demos:
         _check_choice("--format", options.format, FORMATS)
-        _check_choice("--tables", options.tables, STYLES)
+        _check_choice("--tables", options.tables, TABLE_STYLES)
         _check_choice("--demo", options.demo, range(1, demos + 1))
         if options.show and options.no_figures:
             raise InputError("--show and --no-figures contradict each other. Choose one.")
+        if options.save:
+            _check_form(options.save.suffix.lower(), options.format)
     return options
+
+
+def notebook_arguments(options: argparse.Namespace) -> list[str]:
+    """Return the options with which a notebook says what this run said, apart from constants."""
+    arguments = [f"--lang={current_language()}"]
+    if options.questions:
+        arguments.append("--questions")
+    if options.no_figures:
+        arguments.append("--no-figures")
+    if "data" in options:
+        if options.data:
+            arguments.append(f"--data={options.data.resolve()}")
+        for name in ("sheet", "y", "group", "time"):
+            if getattr(options, name) is not None:
+                arguments.append(f"--{name}={getattr(options, name)}")
+        arguments += [f"--x={columns}" for columns in options.x]
+        arguments += [f"--categories={columns}" for columns in options.categories]
+        if options.encoding != ENCODING:
+            arguments.append(f"--encoding={options.encoding}")
+    return arguments
 
 
 def parse_setting(setting: str, names: Collection[str]) -> tuple[str, object]:
@@ -88,6 +104,17 @@ def _plain_value(node: ast.expr) -> object:
 def _check_choice(option: str, value: object, allowed: Collection[object]) -> None:
     if value is not None and value not in allowed:
         raise InputError("{option} must be one of {allowed}.", option=option, allowed=join(allowed))
+
+
+def _check_form(suffix: str, file_type: str) -> None:
+    if suffix not in FORMS:
+        raise InputError("--save takes a file that ends in one of {allowed}.", allowed=join(FORMS))
+    if file_type not in FORMS[suffix]:
+        raise InputError(
+            "With a {suffix} file, --format must be one of {allowed}.",
+            suffix=suffix,
+            allowed=join(FORMS[suffix]),
+        )
 
 
 def _path(text: str) -> Path:
@@ -131,14 +158,20 @@ def _add_run_options(
 
 def _add_output_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(tr("output")).add_argument
+    add(
+        "--save",
+        type=_path,
+        metavar="FILE",
+        help=tr("also save the lesson as a page (.html), handout (.md, .tex) or notebook (.ipynb)"),
+    )
     add("--questions", action="store_true", help=tr("leave out the observations, for homework"))
-    add("--tables", default="text", metavar="|".join(STYLES), help=tr("how tables are printed"))
+    styles = "|".join(TABLE_STYLES)
+    add("--tables", default="text", metavar=styles, help=tr("how tables are printed"))
     add("--csv", type=_path, metavar="DIR", help=tr("save each table here as CSV"))
     add("--no-figures", action="store_true", help=tr("print the tables and draw nothing"))
     add(
         "--figures",
         type=_path,
-        default="figures",
         metavar="DIR",
         help=tr("save the figures here (default: figures)"),
     )
@@ -169,7 +202,7 @@ def _add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--time", metavar="COLUMN", help=tr("train on the past, and test on what follows"))
     add(
         "--encoding",
-        default="utf-8-sig",
+        default=ENCODING,
         metavar="NAME",
         help=tr("the file's encoding, such as gbk (default: UTF-8)"),
     )
