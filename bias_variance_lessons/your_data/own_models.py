@@ -1,16 +1,23 @@
 """Put a user's own model beside the ladder's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.lifting import as_family, unfitted_copy
+from bias_variance_lessons.numerics.estimators import Blank, is_estimator
+from bias_variance_lessons.numerics.lifting import as_family
 from bias_variance_lessons.numerics.splitting import Rows
+from bias_variance_lessons.numerics.user_code import failure, global_seed
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.encoding import encode
+from bias_variance_lessons.your_data.rough_fit import sample_of
+
+TRIAL_ROWS = 300  # enough to tell whether an estimator has seen this table
 
 # Train on some rows, and predict m others. The answer is (m,) for a quantity. For classes it is
 # their chances (m, K), their codes (m,), or with two classes the second one's chance (m,).
@@ -27,36 +34,101 @@ def is_classifier(model: Any) -> bool:
         return False
 
 
-def on_encoded_rows(name: str, model: Any, data: Data) -> OnRows:
+class OwnEstimator:
+    """An object with `fit` and `predict`, of which a fresh copy is fitted each time.
+
+    `labels` (K,) is what to call each class when fitting. By default it is the class's code.
+    """
+
+    def __init__(
+        self, name: str, estimator: Any, data: Data, seed: int, labels: NDArray[Any] | None = None
+    ) -> None:
+        self.name = name
+        self.data = data
+        self.seed = seed
+        self.blank = Blank(name, estimator, seed)
+        self.labels = np.arange(len(data.y_labels)) if labels is None else labels
+
+    def refuse_if_fitted(self, inputs: Callable[[Rows], Any]) -> None:
+        """Refuse an estimator that remembers these rows. `inputs(rows)` gives their X."""
+        trial = sample_of(len(self.data.y), TRIAL_ROWS)
+        self.blank.check_forgets(lambda rows: inputs(trial[rows]), self.data.y[trial])
+
+    def fit(self, X: Any, rows: Rows) -> Any:
+        """Return a copy fitted to these rows, whose inputs are X."""
+        y = self.data.y[rows]
+        if self.data.y_labels:
+            y = self.labels[y.astype(int)]
+        copy = self.blank.copy()
+        arguments = {}
+        groups_keyword = _groups_keyword(copy)
+        if groups_keyword and self.data.groups is not None:
+            arguments[groups_keyword] = self.data.groups[rows]
+        with _running(self.name, self.seed):
+            copy.fit(X, y, **arguments)
+        return copy
+
+    def predict(self, fitted: Any, X: Any) -> Array:
+        """Return amounts (m,), or each class's chance (m, K). A class never seen has no chance."""
+        with _running(self.name, self.seed):
+            if self.data.y_labels and hasattr(fitted, "predict_proba"):
+                seen = np.asarray(getattr(fitted, "classes_", self.labels))
+                return np.asarray(fitted.predict_proba(X), dtype=float) @ self._one_hot(seen)
+            if self.data.y_labels and is_classifier(fitted):
+                return self._one_hot(np.ravel(fitted.predict(X)))
+            return np.asarray(fitted.predict(X), dtype=float).ravel()
+
+    def _one_hot(self, labels: NDArray[Any]) -> Array:
+        return np.asarray(labels[:, None] == self.labels, dtype=float)
+
+
+def _groups_keyword(estimator: Any) -> str:
+    """Return how `fit` takes groups, if the estimator tunes itself on folds that need them."""
+    if "Group" in type(getattr(estimator, "cv", None)).__name__:
+        return "groups"
+    for step_name, step in getattr(estimator, "steps", []):  # of a pipeline
+        if _groups_keyword(step):
+            return f"{step_name}__{_groups_keyword(step)}"
+    return ""
+
+
+@contextmanager
+def _running(name: str, seed: int) -> Iterator[None]:
+    """Run a user's code repeatably, and tell of any failure in one line."""
+    try:
+        with global_seed(seed % 2**32):
+            yield
+    except Exception as error:
+        raise failure(name, error) from error
+
+
+def on_encoded_rows(name: str, model: Any, data: Data, seed: int = 0) -> OnRows:
     """Give a function or an estimator the columns that `encode` makes from its training rows."""
-    family = as_family({name: model})
+    if is_estimator(model) and not isinstance(model, type):
+        return estimator_on_encoded_rows(OwnEstimator(name, model, data, seed))
+    family = as_family({name: model}, seed=seed)
 
-    def fit(train: Rows, new: Rows) -> Array:
+    def on_rows(train: Rows, new: Rows) -> Array:
         x, x_new, _ = encode(data.x[train], data.x[new], data.is_category)
-        if not data.y_labels:
+        if not data.y_labels or getattr(model, "takes_stacks", False):
             return np.asarray(family(x, data.y[train], x_new)[0])
-        codes = data.y[train].astype(int)
-        try:
-            if not hasattr(model, "fit"):
-                return np.asarray(model(x, codes, x_new), dtype=float)
-            fitted = unfitted_copy(model)
-            fitted.fit(x, codes)
-            return predictions_of(fitted, x_new, data)
-        except Exception as error:
-            raise InputError("{name} failed: {error}", name=name, error=repr(error)) from error
+        with _running(name, seed):  # it may return a chance for each class, which no family does
+            return np.asarray(model(x, data.y[train].astype(int), x_new), dtype=float)
 
-    return fit
+    return on_rows
 
 
-def predictions_of(fitted: Any, x_new: Any, data: Data) -> Array:
-    """Ask a fitted estimator for amounts, or for the chances of classes that it knows by code."""
-    if not (data.y_labels and hasattr(fitted, "predict_proba")):
-        return np.asarray(fitted.predict(x_new), dtype=float).ravel()
-    known = np.asarray(fitted.predict_proba(x_new), dtype=float)
-    seen = np.asarray(getattr(fitted, "classes_", range(known.shape[1])), dtype=int)
-    chances = np.zeros((len(known), len(data.y_labels)))  # a class never seen has no chance
-    chances[:, seen] = known
-    return chances
+def estimator_on_encoded_rows(estimator: OwnEstimator) -> OnRows:
+    """Give an estimator the columns that `encode` makes from its training rows."""
+    x = estimator.data.x
+    is_category = estimator.data.is_category
+    estimator.refuse_if_fitted(lambda rows: encode(x, x[rows], is_category).x_new)
+
+    def on_rows(train: Rows, new: Rows) -> Array:
+        encoded = encode(x[train], x[new], is_category)
+        return estimator.predict(estimator.fit(encoded.x, train), encoded.x_new)
+
+    return on_rows
 
 
 def as_targets(name: str, answer: Array, rows: int, classes: int) -> Array:

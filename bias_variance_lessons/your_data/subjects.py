@@ -41,40 +41,36 @@ def find_subjects(data: Data) -> Subjects | None:
     x = inputs_as_numbers(sample, y)
     found = None
     most_shared = SHARED
-    for name, codes, is_number in _repeating_columns(sample):
+    for j, codes in _repeating_columns(sample):
         if _shared_variance(y, codes) < SHARED / 3:  # a quick look, which most columns fail
             continue
-        others = x[:, np.not_equal(data.names, name)]
+        others = np.delete(x, j, axis=1)
         # A flexible fit could learn each subject by heart, and leave nothing to find.
         residuals = y - rough_fit(others, y, highest_degree=1).predict(others)
+        is_number = not data.is_category[j]
         if is_number and (_is_an_amount(y, codes) or _is_an_amount(residuals, codes)):
             continue
         shared = _shared_variance(residuals, codes)
         if shared > most_shared:
-            found = name
+            found = j
             most_shared = shared
-    return None if found is None else Subjects(found, codes_of(_column(data, found)))
+    if found is None:
+        return None
+    return Subjects(data.names[found], codes_of(input_columns(data)[:, found]))
 
 
-def _column(data: Data, name: str) -> Array:
-    if name in data.identifiers:
-        return data.identifiers[name]
-    return input_columns(data)[:, data.names.index(name)]
-
-
-def _repeating_columns(data: Data) -> Iterator[tuple[str, Rows, bool]]:
-    """Yield the name and codes of each column that could name subjects, and if it holds numbers."""
-    columns = [(name, values, False) for name, values in data.identifiers.items()]
-    for column, values in zip(data.inputs, input_columns(data).T, strict=True):
+def _repeating_columns(data: Data) -> Iterator[tuple[int, Rows]]:
+    """Yield the index and the codes of each column of labels or whole numbers that repeat."""
+    for j, values in enumerate(input_columns(data).T):
         is_the_time = data.time is not None and np.array_equal(values, data.time)
-        if column.kind != "date" and not is_the_time and np.array_equal(values, values.round()):
-            columns.append((column.name, values, column.kind == "number"))
-    for name, values, is_number in columns:
+        is_whole = np.array_equal(values, values.round(), equal_nan=True)
+        if data.inputs[j].kind == "date" or is_the_time or not is_whole:
+            continue
         codes = codes_of(values)
         sizes = np.bincount(codes)
         # A value that a quarter of the rows hold, such as 0 for "none", is no subject.
         if np.count_nonzero(sizes > 1) >= FEWEST_SUBJECTS and sizes.max() <= len(codes) / 4:
-            yield name, codes, is_number
+            yield j, codes
 
 
 def _shared_variance(values: Array, codes: Rows) -> float:

@@ -1,10 +1,10 @@
-"""Lesson 08, exercise 4: forecast from a quarter of the cars, and check against all of them."""
+"""Lesson 08, exercise 6: forecast from a quarter of the cars, and check against all of them."""
 
 from pathlib import Path
 
 import numpy as np
 
-from bias_variance_lessons.your_data.diagnosis import diagnose
+from bias_variance_lessons import diagnose
 
 path = Path(__file__).parents[2] / "data" / "auto_mpg.csv"
 cars = np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(8))

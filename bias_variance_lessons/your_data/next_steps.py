@@ -1,0 +1,295 @@
+"""The advice in words: which model to use, and what a better model or more rows would gain.
+
+Errors are quoted as a user thinks of them. For a quantity that is the typical error, the root of
+the mean squared error. For classes it is the error rate.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import isnan, sqrt
+
+import numpy as np
+
+from bias_variance_lessons.numerics.estimate import Estimate, plus_minus, ratio, root
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.output.text import tr
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data import comparison
+from bias_variance_lessons.your_data.findings import Finding
+from bias_variance_lessons.your_data.forecast import Forecast
+from bias_variance_lessons.your_data.verdict import WORTHWHILE, verdict_in_words
+
+RARE = 0.4  # a class is rare below this part of an equal share: with two classes, under 20%
+
+
+def paragraph(sentences: Sequence[str]) -> str:
+    """Join translated sentences, leaving out empty ones."""
+    return reduce(
+        lambda first, second: tr("{first} {second}", first=first, second=second),
+        [sentence for sentence in sentences if sentence],
+    )
+
+
+def least_squares(findings: Sequence[Finding]) -> Finding:
+    """Return the linear model, which is where most people start."""
+    return next(finding for finding in findings if finding.name == "linear")
+
+
+def typical_error(finding: Finding) -> Estimate:
+    """Return the root of the cross-validated error, set to print with its standard error."""
+    return plus_minus(root(finding.cv))
+
+
+def in_percent(rate: Estimate) -> Estimate:
+    """Return a share as a number from 0 to 100, set to print with its standard error."""
+    return plus_minus(ratio(rate, 0.01))
+
+
+def measured(finding: Finding) -> str:
+    """Return the typical error as "2.7 ± 0.2", or the error rate as "24 ± 1%"."""
+    if finding.classes:
+        return format_number(in_percent(finding.classes.error_rate)) + "%"
+    return format_number(typical_error(finding))
+
+
+def _forecast_of(finding: Finding) -> list[Forecast]:
+    return finding.classes.forecast if finding.classes else finding.forecast
+
+
+def _about(finding: Finding, error: float) -> str:
+    """Write a forecast error as a typical error or a rate. No forecast deserves a third digit."""
+    if finding.classes:
+        return format_number(100 * error, digits=2) + "%"
+    return format_number(sqrt(error), digits=2)
+
+
+def _measure(finding: Finding) -> str:
+    return tr("error rate") if finding.classes else tr("typical error")
+
+
+def has_forecast(finding: Finding) -> bool:
+    """Say whether there is an error to remove, and a forecast of how much would go."""
+    ahead = _forecast_of(finding)
+    return bool(ahead) and ahead[0].error > 0 and not isnan(ahead[-1].error)
+
+
+def verdict_of(finding: Finding) -> str:
+    """Give a model's verdict and its reason, with the errors written as its table has them."""
+    floor = finding.verdict.floor
+    shown = finding.verdict._replace(
+        held_out=plus_minus(finding.cv),
+        floor=plus_minus(floor) if isinstance(floor, Estimate) else floor,
+    )
+    return verdict_in_words(finding.name, shown)
+
+
+def in_short(data: Data, findings: Sequence[Finding]) -> str:
+    """Return the whole answer in a line or two."""
+    choice = comparison.recommend(findings)
+    if choice is findings[0]:
+        return _nothing_beats_the_mean(data, choice)
+    use = tr(
+        "Use {model}, whose {measure} is {error}.",
+        model=choice.name,
+        measure=_measure(choice),
+        error=measured(choice),
+    )
+    return paragraph([use, _how_much_rows_help(choice) if has_forecast(choice) else ""])
+
+
+def one_model_in_short(finding: Finding) -> str:
+    return tr(
+        "The {measure} of {model} is then {error}.",
+        measure=_measure(finding),
+        model=finding.name,
+        error=measured(finding),
+    )
+
+
+def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[str]:
+    """Return the advice in full, for someone who now uses the `present` model."""
+    mean = findings[0]
+    choice = comparison.recommend(findings)
+    sentences = [_which_model(data, choice, mean), _rare_class(data, choice)]
+    if choice is not mean:
+        sentences.append(_a_better_model(present, choice))
+        sentences.append(_more_rows(data, choice))
+    elif data.time is not None and comparison.older_rows_hurt(present):
+        sentences.append(present.no_forecast)
+    sentences.append(_rival_with_more_rows(choice, comparison.best_with_more_rows(findings)))
+    if choice is mean or (has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE):
+        sentences.append(_new_columns(data))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _which_model(data: Data, choice: Finding, mean: Finding) -> str:
+    if choice is mean:
+        return _nothing_beats_the_mean(data, mean)
+    if choice.classes:
+        return tr(
+            "Use {model}. It names the wrong class for {error} of new rows. Always naming the "
+            "commonest class is wrong for {baseline}.",
+            model=choice.name,
+            error=measured(choice),
+            baseline=measured(mean),
+        )
+    return tr(
+        "Use {model}. On new rows, its typical error in {y} is {error}. Always predicting the mean "
+        "gives {baseline}.",
+        model=choice.name,
+        y=data.y_name,
+        error=measured(choice),
+        baseline=measured(mean),
+    )
+
+
+def _nothing_beats_the_mean(data: Data, mean: Finding) -> str:
+    if mean.classes:
+        return tr(
+            "No model is clearly better than always naming the commonest class, whose error rate "
+            "is {error}.",
+            error=measured(mean),
+        )
+    return tr(
+        "No model is clearly better than always predicting the mean of {y}, whose typical error "
+        "is {error}.",
+        y=data.y_name,
+        error=measured(mean),
+    )
+
+
+def _rare_class(data: Data, finding: Finding) -> str:
+    """Say how much of the rarest class is found, since missing it all barely shows in the rate."""
+    scores = finding.classes
+    if not scores:
+        return ""
+    rarest = int(np.where(scores.members > 0, scores.members, np.inf).argmin())
+    if scores.members[rarest] >= RARE * scores.members.mean():
+        return ""
+    return tr(
+        "Class {label} is rare, so the error rate hides how it fares. Of its {members:,.0f} "
+        "held-out rows, {model} finds {found:,.0f}. It also gives that class to {wrong:,.0f} other "
+        "rows.",
+        label=data.y_labels[rarest],
+        members=scores.members[rarest],
+        model=finding.name,
+        found=scores.found[rarest],
+        wrong=scores.named[rarest] - scores.found[rarest],
+    )
+
+
+def _a_better_model(present: Finding, choice: Finding) -> str:
+    if present is choice:
+        return tr("A better model was not found: none is clearly ahead of {model}.", model=choice.name)
+    if not choice.beats(present):
+        return tr(
+            "A change of model would gain little: {model} is not clearly better than {present}.",
+            model=choice.name,
+            present=present.name,
+        )
+    rate_is_no_lower = (
+        choice.classes
+        and present.classes
+        and choice.classes.error_rate >= present.classes.error_rate
+    )
+    if rate_is_no_lower:
+        return tr(
+            "Changing from {present} to {model} gives truer chances, but no lower error rate.",
+            present=present.name,
+            model=choice.name,
+        )
+    return tr(
+        "A better model helps. Changing from {present} to {model} takes the {measure} from "
+        "{before} to {after}.",
+        present=present.name,
+        model=choice.name,
+        measure=_measure(choice),
+        before=measured(present),
+        after=measured(choice),
+    )
+
+
+def _more_rows(data: Data, finding: Finding) -> str:
+    """Say what four times the rows would do for one model, or why that cannot be forecast."""
+    if not has_forecast(finding):
+        return finding.no_forecast
+    ahead = _forecast_of(finding)
+    now = _about(finding, ahead[0].error)
+    later = _about(finding, ahead[-1].error)
+    at_best = _about(finding, ahead[0].error * (1 - ahead[-1].gain_high))
+    values = {"measure": _measure(finding), "model": finding.name, "now": now, "later": later}
+    cv = finding.classes.error_rate if finding.classes else finding.cv
+    if now != _about(finding, cv):  # cross-validation trains on only a part of the rows
+        expected = tr(
+            "Trained on all your rows, {model} should bring its {measure} to {now}. With four "
+            "times as many, expect about {later}.",
+            **values,
+        )
+    elif later == now:
+        expected = tr(
+            "With four times as many, expect the {measure} of {model} to stay at about {now}.",
+            **values,
+        )
+    else:
+        expected = tr(
+            "With four times as many, expect the {measure} of {model} to go from {now} to about "
+            "{later}.",
+            **values,
+        )
+    hope = "" if at_best == later else tr("At best it may reach {error}.", error=at_best)
+    return paragraph([_how_much_rows_help(finding), expected, hope, _which_rows(data)])
+
+
+def if_you_keep(finding: Finding) -> str:
+    """Say what more rows would do for a model that is not the recommended one."""
+    if not has_forecast(finding):
+        return finding.no_forecast and tr(
+            "There is no forecast for {model}. {reason}",
+            model=finding.name,
+            reason=finding.no_forecast,
+        )
+    ahead = _forecast_of(finding)
+    return tr(
+        "If you keep {model}, four times the rows should bring its {measure} to about {later}.",
+        model=finding.name,
+        measure=_measure(finding),
+        later=_about(finding, ahead[-1].error),
+    )
+
+
+def _how_much_rows_help(finding: Finding) -> str:
+    """Judge by the squared error, as the verdict on a model does, for classes too."""
+    later = finding.forecast[-1]
+    if later.gain < WORTHWHILE:
+        return tr("More rows would help little.")
+    if later.gain_low <= 0:
+        return tr("More rows would probably help.")
+    return tr("More rows would help.")
+
+
+def _which_rows(data: Data) -> str:
+    if data.time is not None:
+        return tr("More rows here means a longer history.")
+    if data.group_name:
+        return tr("More rows here means new values of {group}.", group=data.group_name)
+    return ""
+
+
+def _rival_with_more_rows(choice: Finding, rival: Finding) -> str:
+    if rival is choice or not has_forecast(rival):
+        return ""
+    return tr(
+        "With four times the rows, {model} may become the better choice, with its {measure} at "
+        "about {error}.",
+        model=rival.name,
+        measure=_measure(rival),
+        error=_about(rival, _forecast_of(rival)[-1].error),
+    )
+
+
+def _new_columns(data: Data) -> str:
+    if data.others:
+        return tr("To do much better, give the models more inputs. The file has other columns.")
+    return tr(
+        "To do much better, look for new inputs that tell more about {y}.", y=data.y_name
+    )

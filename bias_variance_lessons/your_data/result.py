@@ -1,0 +1,149 @@
+"""What `diagnose` returns: numbers to read, text to print, and a table and a plot for a notebook."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.output.tables import table_as_text
+from bias_variance_lessons.output.text import as_text, wrap
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data import comparison, next_steps
+from bias_variance_lessons.your_data.curve_panels import draw_curves
+from bias_variance_lessons.your_data.doubts import SecondAnswer
+from bias_variance_lessons.your_data.finding_tables import comparison_rows, comparison_to_print
+from bias_variance_lessons.your_data.findings import Finding
+from bias_variance_lessons.your_data.forecast import Forecast, RowsNeeded
+from bias_variance_lessons.your_data.goals import rows_for_goal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Diagnosis:
+    """The ladder of models on one table. Errors are mean squared errors."""
+
+    _data: Data
+    findings: list[Finding]  # the ladder's, simplest first, and then a model of one's own
+    _given: Finding | None
+    _doubts: list[SecondAnswer]
+    _remarks: list[str]
+
+    @property
+    def recommended(self) -> Finding:
+        """The model to use."""
+        return comparison.recommend(self.findings)
+
+    @property
+    def model(self) -> Finding:
+        """The model that was passed to `diagnose`, or else the recommended one."""
+        return self._given or self.recommended
+
+    @property
+    def train(self) -> float:
+        return self.model.train
+
+    @property
+    def cv(self) -> Estimate:
+        return self.model.cv
+
+    @property
+    def error_rate(self) -> Estimate | None:
+        """The share of held-out rows that get the wrong class, or None for a quantity."""
+        return self.model.classes.error_rate if self.model.classes else None
+
+    @property
+    def diagnosis(self) -> str:
+        return str(self.model.verdict.diagnosis)
+
+    @property
+    def forecast(self) -> list[Forecast]:
+        return self.model.forecast
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each model, ready for `pandas.DataFrame`."""
+        return comparison_rows(self.findings)
+
+    @property
+    def advice(self) -> list[str]:
+        """What to do next, in sentences."""
+        present = self._given or next_steps.least_squares(self.findings)
+        sentences = next_steps.advice(self._data, self.findings, present)
+        if self._given is None:
+            return sentences
+        if self._given is not self.recommended:
+            sentences.append(next_steps.if_you_keep(self._given))
+        verdict = next_steps.verdict_of(self._given)
+        return [sentence for sentence in [verdict, *sentences] if sentence]
+
+    @property
+    def notes(self) -> list[str]:
+        """What could spoil the scores, and then how the table was read and split."""
+        return self._warnings + self._remarks
+
+    @property
+    def _warnings(self) -> list[str]:
+        return [next_steps.paragraph(doubt) for doubt in self._doubts]
+
+    def rows_for(self, error: float) -> RowsNeeded:
+        """Return the rows that `model` needs to reach a root mean squared error or an error rate."""
+        return rows_for_goal(self.model, error, len(self._data.y))
+
+    def plot(self) -> Figure:
+        """Draw the learning curves of `model`, and of the recommended model if that is another."""
+        from matplotlib import pyplot
+
+        from bias_variance_lessons.output.figures import styled
+
+        shown = [self.model]
+        if self.model is not self.recommended:
+            shown.append(self.recommended)
+        figure = pyplot.figure(layout="constrained")
+        with styled() as draw:
+            draw(figure, partial(draw_curves, findings=shown))
+        if "inline" in pyplot.get_backend():  # Jupyter would show it twice: as open, and returned
+            pyplot.close(figure)
+        return figure
+
+    def __repr__(self) -> str:
+        blocks = [
+            _as_bullets(self._warnings + self.advice),
+            table_as_text(comparison_to_print(self.findings)),
+            _as_bullets(self._remarks),
+        ]
+        return "\n\n".join(blocks)
+
+    def _repr_html_(self) -> str:
+        rows = comparison_to_print(self.findings)
+        lines = [_html_row("th", list(rows[0]))]
+        for finding, row in zip(self.findings, rows, strict=True):
+            lines.append(_html_row("td", list(row.values()), finding is self.recommended))
+        return (
+            _html_list(self._warnings + self.advice)
+            + f"<table>{''.join(lines)}</table>"
+            + _html_list(self._remarks)
+        )
+
+
+def _as_bullets(sentences: list[str]) -> str:
+    return "\n".join(wrap(sentence, first="• ") for sentence in sentences)
+
+
+def _as_html(value: object) -> str:
+    """Escape a value. A pair of $ would start a formula in Jupyter, unless each stands alone."""
+    return escape(as_text(value)).replace("$", "<span>$</span>")
+
+
+def _html_list(sentences: list[str]) -> str:
+    items = "".join(f"<li>{_as_html(sentence)}</li>" for sentence in sentences)
+    return f"<ul>{items}</ul>"
+
+
+def _html_row(tag: str, values: list[object], is_bold: bool = False) -> str:
+    cells = "".join(f"<{tag}>{_as_html(value)}</{tag}>" for value in values)
+    return f'<tr style="font-weight: bold">{cells}</tr>' if is_bold else f"<tr>{cells}</tr>"
