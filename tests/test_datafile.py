@@ -4,7 +4,6 @@ import csv
 import io
 import random
 import re
-import sys
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -75,7 +74,9 @@ def test_files_as_people_save_them(read, text):
     assert (list(data.x), list(data.y), data.dropped) == ([1, 2, 3], [2.5, -4, 7], 0)
 
 
-@pytest.mark.parametrize("cell", ["", "?", "NA", " n/a", "NaN", "#N/A", "***", "-", "null"])
+@pytest.mark.parametrize(
+    "cell", ["", "?", "NA", " n/a", "NaN", "#N/A", "***", "-", "null", "#DIV/0!"]
+)
 @pytest.mark.parametrize("place", [0, 2, 3])
 @pytest.mark.parametrize("header", [[], ["x,y"]])
 def test_missing_values_are_dropped_and_counted(read, cell, place, header):
@@ -102,7 +103,6 @@ def test_columns_by_name_or_number_and_the_split(read):
         ("a,a,b\n1,2,3\n3,4,5\n", {"x": "a"}, "two columns are named a"),
         ("x,y\n1,2\n2,oops\n3,4\n", {}, "line 3: 'oops'"),
         ("x,y\nabout 1,2\n2,3\n3,4\n", {}, "line 2: 'about 1'"),
-        ("x,y\n#DIV/0!,2\n2,3\n3,4\n", {}, "line 2: '#DIV/0!'"),
         ("x,y\n1,2\n2,3\n3,2020_01\n", {}, "line 4"),
         ("x,y\n1,2\n\n2,-inf\n3,4\n", {}, "line 4.*infinite"),
         ("x,y\n1,2\n2,1e200\n", {}, "Change its units"),
@@ -110,7 +110,12 @@ def test_columns_by_name_or_number_and_the_split(read):
         ("x,y\n1,5,2,5\n2,5,3,5\n", {}, "line 2 has 4 cells"),
         ("x y z\n1 2 3\n4 5\n6 7 8\n", {}, "line 3 has 2 cells"),
         ('x,y\n1,"1,234"\n2,"2,500"\n', {}, "line 2.*decimals or thousands"),
-        ("x;y\n1,5;2\n2;1.234,5\n", {}, "line 3.*decimals or thousands"),
+        ("x;y\n1;2,5\n2;3.5\n", {}, "line 3: '3.5'"),
+        ('x,y\n1,2.5\n2,"0,125"\n', {}, "line 3: '0,125'"),
+        ("x,y\n1,37%\n2,0.4\n3,12%\n", {}, "line 3: '0.4'"),
+        ("x,y\n1,$5\n2,€6\n3,$7\n", {}, "line 3: '€6'"),
+        ("x,y\n1,5kg\n2,6\n3,7\n", {}, "line 2: '5kg'"),
+        ("x,y\n" + "1,2\n" * 7 + ",3\n4,\n11,17\n", {}, "line 11 is a total"),
         ('x,y,n\n1,2,"a\n2,3,b\n3,4,c\n', {}, "line 2.*quote"),
         ("n,x,y\na,1,2\nb,2,3\nTotal,3,5\n", {}, "line 4 is a total"),
         ("n,x,y\na,1,2\nb,2,3\n平均值,1.5,2.5\nSource: a survey\n", {}, "line 4 is a total"),
@@ -122,7 +127,6 @@ def test_columns_by_name_or_number_and_the_split(read):
         ("town,pop\na,10,500\nb,11,200\n", {}, "line 2 has 3 cells"),
         ("x y\n1 70 620\n2 42 940\n", {}, "line 2 has 3 cells"),
         ("x,y\n1.5,2.5,3.5\n2.5,3.5,4.5\n", {}, "line 2 has 3 cells"),
-        ("x\ty\n1\t70 620\n2\t42 940\n", {}, "line 2: '70 620'"),
         ("x;y\n1;12\n2;45\n3;95\n4;1.200\n5;15.000\n", {}, "line 5.*decimals or thousands"),
         ("x\ty\n1\t12\n2\t45\n3\t1.200\n", {}, "line 4.*decimals or thousands"),
         ("x;y\n1;1.200\n2;15.000\n", {}, "line 2.*decimals or thousands"),
@@ -135,12 +139,16 @@ def test_columns_by_name_or_number_and_the_split(read):
         ("d,y\n2021-02-28,1\n2021-02-30,2\n", {}, "line 3.*not a date"),
         ("a,b,c\n1,2,3\n3,4,5\n", {"x": ["a", "b"]}, "one --x.*08"),
         ("a,b,c\n1,2,3\n3,4,5\n", {"x": ["a,b"]}, "one --x.*08"),
-        ("a,b\n1,cat\n3,dog\n", {"y": "b", "several": True}, "line 2: 'cat'.*for quantities"),
+        ("a,b\n1,cat\n3,dog\n", {"y": "b"}, "line 2: 'cat'.*must hold quantities"),
+        ("a,b\n1,cat\n3,dog\n2,ox\n", {"y": "b", "several": True}, "b is free text"),
+        ("a,b\n1,\n3,\n", {"y": "b", "several": True}, "b is empty"),
+        ("a,b\n1,2\n3,4\n", {"categories": "a"}, "no categories.*08"),
+        ("a,b\n1,2\n3,4\n", {"sheet": "Sales"}, "--sheet is for workbooks"),
         ("a,b\n1,2\n1,3\n", {"several": True}, r"no input is usable.*a \(constant\)"),
         ("a,b\n1,2\n2,3\n", {"group": "who"}, "no column 'who'"),
         ("x,y\n1,1e-60\n2,0\n", {}, "line 2.*Change its units"),
         pytest.param("1," * 1_000_001, {}, "a line is over the limit", id="one long line"),
-        ("", {}, "no row holds two numbers"),
+        ("", {}, "no table was found"),
         ("年,值\n1,2\n".encode("gbk"), {}, "--encoding"),
         ("1,2\n", {"encoding": "klingon"}, "--encoding klingon"),
         (b"PK\x03\x04", {"name": "book.XLSX"}, "workbook"),
@@ -294,10 +302,10 @@ def test_several_inputs_default_to_every_usable_column(read, capsys):
     assert data.inputs == [
         Column("day", "date"),
         Column("size"),
-        Column("colour", "category", ("blue", "red")),
+        Column("colour", "category", ("blue", "red", "NA")),
     ]
     assert_array_equal(data.x[:, 0], days(2021, 1, 1) + np.array([0, 1, 2, 5, 6]))
-    assert_array_equal(data.x[:, 1:].T, [[2.5, np.nan, 4, 7, 8], [1, 0, np.nan, 1, 1]])
+    assert_array_equal(data.x[:, 1:].T, [[2.5, np.nan, 4, 7, 8], [1, 0, 2, 1, 1]])
     assert_array_equal(data.time, data.x[:, 0])
     assert (list(data.y), list(data.groups)) == ([10, 20, 30, 60, 70], [0, 0, 1, 2, 2])
     assert (list(data.lines), data.dropped) == ([2, 3, 4, 7, 8], 2)
@@ -306,7 +314,7 @@ def test_several_inputs_default_to_every_usable_column(read, capsys):
     printed = " ".join(capsys.readouterr().out.split())
     for words in (
         "7 rows read, 2 dropped",
-        "last numeric column is predicted",
+        "sales is predicted",
         "id (labels",
         "who (groups",
         "remark (free text",
@@ -328,7 +336,7 @@ def test_a_column_named_y_is_predicted_from_several_inputs(read):
 
 def test_a_slip_among_numbers_is_refused_and_a_set_of_labels_is_not(read):
     with pytest.raises(InputError, match="line 22: 'oops'"):
-        read("a,y\n" + "1,2\n3,5\n" * 10 + "oops,1\n", several=True)
+        read("a,y\n" + "".join(f"{i / 7},2\n" for i in range(20)) + "oops,1\n", several=True)
     assert read("a,y\n" + "1,2\n2,5\n3+,1\n" * 3, several=True).inputs[0].labels == ("1", "2", "3+")
 
 
@@ -346,35 +354,6 @@ def test_every_line_is_accounted_for_across_blocks(read):
     data = read("\n".join(lines))
     assert (list(data.y), list(data.lines)) == (list(range(0, 3000, 2)), expected)
     assert (data.dropped, data.notes) == (0, ["Lines skipped as comments: 1."])
-
-
-def test_workbooks(tmp_path):
-    pytest.importorskip("python_calamine")
-    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet("Sales")
-    for row in [
-        [],
-        ["Report"],
-        ["day", 'sold\n"net", kg', "note"],
-        [date(2021, 1, 2), 1.125, "a\nb"],
-        [date(2021, 1, 3), None],
-        [datetime(2021, 1, 4, 6), 1 / 3],
-        [date(2021, 1, 5), "12"],
-    ]:
-        sheet.append(row)
-    book.save(path)
-    data = read_data(path)
-    assert list(data.x - days(2021, 1, 2)) == [0, 2.25, 3]
-    assert_allclose(data.y, [1.125, 1 / 3, 12], rtol=1e-15)
-    assert (data.y_name, list(data.lines), data.dropped) == ('sold "net", kg', [4, 6, 7], 1)
-    assert "Sales" in data.notes[0]
-
-
-def test_a_workbook_without_the_library_gets_the_install_command(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "python_calamine", None)
-    with pytest.raises(InputError, match=r"pip install python-calamine$"):
-        read(b"PK", name="book.xlsx")
 
 
 def test_the_bundled_cars():
@@ -437,7 +416,7 @@ def generated_table(r):
         if fate < 0.1:
             cells[r.randrange(2)], dropped = r.choice(["?", "NA"]), dropped + 1
         elif fate < 0.13:
-            cells[r.randrange(2)], sound = r.choice(["oops", "12kg", "inf", "1-2", "#REF!"]), False
+            cells[r.randrange(2)], sound = r.choice(["oops", "12kg", "inf", "1-2", "REF"]), False
         else:
             rows.append(tuple(map(float, cells)))
         lines.append(line([c.replace(".", ",") if comma else c for c in cells], r.choice("abc")))

@@ -1,139 +1,176 @@
 """Which columns a lesson uses: those that the user names, or the defaults."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import pairwise
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.output.text import join, tr
-from bias_variance_lessons.reading.cells import column_kind, kind
-from bias_variance_lessons.reading.columns import Array, Cells, Table, plain
+from bias_variance_lessons.reading.cells import kind
+from bias_variance_lessons.reading.columns import Cells, Table, plain
+from bias_variance_lessons.reading.labels import FEW_LABELS, hardly_repeat, labels
 
-MAX_LABELS = 100
-IDENTIFIER = re.compile(r"(?i)(.*[_ ])?id|编号")
-CLOCK = re.compile(r"(?i)([txy]|time|second|minute|hour|day|week|month|year|step|epoch|age)s?\b")
+SPLITS = ("train", "validation", "test")
+MOST_LISTED = 20
+ID_NAME = re.compile(r"(?i)(.*[_ ])?id|编号")
+TIME_NAME = re.compile(
+    r"(?i)([txy]|time|second|minute|hour|day|week|month|year|step|epoch|age)s?\b"
+)
+OUTCOME_NAME = re.compile(
+    r"(?i)(.*[_ .])?(label|class|outcome|response|species|diagnosis|default|churn|survived"
+    r"|price|value|cost|sales)"
+)
 
 
-@dataclass(frozen=True)
-class Column:
-    """A date is held as days since 1970-01-01, and a category as an index into `labels`."""
+@dataclass
+class Roles:
+    """The columns that have a part to play. With no `inputs`, every other column is one."""
 
-    name: str
-    kind: Literal["number", "date", "category"] = "number"
-    labels: tuple[str, ...] = ()
+    inputs: list[Cells]
+    y: Cells
+    group: Cells | None = None
+    time: Cells | None = None
+    split: Cells | None = None
 
 
 def named(table: Table, name: str) -> list[Cells]:
     """Return the columns of exactly that name, or else of that name in any letter case."""
-    exact = [c for c in table.columns if c.header == name]
-    return exact or [c for c in table.columns if plain(c.header) == plain(name)]
+    exact = [column for column in table.columns if column.header == name]
+    return exact or [column for column in table.columns if plain(column.header) == plain(name)]
 
 
 def find(table: Table, name: str) -> Cells:
     """Return the column that a user means by a name, or by a number from 1."""
-    matches = named(table, name) or [c for c in table.columns if str(c.place) == name]
+    name = name.strip()
+    numbered = [column for column in table.columns if str(column.place) == name]
+    matches = named(table, name) or numbered
     if len(matches) > 1:
         raise InputError("two columns are named {name}. Rename one.", name=name)
-    if not matches:
-        by_name = {plain(c.header) or str(c.place): c for c in table.columns}
-        nearest = [by_name[near] for near in get_close_matches(plain(name), by_name, 10, 0)]
-        raise InputError(
-            "there is no column {name!r}. Choose among: {columns}.",
-            name=name[:60],
-            columns=_listing(nearest if len(by_name) > 20 else table.columns),
-        )
-    return matches[0]
+    if matches:
+        return matches[0]
+    choices = table.columns
+    if len(choices) > MOST_LISTED:
+        by_name = {plain(column.name): column for column in choices}
+        choices = [by_name[near] for near in get_close_matches(plain(name), by_name, 10, 0)]
+    raise InputError(
+        "there is no column {name!r}. Choose among: {columns}.",
+        name=name[:60],
+        columns=_listing(choices),
+    )
+
+
+def find_all(table: Table, lists: Sequence[str]) -> list[Cells]:
+    """Return the columns in lists such as "a,b,c", each once. A name may hold a comma itself."""
+    names = []
+    for text in lists:
+        names += [text] if named(table, text) else text.split(",")
+    columns = [find(table, name) for name in names if name.strip()]
+    return list(dict.fromkeys(columns))
+
+
+def find_split(table: Table) -> Cells | None:
+    for column in named(table, "split"):
+        if any(cell.lower() in SPLITS for cell in column.sample):
+            return column
+    return None
 
 
 def _listing(columns: list[Cells]) -> str:
-    return some([f"{c.place} ({c.name})" for c in columns])
+    return some([f"{column.place} ({column.name})" for column in columns])
 
 
 def some(names: list[str]) -> str:
-    return join(names if len(names) <= 20 else [*names[:20], "…"])
+    if len(names) > MOST_LISTED:
+        names = [*names[:MOST_LISTED], "…"]
+    return join(names)
 
 
-def _whole_numbers(c: Cells) -> list[int]:
+def _whole_numbers(column: Cells) -> list[int]:
     """Return a column's first numbers if they are all whole, and otherwise none."""
-    cells = [cell.removesuffix(".0") for cell in c.sample if kind(cell) == c.kind]
-    return list(map(int, cells)) if all(n.isdecimal() and len(n) < 50 for n in cells) else []
+    cells = [cell.removesuffix(".0") for cell in column.sample if kind(cell) == column.kind]
+    if all(cell.isdecimal() and len(cell) < 50 for cell in cells):
+        return [int(cell) for cell in cells]
+    return []
 
 
-def is_identifier(c: Cells) -> bool:
-    is_unnamed = c.place == 1 and c.header in ("", "Unnamed: 0")
-    is_index = is_unnamed and any(other.header for other in c.table.columns)
-    return bool((is_index or IDENTIFIER.fullmatch(c.header)) and _whole_numbers(c))
+def has_id_name(column: Cells) -> bool:
+    return bool(ID_NAME.fullmatch(column.header))
 
 
-def is_counter(c: Cells) -> bool:
+def is_identifier(column: Cells) -> bool:
+    """Say whether a column holds whole numbers under a name like id, or is a saved row index."""
+    is_unnamed = column.place == 1 and column.header in ("", "Unnamed: 0")
+    is_index = is_unnamed and any(other.header for other in column.table.columns)
+    return (is_index or has_id_name(column)) and bool(_whole_numbers(column))
+
+
+def is_counter(column: Cells) -> bool:
     """Say whether a column only labels the rows: by its name, or by counting 1, 2, 3, …"""
-    values = _whole_numbers(c)
-    counts = values[:1] in ([0], [1]) and values == list(range(values[0], values[0] + len(values)))
-    return is_identifier(c) or (counts and bool(c.header) and not CLOCK.match(c.header))
+    if is_identifier(column):
+        return True
+    if not column.header or TIME_NAME.match(plain(column.header)):
+        return False
+    values = _whole_numbers(column)
+    rises = bool(values) and all(before < after for before, after in pairwise(values))
+    return rises and len(values) >= 0.9 * values[-1]  # a few rows may have been deleted
 
 
 def choose_pair(
     table: Table, x: Cells | None, y: Cells | None, group: Cells | None, time: Cells | None
-) -> list[Cells]:
+) -> tuple[Cells, Cells]:
     """Fill in x and y: the columns so named, or else numbers, then a date, then a counter."""
-    numbers, dates = ([c for c in table.columns if c.kind == k] for k in ("number", "date"))
-    y = y or next((c for c in named(table, "y") if c.kind == "number" and c != x), None)
-    x = x or next((c for c in named(table, "x") if c.kind != "text" and y and c != y), None)
+    numeric = [column for column in table.columns if column.kind == "number"]
+    dates = [column for column in table.columns if column.kind == "date"]
+    if not y:
+        y = _first_named(table, "y", [column for column in numeric if column is not x])
+    if y and not x:
+        x = _first_named(table, "x", [column for column in numeric + dates if column is not y])
+
     only_for_x = [*dates, time]
-    free = [c for c in numbers + dates[:1] if c not in (x, y, group, *(only_for_x if x else []))]
-    free.sort(key=lambda c: (is_identifier(c), is_counter(c)))
-    if len(free) < (needed := [x, y].count(None)):
+    taken = [x, y, group, *only_for_x] if x else [y, group]
+    free = [column for column in numeric + dates[:1] if column not in taken]
+    free.sort(key=lambda column: (is_identifier(column), is_counter(column)))
+    needed = [x, y].count(None)
+    if len(free) < needed:
+        for column in table.columns:
+            if column.header and column.is_blank and table.is_workbook:
+                raise column.empty_error()
         raise InputError(
             "two columns of plain numbers are needed. Choose with --x and --y among: {columns}.",
             columns=_listing(table.columns),
         )
-    spare = sorted(free[:needed], key=lambda c: (c not in only_for_x, c.place))
-    return [column or spare.pop(0) for column in (x, y)]
+    chosen = sorted(free[:needed], key=lambda column: (column not in only_for_x, column.place))
+    return x or chosen[0], y or chosen[-1]
+
+
+def _first_named(table: Table, name: str, among: list[Cells]) -> Cells | None:
+    return next((column for column in named(table, name) if column in among), None)
 
 
 def choose_y(table: Table, taken: list[Cells | None]) -> Cells:
-    """Beside several inputs, y is the column so named, or else the last numeric one."""
-    free = [c for c in table.columns if c.kind == "number" and c not in taken and not is_counter(c)]
+    """Beside several inputs, y is the column so named, or else the last of numbers or classes.
+
+    Tables also end in categories that are only inputs. So if the last column holds classes, a
+    column with a name like "price" or "outcome" comes first.
+    """
+    free = [column for column in table.columns if column not in taken and _could_be_y(column)]
     if not free:
-        raise InputError("no column of numbers is left to predict. Name one with --y.")
-    y = next((c for c in named(table, "y") if c in free), free[-1])
-    if y is free[-1]:
-        table.notes.append(tr("The last numeric column is predicted. Choose another with --y."))
+        raise InputError("no column of numbers or classes is left to predict. Name one with --y.")
+    if named_y := _first_named(table, "y", free):
+        return named_y
+    y = _first_named(table, "target", free) or free[-1]
+    if y.kind == "text" and plain(y.header) != "target":
+        outcomes = [column for column in free if OUTCOME_NAME.fullmatch(column.header)]
+        y = outcomes[-1] if outcomes else y
+    table.notes.append(tr("{y} is predicted. Choose another column with --y.", y=y.name))
     return y
 
 
-def as_input(c: Cells, may_be_labels: bool = False) -> tuple[Column, Array]:
-    """A few words among numbers are slips, and many make the column a category."""
-    if may_be_labels and column_kind(c.sample, share=0.9) == "text":
-        codes, labels = c.codes()
-        return Column(c.name, "category", labels), codes
-    return Column(c.name, "date" if c.is_dated() else "number"), c.quantities()
-
-
-def usable(
-    table: Table, asked: list[Cells], y: Cells, taken: list[Cells | None], rows: NDArray[np.bool_]
-) -> dict[Cells, tuple[Column, Array]]:
-    """Read the inputs asked for, or else all that are not taken. Note why any is left out."""
-    inputs, left_out = {}, []
-    for c in asked or [c for c in table.columns if c != y and c.sample]:
-        if not asked and (c in taken or is_counter(c)):
-            reason = tr("groups the rows") if c in taken else tr("labels the rows")
-        else:
-            column, values = as_input(c, may_be_labels=True)
-            filled = values[rows & ~np.isnan(values)]
-            is_free = len(column.labels) > min(MAX_LABELS, max(2, len(filled) / 2))
-            if filled.size and np.ptp(filled) and not is_free:
-                inputs[c] = column, values
-                continue
-            example = column.labels[0][:20] if is_free else ""
-            reason = tr("free text, such as {cell!r}", cell=example) if is_free else tr("constant")
-        left_out.append(f"{c.name} ({reason})")
-    if not inputs:
-        raise InputError("no input is usable among: {columns}.", columns=some(left_out or ["-"]))
-    if left_out:
-        table.notes.append(tr("Left out: {columns}.", columns=some(left_out)))
-    return inputs
+def _could_be_y(column: Cells) -> bool:
+    if column.kind != "text":
+        return column.kind == "number" and not is_counter(column)
+    classes = labels(column)
+    few_enough = 2 <= len(classes.names) <= FEW_LABELS or plain(column.header) == "y"
+    return few_enough and not hardly_repeat(classes.codes)

@@ -1,6 +1,5 @@
-"""Read the inputs and the y of a lesson from a user's file. See docs/data-files.md."""
+"""A file or a data frame becomes `Data`, by one set of rules. See docs/data-files.md."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,30 +10,37 @@ from numpy.typing import NDArray
 
 from bias_variance_lessons.errors import InputError, Term
 from bias_variance_lessons.output.text import explain, say, tr
-from bias_variance_lessons.reading.choosing import Column as Column
+from bias_variance_lessons.reading.cells import kind
+from bias_variance_lessons.reading.choosing import SPLITS as SPLITS
 from bias_variance_lessons.reading.choosing import (
-    as_input,
+    Roles,
     choose_pair,
     choose_y,
     find,
+    find_all,
+    find_split,
     is_counter,
-    named,
     some,
-    usable,
 )
-from bias_variance_lessons.reading.columns import Array, Cells, Table
+from bias_variance_lessons.reading.columns import Array, Cells, Mask, Table, name_row
 from bias_variance_lessons.reading.formats import open_table
-from bias_variance_lessons.reading.frames import as_numbers, named_columns
-
-SPLITS = ("train", "validation", "test")
-TOTAL = re.compile(
-    r"(?i)((grand |sub)?totals?|sum|mean|average|[合总小]计|平均[值分数]?)( ?[(（].*)?:?"
+from bias_variance_lessons.reading.frames import open_frame
+from bias_variance_lessons.reading.inputs import Column as Column
+from bias_variance_lessons.reading.inputs import (
+    read_all_inputs,
+    read_named_inputs,
+    read_quantity,
+    read_y,
 )
+from bias_variance_lessons.reading.labels import Labels, labels
+from bias_variance_lessons.reading.totals import refuse_labelled_total, refuse_sum
+
+Names = str | Sequence[str] | None  # "a,b" or ["a", "b"]
 
 
 @dataclass
 class Data:
-    """The usable rows of a file."""
+    """The usable rows of a file or a data frame, in typed columns."""
 
     file: str  # empty for columns given in Python
     x: Array  # (n,), or (n, d) with nan for gaps if several inputs were asked for
@@ -49,7 +55,7 @@ class Data:
     split: Array | None = None  # each row's index in SPLITS, if the file says
     others: list[str] = field(default_factory=list)  # usable columns that are not used
     dropped: int = 0
-    notes: list[str] = field(default_factory=list)  # how the file was understood
+    notes: list[str] = field(default_factory=list)  # how the table was understood, translated
     y_labels: tuple[str, ...] = ()  # the classes' names, if y holds indexes into them
 
     @property
@@ -74,13 +80,11 @@ class Data:
 
     def row_name(self, row: int) -> str:
         """Say where the user finds a row: "line 7" of a file, or "row 5" of X."""
-        if self.file:
-            return tr("line {line}", line=self.lines[row])
-        return tr("row {row}", row=self.lines[row])
+        return name_row(self.lines[row], is_file=bool(self.file))
 
     @property
     def x_name(self) -> str:
-        return some([column.name for column in self.inputs])
+        return some(self.names)
 
     @property
     def x_is_date(self) -> bool:
@@ -90,7 +94,8 @@ class Data:
         if not self.x_is_date:
             return f"{value:.10g}"
         moment = np.datetime64(round(value * 86400), "s")
-        return str(moment.astype("datetime64[s]" if (self.x % 1).any() else "datetime64[D]"))
+        has_times_of_day = (self.x % 1).any()
+        return str(moment if has_times_of_day else moment.astype("datetime64[D]"))
 
     def require_rows(self, fewest: int) -> None:
         if len(self.y) < fewest:
@@ -120,7 +125,7 @@ class Data:
 
 def read_data(
     path: Path,
-    x: str | Sequence[str] | None = None,
+    x: Names = None,
     y: str | None = None,
     encoding: str = "utf-8-sig",
     group: str | None = None,
@@ -128,134 +133,130 @@ def read_data(
     use_split: bool = True,
     several: bool = False,
     sheet: str | None = None,
-    categories: str | Sequence[str] | None = (),
+    categories: Names = (),
 ) -> Data:
-    """Return the chosen columns, without the rows that lack a value. Errors name the file."""
-    given = [x] if isinstance(x, str) else list(x or [])
-    wanted = [*(given or ["x"]), y or "y", group or "split", time or "split"]
+    """Return the chosen columns, without the rows that lack a value. Errors name the file.
+
+    With `several`, x is (n, d) and may hold gaps and categories, and y may hold classes.
+    """
+    wanted = [*(_as_list(x) or ["x"]), y or "y", group or "split", time or "split"]
     try:
-        table = open_table(path, encoding, several, wanted)
-        names = [n for name in given for n in ([name] if named(table, name) else name.split(","))]
-        xs = list(dict.fromkeys(find(table, name.strip()) for name in names if name.strip()))
-        roles = [find(table, name.strip()) if name else None for name in (y, group, time)]
-        return _gather(path.name, table, xs, *roles, use_split=use_split, several=several)
+        table = open_table(path, encoding, sheet, several, wanted)
+        for column in find_all(table, _as_list(categories)):
+            column.is_declared_category = True
+        roles = _choose_roles(table, _as_list(x), y, group, time, several)
+        if roles.split and not use_split:
+            note = tr("The file's own split is not used: this lesson takes all the rows.")
+            table.notes.append(note)
+        data = _gather(table, roles, use_split, several)
     except OSError as error:
         reason = tr(error.strerror or "")
         raise InputError("Cannot read {path}: {reason}.", path=path, reason=reason) from None
     except InputError as error:
         raise InputError("{file}: {problem}", file=path.name, problem=error) from None
+    if data.others and not several and not (x and y):
+        data.notes.append(tr("Other columns for --x or --y: {columns}.", columns=some(data.others)))
+    return replace(data, file=path.name)
 
 
 def data_from_columns(
-    X: Any, y: Any, groups: Any = None, time: Any = None, categories: Sequence[str] = ()
+    X: Any, y: Any, groups: Any = None, time: Any = None, categories: Sequence[str | int] = ()
 ) -> Data:
-    """Read arrays, lists of rows, dicts of columns or data frames."""
-    values, is_text = as_numbers("y", y)
-    keep = ~np.isnan(values)
-    labels = np.unique(np.asarray(y).ravel()[keep].astype(str)).tolist() if is_text else []
-    inputs = []
-    columns = []
-    for name, column in named_columns(X):
-        numbers, is_category = as_numbers(name, column)
-        inputs.append(Column(name, "category" if is_category else "number"))
-        columns.append(numbers)
-    data = Data("", np.column_stack(columns), values, inputs, "y", np.arange(len(values)))
-    data.y_labels = tuple(labels)
-    data.dropped = int((~keep).sum())
-    if groups is not None:
-        data.groups = np.unique(np.asarray(groups).astype(str), return_inverse=True)[1] * 1.0
-    if time is not None:
-        data.time = as_numbers("time", time)[0]
-    return data.take(keep)
+    """Read an array, a list of rows, a dict of columns or a data frame, as a file of it is read.
+
+    `categories` are the names, or the positions from 0, of columns to take as labels.
+    """
+    table, roles = open_frame(X, y, groups, time, categories)
+    return _gather(table, roles, use_split=False, several=True)
 
 
-def _gather(
-    file: str,
+def _as_list(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or [])
+
+
+def _choose_roles(
     table: Table,
-    xs: list[Cells],
-    y: Cells | None,
-    group: Cells | None,
-    time: Cells | None,
-    *,
-    use_split: bool,
+    x_names: list[str],
+    y_name: str | None,
+    group_name: str | None,
+    time_name: str | None,
     several: bool,
-) -> Data:
-    if len(xs) > 1 and not several:
-        raise InputError("this lesson takes one --x. For several, run 08_your_data.py.")
-    if y in xs:
+) -> Roles:
+    inputs = find_all(table, x_names)
+    y = find(table, y_name) if y_name else None
+    group = find(table, group_name) if group_name else None
+    time = find(table, time_name) if time_name else None
+    split = find_split(table)
+    if y in inputs:
         raise InputError("--x and --y are the same column. Choose two.")
-    by_default = not xs or y is None
+    if several:
+        y = y or choose_y(table, taken=[*inputs, group, time, split])
+        return Roles(inputs, y, group, time, split)
+    if len(inputs) > 1:
+        raise InputError("this lesson takes one --x. For several, run 08_your_data.py.")
+    x, y = choose_pair(table, inputs[0] if inputs else None, y, group, time)
+    if x.is_declared_category or y.is_declared_category:
+        raise InputError("this lesson takes no categories. For those, run 08_your_data.py.")
+    return Roles([x], y, group, time, split)
+
+
+def _gather(table: Table, roles: Roles, use_split: bool, several: bool) -> Data:
+    """Read the columns in their roles, and drop the rows that lack a value which is needed."""
+    refuse_labelled_total(table)
+    y = read_y(roles.y, may_be_classes=several)
+    groups = labels(roles.group).codes if roles.group else None
+    time = read_quantity(roles.time).values if roles.time else None
+    split = _read_split(roles.split) if roles.split and use_split else None
+    needed = [values for values in (y.values, groups, time, split) if values is not None]
+    keep: Mask = ~np.isnan(np.sum(needed, axis=0))
+
     if not several:
-        *xs, y = choose_pair(table, xs[0] if xs else None, y, group, time)
-    y = y or choose_y(table, [*xs, group, time])
-    split = next((c for c in named(table, "split") if c.kind == "text" and c.sample), None)
-    if split and not use_split:
-        table.notes.append(tr("The file's own split is not used: this lesson takes all the rows."))
-
-    inputs = {} if several else {xs[0]: as_input(xs[0])}
-    y_labels: tuple[str, ...] = ()
-    needed = {}
-    if several and y.kind == "text":
-        needed["y"], y_labels = y.codes()
+        only = read_quantity(roles.inputs[0])
+        keep &= ~np.isnan(only.values)
+        inputs = [only._replace(values=only.values[keep])]
+    elif roles.inputs:
+        inputs = read_named_inputs(roles.inputs, keep)
     else:
-        needed["y"] = y.numbers()
-    if group:
-        needed["groups"] = group.codes()[0]
-    if time:
-        needed["time"] = time.quantities()
-    if split and use_split:
-        needed["split"] = _splits(split)
-    keep = ~np.isnan(sum([*needed.values(), *(values for _, values in inputs.values())]))
-    inputs = inputs or usable(table, xs, y, [group, split], keep)
-    x = np.column_stack([values for _, values in inputs.values()])
-    _refuse_totals(table, x, needed["y"])
+        inputs = read_all_inputs(table, roles, keep)
+    x = np.column_stack([found.values for found in inputs])
 
-    unused = (c for c in table.columns if c not in (y, group, time) and c not in inputs)
-    others = [c.name for c in unused if c.kind != "text" and not is_counter(c)]
-    if others and by_default and not several:
-        table.notes.append(tr("Other columns for --x or --y: {columns}.", columns=some(others)))
-    kept = {role: values[keep] for role, values in needed.items()}
+    if y.column.labels:
+        y_values, y_labels = Labels(y.values, y.column.labels).take(keep)
+    else:
+        refuse_sum(table, inputs, y.values)
+        y_values = y.values[keep]
+        y_labels = ()
+
+    used = {roles.y, roles.group, roles.time, *(found.cells for found in inputs)}
+    unused = [column for column in table.columns if column not in used]
     return Data(
-        file,
-        x[keep] if several else x[keep, 0],
-        kept["y"],
-        inputs=[column for column, _ in inputs.values()],
-        y_name=y.name,
+        file="",
+        x=x if several else x[:, 0],
+        y=y_values,
+        inputs=[found.column for found in inputs],
+        y_name=roles.y.name,
         lines=table.lines[keep],
-        split=kept.get("split"),
-        groups=kept.get("groups"),
-        group_name=group.name if group else "",
-        time=kept.get("time"),
-        time_name=time.name if time else "",
-        others=others,
-        dropped=int((~keep).sum()),
+        groups=None if groups is None else groups[keep],
+        group_name=roles.group.name if roles.group else "",
+        time=None if time is None else time[keep],
+        time_name=roles.time.name if roles.time else "",
+        split=None if split is None else split[keep],
+        others=[cells.name for cells in unused if cells.kind != "text" and not is_counter(cells)],
+        dropped=int(np.sum(~keep)),
         notes=table.notes,
         y_labels=y_labels,
     )
 
 
-def _splits(cells: Cells) -> Array:
-    split = cells.convert(lambda word: SPLITS.index(word.lower()))
-    if len(split) < len(cells.table.lines):
-        message = Term("line {line}: split must be train, validation or test, not {cell!r}.")
-        raise cells.error(len(split), message)
+def _read_split(column: Cells) -> Array:
+    """Return each row's index in SPLITS."""
+    found = labels(column)
+    split = np.full(len(found.codes), np.nan)
+    for code, name in enumerate(found.names):
+        rows = found.codes == code
+        if name.lower() in SPLITS:
+            split[rows] = SPLITS.index(name.lower())
+        elif kind(name) != "missing":
+            message = Term("{row}: split must be train, validation or test, not {cell!r}.")
+            raise column.error(int(rows.argmax()), message)
     return split
-
-
-def _refuse_totals(table: Table, x: Array, y: Array) -> None:
-    """Refuse a closing row that is labelled as a total, or that sums up the rows above it."""
-
-    def is_sum(i: int) -> bool:
-        stands_out = abs(y[i]) > np.nanmax(np.abs(y[:i]), initial=0)
-        return stands_out and bool(np.isclose(y[i], np.nansum(y[:i]), rtol=1e-4, atol=0))
-
-    tails = zip(*(c.text.rsplit("\n", 5)[:0:-1] for c in table.columns), strict=True)
-    for i, row in zip(range(len(y) - 1, 0, -1), tails, strict=False):
-        label, column = next(pair for pair in zip(row, table.columns, strict=True) if pair[0])
-        # A label that comes up again is a category, and in a series that doubles every y is a sum.
-        is_total = bool(TOTAL.fullmatch(label)) and column.text.split("\n").count(label) == 1
-        if i >= 6 and is_sum(i) and not is_sum(i - 1):
-            sums = np.nansum(x[:i], axis=0)
-            is_total |= bool(np.isclose(x[i], [sums, sums / i], rtol=0.01, atol=0).any())
-        if is_total:
-            raise InputError("line {line} is a total, not data. Remove it.", line=table.lines[i])

@@ -1,4 +1,7 @@
-"""Find the table among a file's lines: its separator, first row and header."""
+"""Find the table among a file's lines: its separator, first row and header.
+
+A *value* is a number or a date. The *body* is the records that look like rows of data.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,112 +9,211 @@ from itertools import islice
 from statistics import mode
 
 from bias_variance_lessons.reading.cells import column_kind, count_values, kind
-from bias_variance_lessons.reading.records import Row, is_comment, records
+from bias_variance_lessons.reading.records import COMMENT, SPACED_COMMENT, Dialect, Row, records
 
 SEPARATORS = "\t;, "
 YEAR = re.compile(r"(19|20)\d\d")
 BARE_YEAR = re.compile(r"\s*(19|20)\d\d\b")
-DECIMAL_COMMAS = re.compile(r"(^|\s)-?\d+,\d+(e[-+]\d+)?\s+-?\d", re.I)  # as in 1,5 2,5
+DECIMAL_COMMAS = re.compile(r"(?i)(^|\s)-?\d+,\d+(e[-+]\d+)?\s+-?\d")  # as in 1,5 2,5
 CUT_NUMBER = {  # an unquoted row that may hold 10,500 or 10,5 or 70 620
     ",": re.compile(r'(?!").*(?<![\d.])[1-9]\d{0,2},\d{3}\b|(?!.*[".]).*\d,\d'),
     " ": re.compile(r'(?!").*(?<![\d.])[1-9]\d{0,2} \d{3}\b'),
 }
+MARK_IN_NAME = re.compile(r"\s*(% ?\w|# of )")  # as in "% urban" and "# of rooms"
 
 Rows = dict[int, Row]  # by line number
 
 
 @dataclass
 class Layout:
-    separator: str
+    dialect: Dialect
     start: int  # the line of the first row of data
     headers: list[Row]  # several if there is a line of units, and empty names if there is none
     size: int  # how many of the first records are rows of data
-    fit: int  # 2 for a header as wide as the rows, plus 1 for two columns of numbers or dates
+    has_names: bool = False  # there is a header as wide as the rows, right above them
+    has_pairs: bool = False  # two columns hold values
+
+
+@dataclass
+class Head:
+    """The first records of a file, as one dialect cuts them."""
+
+    lines: list[str]
+    dialect: Dialect
+    rows: Rows
+    body: Rows
+    width: int
+
+    @property
+    def is_spaced(self) -> bool:
+        return self.dialect.separator == " "
+
+    def body_matches(self, pattern: re.Pattern[str]) -> bool:
+        return all(pattern.match(self.lines[n - 1]) for n in self.body)
 
 
 def find_layout(lines: list[str], separators: str) -> Layout | None:
     """Of the separators that give many rows, take the first that fits best."""
-    unquoted = re.sub(r'"[^"]*"', "", "".join(lines[:1000])) + " "  # tabs count as spaces too
-    layouts = [layout for s in separators if s in unquoted and (layout := _layout(lines, s))]
+    unquoted = re.sub(r'"[^"]*"', "", "".join(lines[:1000]))
+    layouts = []
+    for separator in separators:
+        if separator in unquoted or separator == " ":  # tabs count as spaces too
+            head = _read_head(lines, separator)
+            layout = _layout_of_values(head) or _layout_of_words(head)
+            if layout:
+                layouts.append(layout)
     most = max((layout.size for layout in layouts), default=0)
-    layouts = [layout for layout in layouts if 2 * layout.size > most]
-    return max(layouts, key=lambda layout: layout.fit, default=None)
+    layouts = [layout for layout in layouts if layout.size > most / 2]
+    return max(layouts, key=lambda layout: (layout.has_names, layout.has_pairs), default=None)
 
 
-def _layout(lines: list[str], separator: str) -> Layout | None:
+def _read_head(lines: list[str], separator: str) -> Head:
+    """A # or % starts a comment, unless many rows start with a label such as #ff0000."""
+    if any(COMMENT.match(line) for line in lines[:1000]):
+        head = _cut(lines, Dialect(separator, SPACED_COMMENT))
+        unmarked = [row[0] for n, row in head.body.items() if not COMMENT.match(lines[n - 1])]
+        marks_are_common = len(unmarked) < 0.75 * len(head.body)
+        if marks_are_common and column_kind(unmarked) == "text":
+            return head
+    return _cut(lines, Dialect(separator))
+
+
+def _cut(lines: list[str], dialect: Dialect) -> Head:
     """The table is as wide as most of the records that hold values."""
-    size = min(1000, 20 + 300_000 // (1 + max(map(len, lines[:1000]))))
-    found = ((n, row) for n, row in records(lines, separator, strict=False) if row)
-    rows = {n: [cell.strip() for cell in row] for n, row in islice(found, size)}
-    fewest = 2 if separator == " " else 1  # any title has spaces, and many have a number
+    longest = max(map(len, lines[:1000]), default=0)
+    count = min(1000, 20 + 300_000 // (1 + longest))  # fewer in a very wide file
+    filled = (record for record in records(lines, dialect, strict=False) if record[1])
+    rows = {n: [cell.strip() for cell in row] for n, row in islice(filled, count)}
+    fewest = 2 if dialect.separator == " " else 1  # any title has spaces, and many have a number
     body = {n: row for n, row in rows.items() if len(row) > 1 and count_values(row) >= fewest}
-    if not body:
-        return None
-    width = mode(map(len, body.values()))
+    width = mode(map(len, body.values())) if body else 0
     body = {n: row for n, row in body.items() if len(row) == width}
-    numeric = [i for i in range(width) if column_kind(row[i] for row in body.values()) != "text"]
-    start = _first_row(rows, body, numeric, separator)
-    headers = _headers(lines, rows, body, start, separator)
-    names = list(headers.values()) or [[""] * width]
-    is_named = bool(headers and lines[max(headers)].strip()) and len(names[-1]) == width
-    cuts_numbers = separator == "," and all(DECIMAL_COMMAS.search(lines[n - 1]) for n in body)
-    has_pairs = len(numeric) > 1 and (is_named or not cuts_numbers)
-    return Layout(separator, start, names, len(body), 2 * is_named + has_pairs)
+    return Head(lines, dialect, rows, body, width)
 
 
-def _first_row(rows: Rows, body: Rows, numeric: list[int], separator: str) -> int:
+def _layout_of_values(head: Head) -> Layout | None:
+    if not head.body:
+        return None
+    columns = zip(*head.body.values(), strict=True)
+    numeric = [j for j, column in enumerate(columns) if column_kind(column) != "text"]
+    start = _first_row(head, numeric)
+    headers = _headers(head, start)
+    layout = Layout(head.dialect, start, [[""] * head.width], len(head.body))
+    if headers:
+        layout.headers = list(headers.values())
+        line_below = head.lines[max(headers)]
+        layout.has_names = bool(line_below.strip()) and len(layout.headers[-1]) == head.width
+    cuts_numbers = head.dialect.separator == "," and all(
+        DECIMAL_COMMAS.search(head.lines[n - 1]) for n in head.body
+    )
+    layout.has_pairs = len(numeric) > 1 and (layout.has_names or not cuts_numbers)
+    return layout
+
+
+def _layout_of_words(head: Head) -> Layout | None:
+    """In a table with no values at all, the first full row is the header, unless it is data."""
+    full = {n: row for n, row in head.rows.items() if len(row) - row.count("") > 1}
+    if head.is_spaced or len(full) < 2:
+        return None
+    width = mode(map(len, full.values()))
+    first = next(n for n, row in full.items() if len(row) == width)
+    below = [n for n in head.rows if n > first]
+    if not below or _recurs(head.rows[first], head.rows):
+        return Layout(head.dialect, first, [[""] * width], len(full))
+    return Layout(head.dialect, below[0], [head.rows[first]], len(full) - 1)
+
+
+def _recurs(row: Row, rows: Rows) -> bool:
+    """Say whether most of a row's cells come up again in their columns, as labels do."""
+    alike = [other for other in rows.values() if len(other) == len(row)]
+    counts = [sum(other[j] == cell for other in alike) for j, cell in enumerate(row) if cell]
+    recurring = [count for count in counts if count > 2]
+    return len(counts) > 1 and len(recurring) > len(counts) / 2
+
+
+def _first_row(head: Head, numeric: list[int]) -> int:
     """The data starts below the last row of words, so a flawed first row is never skipped."""
+    rows = head.rows
 
     def kinds(row: Row) -> set[str]:
-        return {kind(row[i]) for i in numeric if i < len(row) and row[i]}
+        return {kind(row[j]) for j in numeric if j < len(row) and row[j]}
+
+    def is_clean(row: Row) -> bool:
+        return "text" not in kinds(row) and count_values(row) > 1
 
     def is_words(row: Row) -> bool:
-        if separator == " " and len(row) != len(rows[sound]):  # its cells are in no column
+        if head.is_spaced and len(row) != head.width:  # its cells are in no column
             return count_values(row) < min(2, len(row))
-        has_values = not kinds(row).isdisjoint(["number", "date"]) or kinds(row) == {"missing"}
-        return not has_values or row[0].endswith(":")
+        if row[0].endswith(":"):  # as in "Date:"
+            return True
+        has_values = bool(kinds(row) & {"number", "date"}) or kinds(row) == {"missing"}
+        return not has_values and not (len(row) == head.width and _recurs(row, rows))
 
-    clean = (n for n, row in body.items() if "text" not in kinds(row) and count_values(row) > 1)
-    sound = next(clean, min(body))
-    top = max((n for n in rows if n < sound and is_words(rows[n])), default=0)
-    first, *later = (n for n in rows if n > top)
+    first_clean = next((n for n, row in head.body.items() if is_clean(row)), min(head.body))
+    above = [n for n in rows if n < first_clean]
+    last_words = next((n for n in reversed(above) if is_words(rows[n])), 0)
+    first, *later = (n for n in rows if n > last_words)
     has_header = any(rows.get(first - 1, [])[1:])
-    is_header = later and not has_header and _are_names(rows[first], rows[later[0]])
-    return later[0] if is_header else first
+    if later and not has_header and _are_names(rows[first], rows[later[0]]):
+        return later[0]
+    return first
 
 
 def _are_names(row: Row, below: Row) -> bool:
     """Recognise the two common headers made of numbers: a run of years, and pandas' 0, 1, …"""
-    years, years_below = (sum(bool(YEAR.fullmatch(cell)) for cell in r) for r in (row, below))
-    are_years = years == count_values(row) > 1 and not years_below
-    return are_years or row == ["", *map(str, range(len(row) - 1))]
+    years = [cell for cell in row if YEAR.fullmatch(cell)]
+    only_years = len(years) > 1 and len(years) == count_values(row)
+    if only_years and not any(map(YEAR.fullmatch, below)):
+        return True
+    return row == ["", *map(str, range(len(row) - 1))]
 
 
-def _headers(lines: list[str], rows: Rows, body: Rows, start: int, separator: str) -> Rows:
+def _headers(head: Head, start: int) -> Rows:
     """Return the last line of names above the data, and any that stand right above that one."""
-    width, found = len(body[min(body)]), {}
-    above = dict([(n, row) for n, row in rows.items() if n < start][-2:])
-    last = max((n for n in range(1, start) if lines[n - 1].strip()), default=start)
-    if is_comment(lines[last - 1]):
-        for _, row in records([lines[last - 1].lstrip("#% ")], separator, strict=False):
-            above[last] = [cell.strip() for cell in row] or [""]
+    width = head.width
     # A bare year is likelier data than a row's name, and the short line above it a title.
-    patterns = filter(None, [CUT_NUMBER.get(separator), BARE_YEAR])
-    is_unsure = any(all(pattern.match(lines[n - 1]) for n in body) for pattern in patterns)
-    for n, row in above.items():
-        row = row[1:] if row[0].endswith(":") else row  # as in "Data: y x"
-        is_short = len(row) == width - 1 > 1 and n in rows and n == start - 1
-        if is_short and not is_unsure and not count_values(row) and _has_row_names(body):
+    cut_number = CUT_NUMBER.get(head.dialect.separator)
+    is_unsure = head.body_matches(BARE_YEAR) or bool(cut_number and head.body_matches(cut_number))
+
+    found = {}
+    for n, row in _lines_above(head, start).items():
+        if row[0].endswith(":"):  # as in "Data: y x"
+            row = row[1:]
+        is_comment = n not in head.rows
+        is_one_short = width > 2 and len(row) == width - 1 and n == start - 1 and not is_comment
+        if is_one_short and not is_unsure and not count_values(row) and _has_row_names(head.body):
             row = ["", *row]
-        any_width = n in rows and separator != " "  # comments and spaced words may be titles
-        if any(row[1:]) and (len(row) == width or any_width or (is_short and is_unsure)):
-            found[n] = row  # rows that are longer than their header are then refused
+        may_be_title = is_comment or head.is_spaced
+        # Rows that are longer than the header found here are refused when they are read.
+        is_header = len(row) == width or not may_be_title or (is_one_short and is_unsure)
+        if is_header and any(row[1:]):
+            found[n] = row
+
     last = max(found, default=0)
-    close = [n for n in found if len(found[n]) == width and all(map(str.strip, lines[n:last]))]
-    return {n: row for n, row in found.items() if n in close or n == last}
+    headers = {}
+    for n, row in found.items():
+        adjoins_last = all(line.strip() for line in head.lines[n:last])
+        if n == last or (len(row) == width and adjoins_last):
+            headers[n] = row
+    return headers
+
+
+def _lines_above(head: Head, start: int) -> Rows:
+    """Return the last two records above the data, and a comment if one stands right above it."""
+    numbers = [n for n in head.rows if n < start]
+    above = {n: head.rows[n] for n in numbers[-2:]}
+    last = max((n for n in range(1, start) if head.lines[n - 1].strip()), default=start)
+    line = head.lines[last - 1]
+    if head.dialect.comment.match(line):
+        for _, row in records([line.lstrip("#% ")], head.dialect, strict=False):
+            above[last] = [cell.strip() for cell in row] or [""]
+            if MARK_IN_NAME.match(line) and not head.is_spaced:
+                above[last][0] = line.split(head.dialect.separator)[0].strip()
+    return above
 
 
 def _has_row_names(body: Rows) -> bool:
     """Say whether each row starts with a label of its own, which R leaves out of the header."""
-    labels = {row[0] for row in body.values() if row[0].isdecimal() or kind(row[0]) != "number"}
-    return len(labels) == len(body) and all(map(any, zip(*body.values(), strict=True)))
+    names = {row[0] for row in body.values() if row[0].isdecimal() or kind(row[0]) != "number"}
+    no_empty_column = all(any(column) for column in zip(*body.values(), strict=True))
+    return len(names) == len(body) and no_empty_column
