@@ -39,7 +39,8 @@ table { margin: 0.5em auto; border-collapse: collapse; border-block: 2px solid #
 th, td { padding: 0.25em 0.6em; }
 th { vertical-align: bottom; border-bottom: 1px solid #444; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
-pre { padding: 0.8em; background: #f6f7f9; font-size: 0.78rem; line-height: 1.45; }
+pre { padding: 0.8em; background: #f6f7f9; line-height: 1.45; }
+details pre { font-size: 0.78rem; }
 details { margin: 1.5em 0; }
 summary { cursor: pointer; font-weight: bold; }
 .keyword { color: #8a1f7a; }
@@ -58,7 +59,8 @@ summary { cursor: pointer; font-weight: bold; }
   h2, summary { break-after: avoid; }
   figure, table, li { break-inside: avoid; }
   img { max-height: 10cm; object-fit: contain; }
-  pre { white-space: pre-wrap; font-size: 7.5pt; }
+  pre { white-space: pre-wrap; }
+  details pre { font-size: 7.5pt; }
 }
 """
 # These stand on each cell, so that a table looks right in a notebook too.
@@ -105,7 +107,7 @@ def written(block: Block, urls: Mapping[str, str]) -> str:
         case Picture(name, _, label, caption):
             image = f'<img src="{urls[name]}" alt="{escape(caption or label)}">'
             words = f"<b>{escape(label)}</b> {escape(caption)}"
-            return f"<figure>{image}<figcaption>{words}</figcaption></figure>"
+            return f'<figure id="{escape(name)}">{image}<figcaption>{words}</figcaption></figure>'
         case Exercises(items):
             return "<ol>" + "\n".join(f"<li>{escape(item)}</li>" for item in items) + "</ol>"
 

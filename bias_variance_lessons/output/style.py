@@ -43,6 +43,7 @@ STYLE: dict[Any, Any] = {
     "figure.figsize": (9, 5.2),
     "figure.constrained_layout.use": True,
     "figure.constrained_layout.wspace": 0.05,
+    "figure.constrained_layout.hspace": 0.05,
     "font.size": FONT_SIZE,
     "axes.titlesize": "medium",
     "axes.titlepad": 12,

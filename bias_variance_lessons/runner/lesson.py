@@ -117,10 +117,16 @@ class Lesson:
         if self.options.no_figures:
             return
         self.drawings[name] = lambda figure: draw(figure, *args)
-        label = tr("Figure {file}.", file=f"{name}.{self.options.format}")
-        present(Picture(name, self.drawings[name], label, one_line(caption)))
+        present(Picture(name, self.drawings[name], self._label(name), one_line(caption)))
         if notice:
             say(notice)
+
+    def _label(self, name: str) -> str:
+        """Call a figure by its file, or on a page or in a handout by its number."""
+        save = self.options.save
+        if save and save.suffix.lower() != ".ipynb":
+            return tr("Figure {label}.", label=len(self.drawings))
+        return tr("Figure {label}.", label=f"{name}.{self.options.format}")
 
     def hear(self, block: Block) -> None:
         """Show a block and keep it for --save, unless --questions leaves it out."""

@@ -30,7 +30,7 @@ class Notebook:
         self._script = script
         self._arguments = arguments
         self._own = own
-        self._introduce: Callable[[Lesson], object] = lambda lesson: None
+        self._introduce: Callable[[Lesson], object] | None = None
         self._shared: object = None
         self._introduced_with: dict[str, str] = {}
 
@@ -58,6 +58,8 @@ class Notebook:
             raise Mistake(as_text(error)) from None
 
     def _share(self, lesson: Lesson) -> None:
+        if self._introduce is None:
+            raise InputError("Run the cell that ends in notebook.introduce(…) first.")
         self._introduced_with = {}  # so that an introduction that fails is tried again
         self._shared = self._introduce(lesson)
         self._introduced_with = self._settings()
