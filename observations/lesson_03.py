@@ -9,8 +9,6 @@ from bias_variance_lessons.numerics.cross_validation import CrossValidation, poo
 from bias_variance_lessons.numerics.estimate import (
     Estimate,
     clearly_below,
-    mean_of,
-    median_of,
     plus_minus,
     tied_for_lowest,
 )
@@ -81,14 +79,15 @@ def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array) -> 
             "lowest wins. Would another split choose the same degree? We try {count}.",
             count=len(errors),
         )
+    # These numbers describe the very splits that were tried, so they are exact.
     rows: list[dict[str, Any]] = []
     for i, degree in enumerate(degrees):
         rows.append(
             {
                 "degree": degree,
-                "wins": mean_of(winners == i),
+                "wins": np.mean(winners == i),
                 "lowest": errors[:, i].min(),
-                "median": median_of(errors[:, i]),
+                "median": np.median(errors[:, i]),
                 "highest": errors[:, i].max(),
             }
         )
@@ -143,6 +142,7 @@ def degrees(
 
     train = training_errors(data.x, data.y, tried)
     one_out = leave_one_unit_out(data, tried, lesson.rng(2))
+    marks = _marks(cv)
     rows = []
     for i, error in enumerate(cv.errors()):
         rows.append(
@@ -152,7 +152,7 @@ def degrees(
                 "kfold": plus_minus(error),
                 "kfold_se": error.se,
                 "loo": Estimate(np.nan, note=TOO_MANY_FITS) if np.isnan(one_out[i]) else one_out[i],
-                "choice": _marks(cv, i),
+                "choice": marks[i],
             }
         )
     heads = {
@@ -262,9 +262,10 @@ def lambdas(
         "coefficients with a strength λ. A larger λ gives a smoother fit, so it counts as simpler.",
         k=degree,
     )
+    marks = _marks(cv)
     rows = []
     for i, error in enumerate(errors):
-        columns = {"kfold": plus_minus(error), "kfold_se": error.se, "choice": _marks(cv, i)}
+        columns = {"kfold": plus_minus(error), "kfold_se": error.se, "choice": marks[i]}
         rows.append({"lambda": tried[i], **columns})
     heads = {"lambda": "λ", "kfold": tr("cross-validated error"), "mark": ""}
     lesson.show(_with_marks_in_words(rows), heads, CV_DIGITS)
@@ -297,10 +298,12 @@ def lambdas(
     )
 
 
-def _marks(cv: CrossValidation, i: int) -> str:
-    """Return how the exported table marks model i."""
-    marked = {"best": cv.best(), "1-SE": cv.simplest_close()}
-    return ", ".join(mark for mark, index in marked.items() if index == i)
+def _marks(cv: CrossValidation) -> list[str]:
+    """Return how the exported table marks each model."""
+    marks: list[list[str]] = [[] for _ in cv.mean]
+    marks[cv.best()].append("best")
+    marks[cv.simplest_close()].append("1-SE")
+    return [", ".join(own) for own in marks]
 
 
 def _with_marks_in_words(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

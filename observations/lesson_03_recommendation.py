@@ -145,7 +145,7 @@ def _give_forward_error(data: Data, degree: int, forward: Forward) -> None:
 
 
 def _say_what_next(answer: Recommendation, degrees: Sequence[int]) -> None:
-    if answer.error == 0:
+    if float(answer.error) == 0:
         return
     highest_possible = min(len(np.unique(answer.data.x)) - 1, checks.MAX_DEGREE)
     # An even or odd target gains only at every second degree, so look at the top two.

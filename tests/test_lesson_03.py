@@ -429,6 +429,21 @@ def test_it_says_to_look_further_when_the_best_lambda_is_at_an_end(lambdas, best
     assert ("look further" in run.text) == look
 
 
+def test_models_are_compared_row_by_row(default, tmp_path):
+    # A slope that explains 0.5% of y is under one standard error, 1%, yet far beyond luck.
+    x = rng(0).normal(size=20_000)
+    path = write_xy(tmp_path, x, 0.07 * x + rng(1).normal(size=20_000))
+    run = Run(3, "--demo", 2, "--data", path, DEGREES=[0, 1])
+    assert "degree 1 does beat degree 0" in run.text and "does beat" not in default.text
+    assert "Neither the best ridge" in default.text
+    assert "best plain polynomial is clearly better" in Run(3, "--demo", 2, LAMBDAS=[10]).text
+
+
+def test_without_copies_there_is_no_leak():
+    run = Run(3, "--demo", 4, COPIES=1)
+    assert "does not clearly flatter" in run.text and "leakage" not in run.text
+
+
 def test_degrees_that_the_data_cannot_support_are_left_out(tmp_path):
     run = on_columns(tmp_path, {"x": [1, 1, 2, 2], "y": [0, 2, 2, 4]})
     assert list(run["degrees"]["degree"]) == [1] and "only 2 different values of x" in run.text

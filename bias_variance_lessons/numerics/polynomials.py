@@ -85,7 +85,7 @@ def _few_rows(u: Array, y: Array, degree: int) -> Array:
     """Return the R of [1, u, …, u^degree, y] = QR, on which any fit has the same squared error."""
     factors = []
     for rows in batches(u.shape[-1], u[..., 0].size * (degree + 2)):
-        columns = polyvander(u[..., rows], degree + 1)
+        columns: Array = np.asarray(polyvander(u[..., rows], degree + 1))
         columns[..., -1] = y[..., rows]
         factors.append(triangular_factor(columns))
     if len(factors) == 1:
