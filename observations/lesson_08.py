@@ -6,17 +6,19 @@ The advice itself is worded in the package, so that `diagnose` gives the same se
 from math import isnan
 from typing import Any, NamedTuple
 
-from bias_variance_lessons.output import explain, heading, say, tr
+from bias_variance_lessons.output import explain, heading, say, show_code, tr
+from bias_variance_lessons.output.wrapping import wrapped_lines
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data import comparison, finding_tables, next_steps
 from bias_variance_lessons.your_data.doubts import SecondAnswer
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.goals import check_goal, goal_in_words
-from bias_variance_lessons.your_data.verdict import rule_in_words
+from bias_variance_lessons.your_data.verdict import HIGH_BIAS, rule_in_words
 from plots import lesson_08 as plots
 
 MOST_PANELS = 6
+LIST_WIDTH = 75
 
 
 class Study(NamedTuple):
@@ -35,7 +37,10 @@ def introduction(study: Study, goal: float | None) -> None:
         check_goal(goal, is_rate=bool(study.data.y_labels))
     study.data.describe()
     explain(next_steps.paragraph(study.notes))
-    explain("We ask which model predicts {y} best, and whether more rows would help.", y=study.data.y_name)
+    explain(
+        "We ask which model predicts {y} best, and whether more rows would help.",
+        y=study.data.y_name,
+    )
     say("In short: {answer}", answer=next_steps.in_short(study.data, study.findings))
     for doubt in study.doubts:
         say("Beware: {cause}", cause=doubt.cause)
@@ -45,10 +50,7 @@ def introduction(study: Study, goal: float | None) -> None:
 
 def models(lesson: Lesson, study: Study) -> None:
     heading("1. Would a better model help?")
-    explain("We try a ladder of models, from simple to flexible.")
-    for finding in study.findings:
-        if finding.description:
-            say("{model} {description}", model=finding.name, description=finding.description)
+    _list_models(study.findings)
     _explain_errors(study.data)
     lesson.show(finding_tables.comparison_to_print(study.findings))
     lesson.export("comparison", finding_tables.comparison_rows(study.findings))
@@ -72,6 +74,16 @@ def models(lesson: Lesson, study: Study) -> None:
         )
     for note in study.shortcuts:
         say(note)
+
+
+def _list_models(findings: list[Finding]) -> None:
+    explain("We try a ladder of models, from simple to flexible:")
+    lines = []
+    for finding in findings:
+        if finding.description:
+            line = tr("{model} {description}", model=finding.name, description=finding.description)
+            lines += wrapped_lines(line, LIST_WIDTH, first="- ")
+    show_code("\n".join(lines))
 
 
 def _explain_errors(data: Data) -> None:
@@ -132,8 +144,19 @@ def curves(lesson: Lesson, study: Study) -> None:
         caption=tr(
             "Both errors of the main models. The gap between the two is what more rows can close."
         ),
+        notice=_curves_that_have_met(study),
     )
     _show_forecasts(lesson, study)
+
+
+def _curves_that_have_met(study: Study) -> str:
+    line = next_steps.least_squares(study.findings)
+    if line.verdict.diagnosis == HIGH_BIAS and line.train > 0.9 * line.cv:
+        return tr(
+            "The linear model's two errors have all but met, and both are high. More rows cannot "
+            "cure high bias."
+        )
+    return ""
 
 
 def _show_forecasts(lesson: Lesson, study: Study) -> None:
@@ -153,7 +176,19 @@ def _show_forecasts(lesson: Lesson, study: Study) -> None:
         plots.forecasts,
         study.findings,
         study.data.y_name,
-        caption=tr("Every model's learning curve, carried on as a dashed forecast. Lower is better."),
+        caption=tr(
+            "Every model's learning curve, carried on as a dashed forecast. Lower is better."
+        ),
+        notice=_lowest_forecast(study),
+    )
+
+
+def _lowest_forecast(study: Study) -> str:
+    if not all(finding.forecast[-1].error > 0 for finding in study.findings):
+        return ""
+    lowest = min(study.findings, key=lambda finding: finding.forecast[-1].error)
+    return tr(
+        "With four times the rows, the lowest forecast is that of {model}.", model=lowest.name
     )
 
 

@@ -45,10 +45,11 @@ def forecasts(figure: Figure, findings: Sequence[Finding], y_name: str) -> None:
 
 
 def _set_scales(axes: Axes, findings: Sequence[Finding]) -> None:
-    """Reach from the lowest error to a little above the mean's. Only a perfect fit needs 0."""
-    top = 1.5 * findings[0].cv or 1
+    """Reach from the lowest error to the highest of a model that is no worse than the mean."""
+    highest = np.nanmax([finding.cv_curve for finding in findings[1:]])
+    top = 1.5 * min(highest, findings[0].cv) or 1
     errors = [[*finding.cv_curve, finding.forecast[-1].error] for finding in findings]
     bottom = np.nanmin(errors)
     axes.set(xscale="log", ylim=(-0.02 * top, top))
-    if bottom > 1e-6 * top:
+    if bottom > 1e-6 * top:  # only a perfect fit needs a place for 0
         axes.set(ylim=(0.8 * bottom, top), yscale="log")

@@ -4,6 +4,7 @@ An estimator gets X's own rows if it can take them, so a pipeline may pick colum
 position. Anything else gets plain numbers.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -101,14 +102,16 @@ class AsGiven:
 
         def on_rows(train: Rows, new: Rows) -> Array:
             fitted = estimator.fit(inputs(train), train)
-            return self._predict_what_can_be(lambda rows: estimator.predict(fitted, inputs(rows)), new)
+            return self._predict_what_can_be(
+                lambda rows: estimator.predict(fitted, inputs(rows)), new
+            )
 
         estimator.refuse_if_fitted(inputs)
         return on_rows
 
-    def _predict_what_can_be(self, predict: Any, rows: Rows) -> Array:
+    def _predict_what_can_be(self, predict: Callable[[Rows], Array], rows: Rows) -> Array:
         """Predict these rows. A few that fail, as for an unseen category, get the others' mean."""
-        answers = {}
+        answers: dict[int, Array] = {}
         refused = 0
         waiting = [np.arange(len(rows))]
         while waiting:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from bias_variance_lessons.your_data.findings import Finding
 
+RANGE = "#F7DFCC"  # a pale shade of style.HELD_OUT
+
 
 def draw_curves(figure: Figure, findings: Sequence[Finding]) -> None:
     """Give each model a panel with its two errors and its forecast, all on one scale."""
@@ -41,11 +43,10 @@ def _draw_one(axes: Axes, finding: Finding) -> None:
         low = [forecast.low for forecast in finding.forecast]
         high = [forecast.high for forecast in finding.forecast]
         axes.plot(rows, errors, "--", color=style.HELD_OUT, label=tr("forecast"))
-        axes.fill_between(
-            rows, low, high, color=style.HELD_OUT, alpha=0.2, linewidth=0, label=tr("its range")
-        )
+        axes.fill_between(rows, low, high, color=RANGE, linewidth=0, label=tr("its range"))
+    diagnosis = tr("diagnosis: {verdict}", verdict=finding.verdict.diagnosis)
     axes.set(
-        title=f"{as_text(finding.name)}\n({as_text(finding.verdict.diagnosis)})",
+        title=f"{as_text(finding.name)}\n{diagnosis}",
         xlabel=tr("training rows"),
         ylabel=tr("mean squared error"),
         xscale="log",

@@ -19,8 +19,8 @@ from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.holding_out import group_repeats
 from bias_variance_lessons.your_data.leaks import Leak, find_leak
-from bias_variance_lessons.your_data.own_models import OnRows
 from bias_variance_lessons.your_data.next_steps import in_short, one_model_in_short, paragraph
+from bias_variance_lessons.your_data.own_models import OnRows
 from bias_variance_lessons.your_data.subjects import Subjects, find_subjects
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_rows
 
@@ -162,7 +162,7 @@ def _answer(conditions: list[str], data: Data, findings: list[Finding], others: 
     choice = comparison.recommend(findings)
     sentences = [in_short(data, findings)]
     for finding in findings:
-        if finding.name in others and choice.beats(finding):
+        if finding.name in others and finding is not choice:
             sentences.append(one_model_in_short(finding))
     advice = paragraph(sentences)
     if len(conditions) == 1:

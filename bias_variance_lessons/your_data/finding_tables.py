@@ -44,7 +44,6 @@ def comparison_to_print(findings: Sequence[Finding]) -> list[Row]:
             row[tr("error rate, %")] = in_percent(finding.classes.error_rate)
         else:
             row[tr("typical error")] = typical_error(finding)
-        row[tr("% that the best model removes")] = in_percent(finding.verdict.gain)
         row[tr("diagnosis")] = finding.verdict.diagnosis
         rows.append(row)
     return rows

@@ -17,8 +17,14 @@ from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.forecast import Forecast
-from bias_variance_lessons.your_data.verdict import WORTHWHILE, verdict_in_words
+from bias_variance_lessons.your_data.verdict import (
+    NEITHER,
+    WORTHWHILE,
+    is_worthwhile,
+    verdict_in_words,
+)
 
+LITTLE_LEFT = 0.05  # below this share of the mean's error, nobody needs to do much better
 RARE = 0.4  # a class is rare below this part of an equal share: with two classes, under 20%
 
 
@@ -80,7 +86,11 @@ def verdict_of(finding: Finding) -> str:
         held_out=plus_minus(finding.cv),
         floor=plus_minus(floor) if isinstance(floor, Estimate) else floor,
     )
-    return verdict_in_words(finding.name, shown)
+    verdict = verdict_in_words(finding.name, shown)
+    if shown.diagnosis == NEITHER:
+        return verdict
+    gain = tr("The best model removes {gain}% of its error.", gain=in_percent(shown.gain))
+    return paragraph([verdict, gain])
 
 
 def in_short(data: Data, findings: Sequence[Finding]) -> str:
@@ -116,8 +126,11 @@ def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[st
         sentences.append(_more_rows(data, choice))
     elif data.time is not None and comparison.older_rows_hurt(present):
         sentences.append(present.no_forecast)
-    sentences.append(_rival_with_more_rows(choice, comparison.best_with_more_rows(findings)))
-    if choice is mean or (has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE):
+    rival = comparison.best_with_more_rows(findings)
+    sentences.append(_rival_with_more_rows(choice, rival))
+    has_levelled_off = has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE
+    much_is_left = choice.cv > LITTLE_LEFT * mean.cv
+    if rival is choice and much_is_left and (choice is mean or has_levelled_off):
         sentences.append(_new_columns(data))
     return [sentence for sentence in sentences if sentence]
 
@@ -180,10 +193,13 @@ def _rare_class(data: Data, finding: Finding) -> str:
 
 def _a_better_model(present: Finding, choice: Finding) -> str:
     if present is choice:
-        return tr("A better model was not found: none is clearly ahead of {model}.", model=choice.name)
-    if not choice.beats(present):
         return tr(
-            "A change of model would gain little: {model} is not clearly better than {present}.",
+            "A better model was not found: none is clearly ahead of {model}.", model=choice.name
+        )
+    is_sure = choice.beats(present)
+    if not is_sure and not is_worthwhile(present.verdict.gain):
+        return tr(
+            "A change of model may gain nothing: {model} is not clearly better than {present}.",
             model=choice.name,
             present=present.name,
         )
@@ -198,15 +214,23 @@ def _a_better_model(present: Finding, choice: Finding) -> str:
             present=present.name,
             model=choice.name,
         )
-    return tr(
-        "A better model helps. Changing from {present} to {model} takes the {measure} from "
-        "{before} to {after}.",
+    change = tr(
+        "Changing from {present} to {model} takes the {measure} from {before} to {after}.",
         present=present.name,
         model=choice.name,
         measure=_measure(choice),
         before=measured(present),
         after=measured(choice),
     )
+    return paragraph([_how_much_a_model_helps(present, is_sure), change])
+
+
+def _how_much_a_model_helps(present: Finding, is_sure: bool) -> str:
+    if not is_sure:
+        return tr("A better model probably helps.")
+    if present.verdict.gain < WORTHWHILE:
+        return tr("A better model helps a little.")
+    return tr("A better model helps.")
 
 
 def _more_rows(data: Data, finding: Finding) -> str:
@@ -290,6 +314,4 @@ def _rival_with_more_rows(choice: Finding, rival: Finding) -> str:
 def _new_columns(data: Data) -> str:
     if data.others:
         return tr("To do much better, give the models more inputs. The file has other columns.")
-    return tr(
-        "To do much better, look for new inputs that tell more about {y}.", y=data.y_name
-    )
+    return tr("To do much better, look for new inputs that tell more about {y}.", y=data.y_name)

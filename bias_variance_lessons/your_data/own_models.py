@@ -73,7 +73,8 @@ class OwnEstimator:
         with _running(self.name, self.seed):
             if self.data.y_labels and hasattr(fitted, "predict_proba"):
                 seen = np.asarray(getattr(fitted, "classes_", self.labels))
-                return np.asarray(fitted.predict_proba(X), dtype=float) @ self._one_hot(seen)
+                chances = np.asarray(fitted.predict_proba(X), dtype=float)
+                return np.asarray(chances @ self._one_hot(seen))
             if self.data.y_labels and is_classifier(fitted):
                 return self._one_hot(np.ravel(fitted.predict(X)))
             return np.asarray(fitted.predict(X), dtype=float).ravel()
@@ -142,7 +143,7 @@ def as_targets(name: str, answer: Array, rows: int, classes: int) -> Array:
         if answer.size == rows and classes <= 2:
             return answer.reshape(rows, 1)
         if answer.size == rows and np.isin(answer, range(classes)).all():
-            return np.eye(classes)[answer.ravel().astype(int)]
+            return np.asarray(np.eye(classes)[answer.ravel().astype(int)])
     if classes:
         raise InputError(
             "y holds classes, so {name} must return a class, or each class's chance, for each row.",

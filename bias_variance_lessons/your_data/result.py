@@ -1,15 +1,16 @@
-"""What `diagnose` returns: numbers to read, text to print, and a table and a plot for a notebook."""
+"""What `diagnose` returns: numbers, sentences, and a table and a plot for a notebook."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 from bias_variance_lessons.numerics.estimate import Estimate
-from bias_variance_lessons.output.tables import table_as_text
-from bias_variance_lessons.output.text import as_text, wrap
+from bias_variance_lessons.output import page, terminal
+from bias_variance_lessons.output.blocks import Block, Observation
+from bias_variance_lessons.output.tables import as_grid
+from bias_variance_lessons.output.text import one_line, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import comparison, next_steps
 from bias_variance_lessons.your_data.curve_panels import draw_curves
@@ -91,7 +92,7 @@ class Diagnosis:
         return [next_steps.paragraph(doubt) for doubt in self._doubts]
 
     def rows_for(self, error: float) -> RowsNeeded:
-        """Return the rows that `model` needs to reach a root mean squared error or an error rate."""
+        """Return the rows that `model` needs to reach an RMSE, or with classes an error rate."""
         return rows_for_goal(self.model, error, len(self._data.y))
 
     def plot(self) -> Figure:
@@ -111,39 +112,21 @@ class Diagnosis:
         return figure
 
     def __repr__(self) -> str:
-        blocks = [
-            _as_bullets(self._warnings + self.advice),
-            table_as_text(comparison_to_print(self.findings)),
-            _as_bullets(self._remarks),
-        ]
-        return "\n\n".join(blocks)
+        parts = ["\n".join(map(terminal.plain_text, blocks)) for blocks in self._parts()]
+        return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
-        rows = comparison_to_print(self.findings)
-        lines = [_html_row("th", list(rows[0]))]
-        for finding, row in zip(self.findings, rows, strict=True):
-            lines.append(_html_row("td", list(row.values()), finding is self.recommended))
-        return (
-            _html_list(self._warnings + self.advice)
-            + f"<table>{''.join(lines)}</table>"
-            + _html_list(self._remarks)
-        )
+        html = "".join(page.written(block, {}) for blocks in self._parts() for block in blocks)
+        html = html.replace("</ul><ul>", "")
+        return html.replace("$", "<span>$</span>")  # or Jupyter would read $…$ as a formula
 
-
-def _as_bullets(sentences: list[str]) -> str:
-    return "\n".join(wrap(sentence, first="• ") for sentence in sentences)
-
-
-def _as_html(value: object) -> str:
-    """Escape a value. A pair of $ would start a formula in Jupyter, unless each stands alone."""
-    return escape(as_text(value)).replace("$", "<span>$</span>")
-
-
-def _html_list(sentences: list[str]) -> str:
-    items = "".join(f"<li>{_as_html(sentence)}</li>" for sentence in sentences)
-    return f"<ul>{items}</ul>"
-
-
-def _html_row(tag: str, values: list[object], is_bold: bool = False) -> str:
-    cells = "".join(f"<{tag}>{_as_html(value)}</{tag}>" for value in values)
-    return f'<tr style="font-weight: bold">{cells}</tr>' if is_bold else f"<tr>{cells}</tr>"
+    def _parts(self) -> list[list[Block]]:
+        """Return what is shown: the answer first, then its table, then the small print."""
+        answer = self.advice
+        if self._doubts:
+            answer = [*self._warnings, tr("What follows is for the table as it is."), *answer]
+        return [
+            [Observation(one_line(sentence)) for sentence in answer],
+            [as_grid(comparison_to_print(self.findings))],
+            [Observation(one_line(remark)) for remark in self._remarks],
+        ]

@@ -10,7 +10,11 @@ from bias_variance_lessons.output.text import join, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import could_be_either, read_y
 from bias_variance_lessons.your_data.doubts import Doubt, as_option, find_doubts
-from bias_variance_lessons.your_data.holding_out import group_repeats, how_rows_are_held_out, require_rows_to_test
+from bias_variance_lessons.your_data.holding_out import (
+    group_repeats,
+    how_rows_are_held_out,
+    require_rows_to_test,
+)
 
 FEWEST_ROWS = 20
 MOST_COLUMNS = 1000
@@ -55,7 +59,8 @@ def _refuse_unusable(data: Data) -> None:
         )
     if len(data.inputs) > MOST_COLUMNS or data.x.size > MOST_CELLS:
         raise InputError(
-            "The limit is {columns:,} input columns and {cells:,} cells. Use fewer columns or rows.",
+            "The limit is {columns:,} input columns and {cells:,} cells. Use fewer columns or "
+            "rows.",
             columns=MOST_COLUMNS,
             cells=MOST_CELLS,
         )
@@ -78,9 +83,7 @@ def _describe_y(data: Data, was_ambiguous: bool) -> list[str]:
         if not was_ambiguous:
             return [reading]
         switch = "--set QUANTITY=True" if data.file else "quantity=True"
-        return [
-            tr("{reading} If these are amounts, add {switch}.", reading=reading, switch=switch)
-        ]
+        return [tr("{reading} If these are amounts, add {switch}.", reading=reading, switch=switch)]
     if not was_ambiguous:
         return []
     return [
