@@ -206,7 +206,10 @@ def _compare_degrees(rows: list[Row], noise: float) -> Row:
 
 def _check_the_sum(rows: list[Row]) -> None:
     gaps = [difference(row["test_mean"], row["total"]) for row in rows]
-    if all(abs(gap) <= 2 * margin(gap) + 1e-6 * row["total"] for gap, row in zip(gaps, rows, strict=True)):
+    if all(
+        abs(gap) <= 2 * margin(gap) + 1e-6 * row["total"]
+        for gap, row in zip(gaps, rows, strict=True)
+    ):
         say("The test error matches the sum, apart from luck. The three parts do add up.")
     if skewed := [row["k"] for row in rows if clearly_below(2 * row["test_median"], row["total"])]:
         say(

@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-import true_error
 from bias_variance_lessons.numerics import batching
+from bias_variance_lessons.numerics import truth as footnotes
 from bias_variance_lessons.numerics.estimate import Estimate, tied_for_lowest
 from bias_variance_lessons.numerics.linear_fits import Fits, span_points
 from bias_variance_lessons.numerics.sampling import Plan, Weights, on_gappy_uniforms
@@ -337,8 +337,8 @@ def test_scipy_is_not_imported():
 
 
 def test_every_footnote_fits_on_one_line():
-    notes = [value.note for value in vars(true_error).values() if isinstance(value, Estimate)]
-    assert len(notes) == 6 and max(map(len, [*notes, true_error.ROUGH])) <= 75
+    notes = [value.note for value in vars(footnotes).values() if isinstance(value, Estimate)]
+    assert len(notes) == 6 and max(map(len, [*notes, footnotes.ROUGH])) <= 75
 
 
 @pytest.mark.parametrize(("n", "k"), [(60, 25), (60, 29), (102, 50)])

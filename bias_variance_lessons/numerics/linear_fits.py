@@ -26,6 +26,15 @@ from bias_variance_lessons.numerics.sampling import Weights, on_gappy_uniforms, 
 SECOND_TERM = 1.5
 
 
+class Average(NamedTuple):
+    """One model's errors over all sets of inputs."""
+
+    extra_bias2: Estimate  # beyond the approximation error
+    variance: Estimate
+    estimation: Estimate
+    rounding: float
+
+
 class Fits(NamedTuple):
     """Each model's error on each set of inputs, with the noise averaged out."""
 
@@ -37,25 +46,26 @@ class Fits(NamedTuple):
     @staticmethod
     def by_model(batches: list[Fits]) -> list[Fits]:
         """Join batches of sets, and return each model's fits, which have no axis M."""
-        joined = map(np.hstack, zip(*batches, strict=True))
+        joined = [np.hstack(field) for field in zip(*batches, strict=True)]
         return [Fits(*model) for model in zip(*joined, strict=True)]
 
     @np.errstate(all="ignore")
-    def average(self, weights: Weights) -> tuple[Estimate, Estimate, Estimate, float]:
-        """Return one model's extra bias², variance, estimation error, and rounding error."""
-        errors, mean_miss = self.squared + self.noise, weights.each @ self.miss
+    def average(self, weights: Weights) -> Average:
+        errors = self.squared + self.noise
+        mean_miss = weights.each @ self.miss
         estimation = weights.mean(errors)
         # The square of an average holds that average's own variance, which is not bias.
         scatter = np.sum(weights.strays(self.miss.T) ** 2)
         extra = max(min(float(mean_miss @ mean_miss - scatter), float(estimation)), 0.0)
         pull = 2 * self.miss @ mean_miss  # each draw's effect on ‖mean_miss‖²
-        bias2, variance = weights.mean(pull), weights.mean(errors - pull)
+        bias2 = weights.mean(pull)
+        variance = weights.mean(errors - pull)
         bias2_se = hypot(bias2.se, scatter, weights.each**2 @ self.rounding)
-        return (
-            Estimate(extra, bias2_se, bias2.samples),
-            Estimate(estimation - extra, variance.se, variance.samples),
-            estimation,
-            float(np.abs(weights.each) @ self.rounding),
+        return Average(
+            extra_bias2=Estimate(extra, bias2_se, bias2.samples),
+            variance=Estimate(estimation - extra, variance.se, variance.samples),
+            estimation=estimation,
+            rounding=float(np.abs(weights.each) @ self.rounding),
         )
 
 
@@ -63,30 +73,38 @@ class LeastSquares:
     """Least squares at several degrees below n, from one orthonormal basis for each set."""
 
     def __init__(self, best: Projection, degrees: range, n: int, random_inputs: bool) -> None:
-        self.best, self.degrees, self.top = best, np.array(degrees), degrees[-1]
+        self.best = best
+        self.degrees = np.array(degrees)
+        self.top = degrees[-1]
         self.included = (np.arange(self.top + 1) <= self.degrees[:, None]).astype(float)  # (M, p)
         self.nodes, self.to_coefficients = best.nodes(self.top)
 
         # The guess of `_guess` is good where no single point can outweigh the rest of its set.
         residuals, basis = best.residuals(best.rule.x, self.degrees)
         pull = self.included @ basis**2  # n times the weight of a point at x in its own fit
-        self.guessed = int(np.sum(pull.max(axis=1) <= max(n / 7, 1))) if random_inputs else 0
+        is_guessable = pull.max(axis=1) <= max(n / 7, 1)  # true of the first few degrees
+        self.guessed = int(is_guessable.sum()) if random_inputs else 0
         guessed_squares = residuals**2 * (pull - SECOND_TERM * pull * (pull - 1) / n) / n
         self.mean_guess = guessed_squares @ best.rule.weights
 
     def __call__(self, x: Array, sigma: Array | None) -> Fits:
         n = x.shape[-1]
         own = orthonormal_polynomials(x, self.nodes, self.top)
-        old, new = own[..., :n], own[..., n:] @ self.to_coefficients
-        residuals, basis = (a.swapaxes(0, 1) for a in self.best.residuals(x, self.degrees))
+        old = own[..., :n]  # each set's own polynomials at its inputs: (D, p, n)
+        new = own[..., n:] @ self.to_coefficients  # the same as coefficients: (D, p, p)
+        residuals, basis = self.best.residuals(x, self.degrees)
+        residuals = residuals.swapaxes(0, 1)  # (D, M, n)
+        basis = basis.swapaxes(0, 1)  # (D, p, n)
         # A fit to the residuals is the fit to the target, less the best polynomial.
         miss = (self.included * (residuals @ old.mT)) @ new
-        squared, gain = np.vecdot(miss, miss), np.vecdot(new, new) @ self.included.T
-        if m := self.guessed:
-            guess, guessed_square = _guess(self.included[:m], residuals[:, :m], basis)
-            miss[:, :m] -= guess
-            squared[:, :m] += self.mean_guess[:m] - guessed_square
-        noise = 0 * gain if sigma is None else _noise(old, new, self.included, sigma)
+        squared = np.vecdot(miss, miss)
+        gain = np.vecdot(new, new) @ self.included.T
+        if self.guessed:
+            low = slice(self.guessed)
+            guess, guessed_square = _guess(self.included[low], residuals[:, low], basis)
+            miss[:, low] -= guess
+            squared[:, low] += self.mean_guess[low] - guessed_square
+        noise = np.zeros_like(gain) if sigma is None else _noise(old, new, self.included, sigma)
         rounding = gain * self.best.blur[self.degrees] ** 2
         return Fits(miss.swapaxes(0, 1), squared.T, noise.T, rounding.T)
 
@@ -113,15 +131,16 @@ def ridge_fits(
     s/(s² + nλ), which gives its noise. λ = 0 stands for the shortest θ, whose intercept counts.
     """
     n, p = Phi.shape[-2:]
-    _, to_coefficients = best.nodes(p - 1)
+    to_coefficients = best.nodes(p - 1).to_coefficients
     miss = (preds - best.coefficients[0]) @ to_coefficients
     miss[..., 1:] -= best.coefficients[1:p]
 
-    free = int(lambdas.any())
-    centre = free * Phi[..., free:].mean(axis=-2, keepdims=True)
+    free = 1 if lambdas.any() else 0  # columns that the penalty spares
+    centre = Phi[..., 1:].mean(axis=-2, keepdims=True) if free else 0
     U, s, Vt = np.linalg.svd(Phi[..., free:] - centre, full_matrices=False)
     damped = s[:, None] ** 2 + n * lambdas[:, None]  # (D, M, directions)
-    old, new = U.mT, Vt @ (Phi_new[:, free:] - centre).mT @ to_coefficients
+    old = U.mT
+    new = Vt @ (Phi_new[:, free:] - centre).mT @ to_coefficients
     shares = s[:, None] / damped
     if free:  # the intercept is one more direction, the same in every set
         old = _prepend(np.full(n, n**-0.5), old)
@@ -151,7 +170,8 @@ def noise_gains(n: int, top: int, seed: int) -> tuple[Estimate, ...]:
     A fit does not change if x is shifted and scaled. So the outer inputs are put at 0 and 1,
     only the others are drawn, and the test point is averaged over exactly: see `span_points`.
     """
-    (nodes, roots), rng = span_points(n, top), np.random.default_rng([seed, top, 1])
+    nodes, roots = span_points(n, top)
+    rng = np.random.default_rng([seed, top, 1])
 
     @np.errstate(all="ignore")
     def gains(inside: Array) -> Array:
@@ -176,4 +196,5 @@ def span_points(n: int, degree: int) -> tuple[Array, Array]:
     outer_roots = np.sqrt(reach * weights) * outer ** (n / 2 - 1)
     x = np.concatenate([z, 1 / outer, 1 - 1 / outer])
     roots = np.concatenate([np.sqrt(weights), outer_roots, outer_roots])
-    return orthonormal_under(x, roots * np.sqrt((n - 1) / (n + 1)), degree)[0].gauss_points(degree)
+    basis, _ = orthonormal_under(x, roots * np.sqrt((n - 1) / (n + 1)), degree)
+    return basis.gauss_points(degree)

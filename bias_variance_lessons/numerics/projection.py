@@ -41,16 +41,26 @@ class Basis(NamedTuple):
 
 def orthonormal_under(x: Array, root_weights: Array, degree: int) -> tuple[Basis, Array]:
     """Return the basis for weighted points, and its values there times `root_weights`."""
-    centres, lengths = np.empty((2, degree + 1))
+    centres = np.empty(degree + 1)
+    lengths = np.empty(degree + 1)
     rows = np.empty((degree + 2, len(x)))
     rows[0] = root_weights
     for j in range(degree + 1):
         centres[j] = rows[j] ** 2 @ x
-        new = (x - centres[j]) * rows[j] - (lengths[j - 1] * rows[j - 1] if j else 0)
+        new = (x - centres[j]) * rows[j]
+        if j:
+            new -= lengths[j - 1] * rows[j - 1]
         new -= rows[: j + 1] @ new @ rows[: j + 1]  # clears rounding error
         lengths[j] = np.sqrt(new @ new)
         rows[j + 1] = new / (lengths[j] or 1)
     return Basis(centres, lengths), rows[:-1]
+
+
+class Nodes(NamedTuple):
+    """Just enough points to fix a polynomial. Its values there @ `to_coefficients` give it."""
+
+    x: Array
+    to_coefficients: Array
 
 
 class Projection:
@@ -61,7 +71,9 @@ class Projection:
     """
 
     def __init__(self, target: Function, rule: Rule) -> None:
-        self.target, self.rule, self.values = target, rule, target(rule.x)
+        self.target = target
+        self.rule = rule
+        self.values = target(rule.x)
         roots = np.sqrt(rule.weights)
         self.basis, self.rows = orthonormal_under(rule.x, roots, HIGHEST_DEGREE)
         mean = self.values @ rule.weights  # taken out first, so that a large offset loses nothing
@@ -69,8 +81,11 @@ class Projection:
         self.coefficients = self.rows @ centred
         beyond = np.sum((centred - self.coefficients @ self.rows) ** 2)
         self.coefficients[0] += mean
-        errors = np.cumsum(np.append(self.coefficients[1:] ** 2, beyond)[::-1])[::-1]
-        self._typical = self.values[rule.weights.cumsum().searchsorted(np.arange(0.005, 1, 0.01))]
+        # Degree k misses by the squares of all the later coefficients.
+        later_squares = np.append(self.coefficients[1:] ** 2, beyond)
+        errors = np.cumsum(later_squares[::-1])[::-1]
+        percentiles = rule.weights.cumsum().searchsorted(np.arange(0.005, 1, 0.01))
+        self._typical = self.values[percentiles]
         self.errors = self.settle(errors)
 
         rounding = 4 * EPSILON * np.sqrt(errors[0] + mean**2)
@@ -92,10 +107,9 @@ class Projection:
         extreme = (self.rule.x < low) | (self.rule.x > high)
         return bool(np.sum(self.rows[: degree + 1, extreme] ** 2) < 1e-3)
 
-    def nodes(self, degree: int) -> tuple[Array, Array]:
-        """Return degree + 1 points, and the matrix from a polynomial there to its coefficients."""
+    def nodes(self, degree: int) -> Nodes:
         x, roots = self.basis.gauss_points(degree)
-        return x, (roots**2 * self.basis.features(x, degree)).T
+        return Nodes(x, (roots**2 * self.basis.features(x, degree)).T)
 
     def residuals(self, x: Array, degrees: NDArray[np.int64]) -> tuple[Array, Array]:
         """Return target − best polynomial (M, ...) at x (...), and the basis there.
@@ -107,13 +121,16 @@ class Projection:
         last = max(top, self._terms)
         p = self.basis.features(x, last)
         coefficients = self.coefficients[: last + 1]
-        later = (np.arange(last + 1) > degrees[:, None]) & (np.arange(last + 1) <= self._terms)
-        if (in_series := self._in_series[degrees]).all():
-            return np.tensordot(later * coefficients, p, 1), p[: top + 1]
-        earlier = np.arange(last + 1) <= degrees[:, None]
-        terms = np.where(in_series[:, None], 1.0 * later, -1.0 * earlier) * coefficients
-        residuals = np.tensordot(terms, p, 1)
-        residuals[~in_series] += self.target(x)
+        terms = np.arange(last + 1)
+        is_earlier = terms <= degrees[:, None]  # (M, terms)
+        is_later = ~is_earlier & (terms <= self._terms)
+        in_series = self._in_series[degrees]
+
+        later = np.where(is_later, coefficients, 0)
+        earlier = np.where(is_earlier, coefficients, 0)
+        residuals = np.tensordot(np.where(in_series[:, None], later, -earlier), p, 1)
+        if not in_series.all():
+            residuals[~in_series] += self.target(x)
         return residuals, p[: top + 1]
 
 

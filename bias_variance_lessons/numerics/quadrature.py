@@ -6,6 +6,7 @@ of thousands of random ones, and add no noise of their own.
 
 from collections.abc import Callable
 from functools import cache
+from math import hypot, sqrt
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -52,42 +53,79 @@ def resolving_rule(
     A panel is halved until it agrees with a very fine rule, so a spike or a jump gets more points.
     With no degree, there are about 200 to begin with, which serves a model of any shape.
     """
-    moments, fine, tolerance = _reference(target, sigma, quantile)
-    nodes = 12 if degree is None else max(degree + 8, 16)
-    panels = 16 if degree is None else 8 if quantile else 1
+    reference = _Reference(target, sigma, quantile)
+    if degree is None:
+        nodes = 12
+        panels = 16
+    else:
+        nodes = max(degree + 8, 16)
+        panels = 8 if quantile else 1
+
     unsettled: NDArray[np.int64] = np.arange(panels)
-    found = []
+    x_parts = []
+    weight_parts = []
     while unsettled.size:
         rule = panel_rule(unsettled / panels, 1 / panels, nodes, quantile)
-        exact = fine.reshape(len(fine), panels, -1).sum(axis=-1)[:, unsettled]
-        settled = (np.abs(moments(rule) - exact) <= tolerance).all(axis=0) | (panels == FINEST)
-        found.append(np.array(rule)[:, settled].reshape(2, -1))
-        unsettled, panels = np.add.outer(2 * unsettled[~settled], [0, 1]).ravel(), 2 * panels
-    x, weights = np.hstack(found)
+        settled = reference.agrees(rule, unsettled, panels) | (panels == FINEST)
+        x_parts.append(rule.x[settled].ravel())
+        weight_parts.append(rule.weights[settled].ravel())
+        # Panel i becomes panels 2i and 2i + 1.
+        unsettled = np.add.outer(2 * unsettled[~settled], [0, 1]).ravel()
+        panels *= 2
+
+    x = np.concatenate(x_parts)
+    weights = np.concatenate(weight_parts)
     order = x.argsort()
     return Rule(x[order], weights[order] / weights.sum())
 
 
-def _reference(
-    target: Function, sigma: Function, quantile: Function | None
-) -> tuple[Callable[[Rule], Array], Array, float]:
-    """Return rule → each panel's moments, their values on the finest panels, and a tolerance."""
-    starts = np.arange(FINEST) / FINEST
-    rule, second = (panel_rule(starts, 1 / FINEST, nodes, quantile) for nodes in (6, 5))
-    f, noise = target(rule.x), np.sum(sigma(rule.x) ** 2 * rule.weights)
-    mean, rounding = np.median(f), 8 * EPSILON * np.abs(f).max()
-    spread = np.sum((f - mean) ** 2 * rule.weights) ** 0.5 if np.ptp(f) > rounding / 2 else 0.0
-    if 0 < np.hypot(spread, noise**0.5) < 100 * rounding:
-        raise InputError("TARGET is so large that rounding hides its shape. Subtract its mean.")
-    unit, x_unit = spread or np.inf, np.abs(rule.x).max()
+class _Reference:
+    """A few averages of the target and the noise on each of the finest panels, to test rules by."""
 
-    def moments(rule: Rule) -> Array:
-        g, noisy = (target(rule.x) - mean) / unit, sigma(rule.x) ** 2 / (noise or 1)
-        return np.asarray(np.vecdot(np.array([g, g * rule.x / x_unit, g * g, noisy]), rule.weights))
+    def __init__(self, target: Function, sigma: Function, quantile: Function | None) -> None:
+        self._target = target
+        self._sigma = sigma
+        starts = np.arange(FINEST) / FINEST
+        rule = panel_rule(starts, 1 / FINEST, 6, quantile)
+        f = target(rule.x)
+        noise_along_x = sigma(rule.x) ** 2
 
-    fine = moments(rule)
-    if np.abs((fine - moments(second)).sum(axis=1)).max() > 0.01:
-        raise InputError(
-            "TARGET or NOISE_STD has a pole, or detail too fine to average over x. Smooth it."
-        )
-    return moments, fine, (1e-6 if quantile else 1e-9) + rounding / unit
+        noise = np.vdot(noise_along_x, rule.weights)
+        rounding = 8 * EPSILON * np.abs(f).max()
+        self._centre = np.median(f[:, 0])
+        is_constant = np.ptp(f) <= rounding / 2
+        spread = 0.0 if is_constant else sqrt(np.vdot((f - self._centre) ** 2, rule.weights))
+        if 0 < hypot(spread, sqrt(noise)) < 100 * rounding:
+            raise InputError("TARGET is so large that rounding hides its shape. Subtract its mean.")
+
+        self._f_unit = spread or np.inf
+        self._x_unit = np.abs(rule.x).max()
+        self._noise_unit = noise or 1
+        self._tolerance = (1e-6 if quantile else 1e-9) + rounding / self._f_unit
+        self._exact = self._moments(rule, f, noise_along_x)
+
+        second_opinion = self._moments_by(panel_rule(starts, 1 / FINEST, 5, quantile))
+        if np.abs((self._exact - second_opinion).sum(axis=1)).max() > 0.01:
+            raise InputError(
+                "TARGET or NOISE_STD has a pole, or detail too fine to average over x. Smooth it."
+            )
+
+    def agrees(self, rule: Rule, which: NDArray[np.int64], panels: int) -> NDArray[np.bool]:
+        """Say whether a rule is right on each of its panels, which are `which` of so many."""
+        exact = self._exact.reshape(len(self._exact), panels, -1).sum(axis=-1)
+        misses = np.abs(self._moments_by(rule) - exact[:, which])
+        return np.asarray((misses <= self._tolerance).all(axis=0))
+
+    def _moments_by(self, rule: Rule) -> Array:
+        return self._moments(rule, self._target(rule.x), self._sigma(rule.x) ** 2)
+
+    def _moments(self, rule: Rule, f: Array, noise_along_x: Array) -> Array:
+        """Return each panel's share of the means of f, xf, f² and σ², on their own scales."""
+        scaled = (f - self._centre) / self._f_unit
+        terms = [
+            scaled,
+            scaled * rule.x / self._x_unit,
+            scaled * scaled,
+            noise_along_x / self._noise_unit,
+        ]
+        return np.array([np.einsum("pn,pn->p", term, rule.weights) for term in terms])

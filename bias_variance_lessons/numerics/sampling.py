@@ -30,7 +30,9 @@ def band_of(n: int, k: int) -> range:
     if k >= n:
         return range(k, k + 1)
     starts = {0, 10, 15, 21, 31, 41, 51, max(n // 2, 1), n, HIGHEST_DEGREE + 1}
-    return range(max(s for s in starts if s <= k), min(s for s in starts if s > k))
+    start = max(s for s in starts if s <= k)
+    stop = min(s for s in starts if s > k)
+    return range(start, stop)
 
 
 def plan_for_degree(n: int, k: int, with_noise: bool) -> Plan:
@@ -40,7 +42,7 @@ def plan_for_degree(n: int, k: int, with_noise: bool) -> Plan:
     stretch = _widest_stretch(n, k)
     if with_noise:
         return Plan(_draws(n, k, 8000, 100 * stretch), stretch)
-    return Plan(_draws(n, k, 1800, 10 * stretch), min(stretch / 2, 100))
+    return Plan(_draws(n, k, 3000, 10 * stretch), min(stretch / 2, 100))
 
 
 def plan_for_span(n: int, k: int) -> Plan:
@@ -51,9 +53,15 @@ def plan_for_span(n: int, k: int) -> Plan:
 
 def plan_for_ridge(n: int, degree: int, lam: float) -> Plan:
     """Plan the draws for ridge. The weaker the penalty, the more the widest gaps matter."""
-    cap = 16 if lam >= 1e-6 else 64 if lam >= 1e-10 else 400
+    if lam >= 1e-6:
+        cap = 16
+    elif lam >= 1e-10:
+        cap = 64
+    else:
+        cap = 400
     stretch = min(_widest_stretch(n, degree), cap)
-    return Plan(int(np.clip(max(12_000 / n, 30 * stretch), 200, 800)), stretch)
+    draws = max(12_000 / n, 30 * stretch)
+    return Plan(int(np.clip(draws, 200, 800)), stretch)
 
 
 def _widest_stretch(n: int, k: int) -> float:
@@ -66,7 +74,9 @@ def _widest_stretch(n: int, k: int) -> float:
 def _draws(n: int, k: int, usual: int, for_the_tail: float = 0) -> int:
     """Scale what serves n = 30 and k = 9. Larger sets differ less, and lower degrees cost less."""
     by_size = usual * min(1, 30 / n) ** 1.5 * np.clip(10 / (k + 1), 1, 4)
-    return int(max(by_size, min(for_the_tail, 2 * usual), min(32_000 / n, 200), 40))
+    by_tail = min(for_the_tail, 2 * usual)
+    fewest = np.clip(32_000 / n, 40, 200)
+    return int(max(by_size, by_tail, fewest))
 
 
 class Weights:
@@ -81,7 +91,9 @@ class Weights:
         means = ratios.mean(axis=0)
         U, s, Vt = np.linalg.svd(ratios - means, full_matrices=False)
         used = (s > 1e-6) & (np.arange(len(s)) < len(ratios) // 40)  # few draws fit few terms
-        self._plain, self._luck = ratios[:, 0], U[:, used]
+        self._plain = ratios[:, 0]
+        self._luck = U[:, used]  # the patterns across the draws that the ratios explain
+        self._leverage = np.vecdot(self._luck, self._luck)  # how far each draw explains itself
         adjustment = 1 / len(ratios) + self._luck @ (Vt[used] @ (1 - means) / s[used])
         self._adjustment = adjustment / (adjustment @ self._plain)
         self.each: Array = self._adjustment * self._plain
@@ -90,11 +102,12 @@ class Weights:
         """Return what each of the draws (..., draws) adds to the error of their weighted mean."""
         strays = self._plain * (values - (values @ self.each)[..., None])
         unexplained = strays - strays @ self._luck @ self._luck.T
-        return np.asarray(self._adjustment * unexplained / (1 - np.vecdot(self._luck, self._luck)))
+        return np.asarray(self._adjustment * unexplained / (1 - self._leverage))
 
     def mean(self, values: Array) -> Estimate:
         """Return the weighted mean of the draws, with its standard error."""
-        mean, strays = float(values @ self.each), self.strays(values)
+        mean = float(values @ self.each)
+        strays = self.strays(values)
         largest = np.abs(strays).max()
         if not largest > 1e-13 * abs(mean):
             return Estimate(mean)
@@ -115,8 +128,11 @@ def on_gappy_uniforms(
     """
     scales = _recipes(n + 1, plan.stretch)
     recipes = np.arange(plan.draws) % len(scales)
-    shares, log_products = np.bincount(recipes) / plan.draws, np.log(scales).sum(axis=1)
-    results, ratios, inverses = [], [], 1 / scales.T
+    shares = np.bincount(recipes) / plan.draws
+    log_products = np.log(scales).sum(axis=1)
+    inverses = 1 / scales.T
+    results = []
+    ratios = []
     for batch in batches(plan.draws, 2 * (n + degree) * (degree + 1)):
         gaps = rng.standard_exponential((batch.stop - batch.start, n + 1)) * scales[recipes[batch]]
         gaps /= gaps.sum(axis=1, keepdims=True)
@@ -130,10 +146,14 @@ def on_gappy_uniforms(
 def _recipes(gaps: int, stretch: float) -> Array:
     """Return rows of scales that widen no gaps, those on the left, on the right, or on both."""
     rungs = np.geomspace(min(stretch / 8, 1), stretch, 6) if stretch else np.zeros(1)
-    left = (1 + rungs[:, None]) ** np.arange(1, gaps + 1) ** -1.5  # the outermost gap most
-    both = left[::2] * left[::2, ::-1]
-    left = np.concatenate([left, np.roll(left[1:4:2], 1, axis=1)])  # or the one behind it
-    return np.concatenate([np.ones((3, gaps)), left, left[:, ::-1], both])
+    fading = np.arange(1, gaps + 1) ** -1.5
+    outermost = (1 + rungs[:, None]) ** fading  # these widen the first gap most
+    second = np.roll(outermost[1:4:2], 1, axis=1)  # and these the gap behind it
+    left = np.concatenate([outermost, second])
+    right = left[:, ::-1]
+    both = outermost[::2] * outermost[::2, ::-1]
+    plain = np.ones((3, gaps))
+    return np.concatenate([plain, left, right, both])
 
 
 def piles_up(quantile: Function, n: int, k: int) -> bool:
