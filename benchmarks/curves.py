@@ -1,6 +1,6 @@
-"""Learning and validation curves, beside scikit-learn fitting the same ridge on the same rows."""
+"""Lesson 02's own loops over m and λ, beside scikit-learn fitting the same ridge to the same rows."""
 
-from functools import partial
+import runpy
 
 import numpy as np
 from sklearn import model_selection
@@ -9,42 +9,55 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import resampling
-from benchmarks.harness import HEADS, compare, table
+from benchmarks.harness import HEADS, ROOT, compare, table
+from bias_variance_lessons.reading.datafile import Column, Data
+from bias_variance_lessons.your_data.three_sets import Sets
 from datasets import make_sine
-from linear_models import features, ridge
+from linear_models import ridge
 
 DEGREE = 6
+LESSON = runpy.run_path(str(ROOT / "02_learning_curves.py"))
 
 
-def curves_at(n, target):
+def one_split(n):
+    """Return scikit-learn's arguments for training on the first three quarters of n rows."""
+    m = 3 * n // 4
+    return {"cv": [(np.arange(m), np.arange(m, n))], "scoring": "neg_mean_squared_error"}
+
+
+def curves_at(n):
     x, y = make_sine(n, np.random.default_rng(n))
-    Phi, m = features(x, DEGREE), 3 * n // 4
-    sizes, alphas = np.geomspace(20, m, 20).astype(int), np.geomspace(1e-3, 10, 10)
-    split = {"cv": [(np.arange(m), np.arange(m, n))], "scoring": "neg_mean_squared_error"}
+    split = one_split(n)
+    [(train, validation)] = split["cv"]
+    sets = Sets(Data("", x, y, [Column("x")], "y", np.arange(n)), train, validation, validation)
+    Phi = LESSON["scaled_powers"](sets, DEGREE)
     X = np.ascontiguousarray(Phi[:, 1:])
-    ours = partial(resampling.ridge_learning_curve, Phi[:m], y[:m], Phi[m:], y[m:])
+    sizes = np.geomspace(20, len(train), 20).astype(int)
+    lambdas = np.geomspace(1e-3, 10, 10)
+
+    def our_errors(settings):
+        fits = [LESSON["experiment"](Phi, sets, m, lam) for m, lam in settings]
+        return 2 * np.transpose([[fit.train_error, fit.validation_error] for fit in fits])
 
     def their_learning_curve():
         found = model_selection.learning_curve(Ridge(1.0), X, y, train_sizes=sizes, **split)
         return -np.squeeze(found[1:])
 
     def their_validation_curve():
-        varied = {"param_name": "alpha", "param_range": alphas}
+        varied = {"param_name": "alpha", "param_range": lambdas}
         return -np.squeeze(model_selection.validation_curve(Ridge(), X, y, **varied, **split))
 
     compare(
         f"Learning curve, 20 sizes, {n:,} rows",
         "`learning_curve`",
-        lambda: ours(sizes, lambda size: 1 / size),
+        lambda: our_errors((m, 1.0) for m in sizes),
         their_learning_curve,
-        target,
     )
     compare(
         f"Validation curve, 10 λ, {n:,} rows",
         "`validation_curve`",
-        lambda: np.squeeze(ours([m], lambda size: alphas / size)),
+        lambda: our_errors((len(train), lam) for lam in lambdas),
         their_validation_curve,
-        target,
     )
 
 
@@ -53,12 +66,11 @@ def any_model_at(n):
     x, y = make_sine(n, np.random.default_rng(n))
     m = 3 * n // 4
     sizes = np.geomspace(200, m, 20).astype(int)
-    split = {"cv": [(np.arange(m), np.arange(m, n))], "scoring": "neg_mean_squared_error"}
     pipeline = make_pipeline(PolynomialFeatures(DEGREE, include_bias=False), Ridge(1e-9))
 
     def theirs():
         u = 2 * x[:, None] - 1
-        found = model_selection.learning_curve(pipeline, u, y, train_sizes=sizes, **split)
+        found = model_selection.learning_curve(pipeline, u, y, train_sizes=sizes, **one_split(n))
         return -np.squeeze(found[1:])
 
     def ours():
@@ -72,5 +84,5 @@ def any_model_at(n):
 def main(folder):
     table(*HEADS)
     for n in (400, 100_000):
-        curves_at(n, 5)
+        curves_at(n)
     any_model_at(100_000)

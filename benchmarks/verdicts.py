@@ -1,21 +1,24 @@
-"""How often lesson 02's diagnosis is right: each simulated file goes through the lesson itself."""
+"""How often lesson 02's diagnosis is right, on simulated files whose right verdict is known."""
 
-import contextlib
-import csv
-import io
 import runpy
-import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from unittest import mock
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.harness import ROOT, row, table
+from bias_variance_lessons.reading.datafile import Column, Data
+from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
+from bias_variance_lessons.your_data.three_sets import three_sets
 
 SIZES = (50, 200, 2000)
 FIRST_SEED = 10_000  # the rule was tuned on seeds below this
+SPLITS = 200  # fewer than the lesson's, to save time
+
+LESSON = runpy.run_path(str(ROOT / "02_learning_curves.py"))
 
 
 def uniform(target, noise_std):
@@ -35,45 +38,57 @@ def logarithm(rng, n):
     return x, np.log(x) + rng.normal(0, 0.2, n)
 
 
-# name: how to draw a file, the degree, the right verdict, and the sizes at which it is right
+class Case(NamedTuple):
+    draw: Callable
+    degree: int | None  # None for the lesson's own polynomial, at the λ that it chooses
+    right: str
+    sizes: tuple = SIZES  # those at which that verdict is right
+
+
 CASES = {
-    "A line on sin(2πx), σ = 0.5": (sine(0.5), 1, "high bias", SIZES),
-    "A line on sin(2πx), σ = 0.3": (sine(0.3), 1, "high bias", SIZES),
-    "A line on sin(2πx), σ = 0.1": (sine(0.1), 1, "high bias", SIZES),
-    "A line on log x, x lognormal(0, 2), σ = 0.2": (logarithm, 1, "high bias", SIZES),
-    "A line on 2x, σ = 0.3": (uniform(lambda x: 2 * x, 0.3), 1, "neither", SIZES),
-    "A line on pure noise": (uniform(np.zeros_like, 1), 1, "neither", SIZES),
-    "A cubic on sin(2πx), σ = 0.3": (sine(0.3), 3, "neither", SIZES),
-    "Degree 15 on sin(2πx), σ = 0.3": (sine(0.3), 15, "high variance", SIZES[:1]),
+    "A line on sin(2πx), σ = 0.5": Case(sine(0.5), 1, "high bias"),
+    "A line on sin(2πx), σ = 0.3": Case(sine(0.3), 1, "high bias"),
+    "A line on sin(2πx), σ = 0.1": Case(sine(0.1), 1, "high bias"),
+    "A line on log x, x lognormal(0, 2), σ = 0.2": Case(logarithm, 1, "high bias"),
+    "A line on 2x, σ = 0.3": Case(uniform(lambda x: 2 * x, 0.3), 1, "neither"),
+    "A line on pure noise": Case(uniform(np.zeros_like, 1), 1, "neither"),
+    "A cubic on sin(2πx), σ = 0.3": Case(sine(0.3), 3, "neither"),
+    "Degree 15 on sin(2πx), σ = 0.3": Case(sine(0.3), 15, "high variance", SIZES[:1]),
+    "Degree 6 at its tuned λ on sin(2πx), σ = 0.3": Case(sine(0.3), None, "neither"),
 }
 
 
-def diagnosis(folder, x, y, degree):
-    """Run the lesson on these rows, and return its verdict on this degree at λ = 0."""
-    path = folder / "rows.csv"
-    np.savetxt(path, np.column_stack([x, y]), "%.17g", ",", header="x,y", comments="")
-    options = f"--demo 3 --no-figures --set DEGREE={degree} --set LAMBDAS=[0]".split()
-    argv = ["lesson", "--data", str(path), "--csv", str(folder), *options]
-    with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(io.StringIO()):
-        runpy.run_path(str(ROOT / "02_learning_curves.py"), run_name="__main__")
-    with (folder / "diagnosis.csv").open(encoding="utf-8-sig") as file:
-        return next(r["diagnosis"] for r in csv.DictReader(file) if r["degree"] == str(degree))
+def diagnosis(x, y, degree):
+    """Split these rows as the lesson does, and return its verdict on this degree."""
+    data = Data("", x, y, [Column("x")], "y", np.arange(len(y)))
+    sets = three_sets(data, np.random.default_rng([0, 1]))
+    if degree is None:
+        model = Polynomial(LESSON["DEGREE"], LESSON["tune"](sets).chosen.lam)
+        lambdas = LESSON["LAMBDAS"]
+    else:
+        model = Polynomial(degree, 0)
+        lambdas = [0]
+    splits = ManySplits(sets, SPLITS, model.degree, lambdas, 0, np.random.default_rng([0, 2]))
+    return splits.verdict(splits.searched[model]).diagnosis
 
 
-def score(folder, case, n, seeds):
+def score(name, n, seeds):
     """Count the right, unclear and wrong verdicts on one file of n rows for each seed."""
-    draw, degree, right, _ = CASES[case]
-    files = (draw(np.random.default_rng([seed, n]), n) for seed in seeds)
-    found = Counter(diagnosis(folder, x, y, degree) for x, y in files)
-    return found[right], found["unclear"], len(seeds) - found[right] - found["unclear"]
+    case = CASES[name]
+    found = Counter()
+    for seed in seeds:
+        x, y = case.draw(np.random.default_rng([seed, n]), n)
+        found[diagnosis(x, y, case.degree)] += 1
+    wrong = len(seeds) - found[case.right] - found["unclear"]
+    return found[case.right], found["unclear"], wrong
 
 
 def main(folder):
     seeds = range(FIRST_SEED, FIRST_SEED + 100)
     table("Case", "Right verdict", *(f"{n:,} rows" for n in SIZES))
-    for case, (_, _, right, sizes) in CASES.items():
-        scores = [score(folder, case, n, seeds) if n in sizes else () for n in SIZES]
-        row(case, right, *(" / ".join(map(str, counts)) for counts in scores))
+    for name, case in CASES.items():
+        scores = [score(name, n, seeds) if n in case.sizes else () for n in SIZES]
+        row(name, case.right, *(" / ".join(map(str, counts)) for counts in scores))
 
 
 if __name__ == "__main__":

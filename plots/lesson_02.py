@@ -1,125 +1,171 @@
-"""Lesson 02's figures. A model is named by its degree and λ."""
+"""Lesson 02's figures."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bias_variance_lessons.output import style
-from bias_variance_lessons.output.tables import Table
-from bias_variance_lessons.output.text import tr
+from bias_variance_lessons.output import style, tr
+from bias_variance_lessons.your_data.three_sets import MOST_SIZES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from bias_variance_lessons.reading.datafile import Data
+    from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
     from bias_variance_lessons.your_data.three_sets import Sets
     from linear_models import Array
+    from observations.lesson_02 import Fit
 
-ByModel: TypeAlias = "Mapping[tuple[int, float], Array]"
+SECONDS_PER_DAY = 86_400
+WIDEST_LINEAR_AXIS = 15  # the ratio of errors beyond which an axis turns logarithmic
 
-PALE_ORANGE = "#FBF0D9"  # opaque, so that the legend shows the same shade
 
-
-def three_sets(figure: Figure, data: Data, sets: Sets) -> None:
+def three_sets(figure: Figure, sets: Sets) -> None:
     """Draw the rows of each set."""
     axes = figure.subplots()
-    _draw_rows(axes, data, sets)
-    x, y = _shown_x(data, data.x[sets.test]), data.y[sets.test]
-    style.draw_points(axes, x, y, color=style.GREEN, marker="^", label=tr("test"))
-    axes.set_title(tr("The three sets"))
+    _draw_rows(axes, sets)
+    x = _shown_x(sets, sets.x[sets.test])
+    look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "^", "fillstyle": "none"}
+    style.draw_points(axes, x, sets.y[sets.test], label=tr("test rows"), **look)
     style.legend_below(figure)
 
 
-def fits(figure: Figure, data: Data, sets: Sets, models: Sequence[tuple[int, float]]) -> None:
-    """Draw each model's fit among the rows."""
-    grid = np.linspace(data.x.min(), data.x.max(), 300)
-    for axes, model in zip(style.panels(figure, len(models), sharey=True), models, strict=True):
-        _draw_rows(axes, data, sets)
-        fit = sets.model(*model, sets.m)(data.x[sets.train], data.y[sets.train], grid)
-        axes.plot(_shown_x(data, grid), fit, color=style.BLACK, label=tr("fit"))
-        axes.set(title=_title(*model), ylim=style.around(data.y, margin=0.2))
-        axes.label_outer()
+def fit_and_learning_curve(
+    figure: Figure, many_splits: ManySplits, model: Polynomial, fits: Sequence[Fit]
+) -> None:
+    """Draw a model among the rows, and beside it both errors against the training rows."""
+    left, right = style.panels(figure, 2)
+    _draw_fit(left, many_splits, model)
+    sizes = [fit.m for fit in fits]
+    _draw_errors(right, sizes, fits, many_splits.floor.on_these_rows)
+    _size_axis(right, sizes)
+    right.set_title(tr("learning curve"))
+    style.mark_off_scale(right)
+    _legend(figure)
+
+
+def fit_and_validation_curve(
+    figure: Figure, many_splits: ManySplits, tuned: Polynomial, fits: Sequence[Fit]
+) -> None:
+    """Draw the tuned model among the rows, and beside it both errors against λ."""
+    left, right = style.panels(figure, 2)
+    _draw_fit(left, many_splits, tuned)
+    lambdas = [fit.lam for fit in fits]
+    style.log_x(right, lambdas)
+    _draw_errors(right, lambdas, fits, many_splits.floor.on_these_rows)
+    right.set(title=tr("errors at each λ"), xlabel=tr("penalty λ"))
+    style.mark_off_scale(right)
+
+    chosen = (tuned.lam, fits[lambdas.index(tuned.lam)].validation_error)
+    right.plot(*chosen, "o", color=style.TARGET, markersize=15, fillstyle="none")
+    right.annotate(tr("chosen"), chosen, (0, 14), textcoords="offset points", ha="center")
+    _legend(figure)
+
+
+def learning_subsets(
+    figure: Figure,
+    sizes: Sequence[int],
+    models: Sequence[Polynomial],
+    train: Array,
+    validation: Array,
+    floor: float,
+) -> None:
+    """Draw each model's median errors, and their middle half. Both are (models, sizes, subsets)."""
+    panels = style.panels(figure, len(models), sharey=True)
+    for i, axes in enumerate(panels):
+        for errors, look in ((validation[i], _validation_look()), (train[i], _train_look())):
+            low, median, high = np.percentile(errors, [25, 50, 75], axis=-1)
+            axes.fill_between(sizes, low, high, color=look["color"], alpha=0.15, linewidth=0)
+            axes.plot(sizes, median, **look)
+        _draw_floor(axes, floor)
+        _size_axis(axes, sizes)
+        axes.set_title(_title(models[i]))
+    medians = np.median(validation, axis=-1)
+    _error_axis(panels[0], medians, floor, np.median(train, axis=-1).max())
     style.legend_below(figure)
 
 
-def learning_curves(figure: Figure, sizes: Sequence[int], curves: ByModel, sets: Sets) -> None:
-    """Draw both errors (2, sizes) of each model, and the gap between them."""
-    for axes, (model, J) in zip(style.panels(figure, len(curves)), curves.items(), strict=True):
-        axes.fill_between(sizes, *J, color=PALE_ORANGE, linewidth=0, label=tr("gap"))
-        _draw_learning(axes, model, sizes, J, sets)
-    figure.suptitle(tr("Learning curves on the first m rows, each on its own scale"))
-    style.legend_below(figure)
+def _title(model: Polynomial) -> str:
+    return tr("degree {k}, λ = {lam}", k=model.degree, lam=model.lam)
 
 
-def learning_subsets(figure: Figure, sizes: Sequence[int], bands: ByModel, sets: Sets) -> None:
-    """Draw the median errors inside bands between their quartiles (3, 2, sizes)."""
-    for axes, (model, J) in zip(style.panels(figure, len(bands)), bands.items(), strict=True):
-        for low, high, colour in zip(J[0], J[2], (style.BLUE, style.RED), strict=True):
-            axes.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
-        _draw_learning(axes, model, sizes, J[1], sets)
-    figure.suptitle(tr("Learning curves on random subsets: the median and the middle half"))
-    style.legend_below(figure)
+def _legend(figure: Figure) -> None:
+    """Put each panel's legend under it: the rows and the fit, then the errors."""
+    handles = []
+    for axes in figure.axes:
+        handles += axes.get_legend_handles_labels()[0]
+    place: Any = "outside lower center"
+    figure.legend(handles=handles, loc=place, ncols=2, columnspacing=10)
 
 
-def validation_curve(figure: Figure, table: Table, chosen: float, k: int, sets: Sets) -> None:
-    """Draw both errors against λ, and ring the chosen one."""
-    axes = figure.subplots()
-    style.log_x(axes, table["lambda"])
-    J = np.array([table["train"], table["validation"]])
-    _draw_errors(axes, table["lambda"], J, sets, span=15)
-    axes.set(title=tr("Validation curve, degree {k}", k=k), xlabel=tr("penalty λ"))
-    style.label_lines(axes)
-    lowest = table["validation"].min()
-    axes.plot(chosen, lowest, "o", color=style.BLACK, markersize=15, fillstyle="none")
-    axes.annotate(tr("chosen"), (chosen, lowest), (0, 14), textcoords="offset points", ha="center")
+def _shown_x(sets: Sets, x: Array) -> Any:
+    if sets.data.x_is_date:
+        return (x * SECONDS_PER_DAY).astype("datetime64[s]")
+    return x
 
 
-def _title(k: int, lam: float) -> str:
-    return tr("Degree {k}, λ = {lam}", k=k, lam=lam)
-
-
-def _shown_x(data: Data, x: Array) -> Any:
-    return (x * 86_400).astype("datetime64[s]") if data.x_is_date else x
-
-
-def _draw_rows(axes: Axes, data: Data, sets: Sets) -> None:
-    for rows, look in (
-        (sets.train, {"label": tr("training")}),
-        (sets.validation, {"label": tr("validation"), "color": style.RED, "marker": "x"}),
-    ):
-        style.draw_points(axes, _shown_x(data, data.x[rows]), data.y[rows], **look)
-    axes.set(xlabel=data.x_name, ylabel=data.y_name)
-    if data.x_is_date:
+def _draw_rows(axes: Axes, sets: Sets) -> None:
+    x = _shown_x(sets, sets.x)
+    style.draw_points(axes, x[sets.train], sets.y[sets.train], label=tr("training rows"))
+    look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "x", "label": tr("validation rows")}
+    style.draw_points(axes, x[sets.validation], sets.y[sets.validation], **look)
+    axes.set(xlabel=sets.data.x_name, ylabel=sets.data.y_name)
+    if sets.data.x_is_date:
         axes.tick_params("x", labelrotation=45)
 
 
-def _draw_learning(
-    axes: Axes, model: tuple[int, float], sizes: Sequence[int], J: Array, sets: Sets
-) -> None:
-    _draw_errors(axes, sizes, J, sets, span=5)
-    axes.set(title=_title(*model), xlabel=tr("training rows m"))
-    if sizes[-1] > 30:
+def _draw_fit(axes: Axes, many_splits: ManySplits, model: Polynomial) -> None:
+    sets = many_splits.sets
+    grid = np.linspace(sets.x.min(), sets.x.max(), 300)
+    ridge = many_splits.ridge(model.degree, [model.lam])
+    [curve] = ridge(sets.x[sets.train], sets.y[sets.train], grid)
+    _draw_rows(axes, sets)
+    axes.plot(_shown_x(sets, grid), curve, color=style.FIT, label=tr("fit"))
+    axes.set(title=_title(model), ylim=style.around(sets.y, margin=0.2))
+
+
+def _train_look() -> dict[str, Any]:
+    return {"color": style.TRAIN, "marker": "o", "markersize": 5, "label": tr("training error")}
+
+
+def _validation_look() -> dict[str, Any]:
+    label = tr("validation error")
+    return {"color": style.HELD_OUT, "marker": "s", "markersize": 5, "label": label}
+
+
+def _draw_errors(axes: Axes, x: Sequence[float], fits: Sequence[Fit], floor: float) -> None:
+    train = np.array([fit.train_error for fit in fits])
+    validation = np.array([fit.validation_error for fit in fits])
+    axes.plot(x, train, **_train_look())
+    axes.plot(x, validation, **_validation_look())
+    _draw_floor(axes, floor)
+    _error_axis(axes, validation, floor, train.max())
+
+
+def _draw_floor(axes: Axes, floor: float) -> None:
+    axes.axhline(floor, linestyle=":", color=style.NOISE, label=tr("noise floor"))
+
+
+def _error_axis(axes: Axes, validation: Array, floor: float, highest_train: float) -> None:
+    """Show 0 and the floor. Where the errors span decades, go on logarithmically from there."""
+    low = max(validation.min(), floor)
+    high = max(validation.max(), highest_train, floor)
+    axes.set_ylabel(tr("error J"))
+    if high > WIDEST_LINEAR_AXIS * floor and low > 0:
+        linear_up_to = 10 ** np.floor(np.log10(max(floor, low / 1e6)))
+        axes.set_yscale("symlog", linthresh=linear_up_to)
+        axes.set_ylabel(tr("error J (log scale)"))
+        axes.set_ylim(-0.1 * linear_up_to, 2 * min(high, 1e8 * low))
+    elif high > 0:
+        axes.set_ylim(-0.02 * high, 1.1 * high)
+
+
+def _size_axis(axes: Axes, sizes: Sequence[int]) -> None:
+    axes.set_xlabel(tr("training rows m"))
+    if sizes[-1] > MOST_SIZES:
         axes.set_xscale("log")
     else:
         style.whole_x(axes)
-
-
-def _draw_errors(axes: Axes, x: Any, J: Array, sets: Sets, span: float) -> None:
-    """Draw both errors. Beyond a ratio of `span`, use a log axis that keeps a place for 0."""
-    floor = float(np.nanmean(sets.floor))
-    axes.plot(x, J[1], "o-", color=style.RED, markersize=5, label=tr("validation"))
-    axes.plot(x, J[0], "s-", color=style.BLUE, markersize=5, label=tr("training"))
-    axes.axhline(floor, linestyle=":", color=style.GREY, label=tr("noise floor"))
-    axes.set_ylabel(tr("error J"))
-    low, high = max(J[1].min(), floor), max(J.max(), floor)
-    if high > span * low > 0:
-        linear_up_to = 10 ** np.floor(np.log10(max(floor, low / 1e6)))
-        axes.set_yscale("symlog", linthresh=linear_up_to)
-        axes.set_ylim(-0.1 * linear_up_to, 2 * min(high, 1e8 * max(J[1, -1], low)))
-        style.mark_off_scale(axes)
-    elif high > 0:
-        axes.set_ylim(-0.02 * high, 1.1 * high)

@@ -1,32 +1,56 @@
 """Slopes and downhill searches for a least-squares cost, written as cost(θ, Φ, y, λ)."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.solve import triangular_factor
 
-OfTheta: TypeAlias = Callable[[Array, Array, Array, float], Any]
+Cost: TypeAlias = Callable[[Array, Array, Array, float], float]
+Gradient: TypeAlias = Callable[[Array, Array, Array, float], Array]
+
+MANY_ROWS = 1000
+MOST_EVALUATIONS = 10_000
 
 
-def numerical_gradient(cost: OfTheta, theta: Array, Phi: Array, y: Array, lam: float) -> Array:
-    """Take central differences. They are exact for a quadratic, so wide steps lose least."""
-    widths = (1 + np.abs(Phi @ theta - y).max()) / np.abs(Phi).max(axis=0)
-    rises = [cost(theta + h, Phi, y, lam) - cost(theta - h, Phi, y, lam) for h in np.diag(widths)]
-    return np.asarray(rises / (2 * widths))
+def numerical_gradient(cost: Cost, theta: Array, Phi: Array, y: Array, lam: float) -> Array:
+    """Nudge each θⱼ up and down by h, and return (cost above − cost below) / 2h.
+
+    That is exact for a quadratic cost at any h, and a wide h loses least to rounding.
+    """
+    largest_miss = np.abs(Phi @ theta - y).max()
+    slopes = np.empty(len(theta))
+    for j in range(len(theta)):
+        nudge = np.zeros(len(theta))
+        nudge[j] = (1 + largest_miss) / np.abs(Phi[:, j]).max()
+        above = cost(theta + nudge, Phi, y, lam)
+        below = cost(theta - nudge, Phi, y, lam)
+        slopes[j] = (above - below) / (2 * nudge[j])
+    return slopes
 
 
 @np.errstate(all="ignore")  # unscaled powers may overflow
-def search_downhill(cost: OfTheta, gradient: OfTheta, Phi: Array, y: Array) -> Array:
+def search_downhill(cost: Cost, gradient: Gradient, Phi: Array, y: Array) -> Array:
     """Search for the best θ at λ = 0 with SciPy's optimiser TNC, from θ = 1."""
     from scipy.optimize import minimize  # slow to import, so not at the top
 
-    if len(y) > 1000:  # a few rows can stand in for all, with the same cost at every θ
-        R = triangular_factor(np.column_stack([Phi, y]))
-        R *= (len(R) / len(y)) ** 0.5
-        Phi, y = R[:, :-1], R[:, -1]
-    start = np.ones(Phi.shape[1])
-    found = minimize(cost, start, (Phi, y, 0), "TNC", gradient, options={"maxfun": 10_000})
+    if len(y) > MANY_ROWS:
+        Phi, y = _few_rows_with_the_same_cost(Phi, y)
+    found = minimize(
+        cost,
+        x0=np.ones(Phi.shape[1]),
+        args=(Phi, y, 0),
+        method="TNC",
+        jac=gradient,
+        options={"maxfun": MOST_EVALUATIONS},
+    )
     return np.asarray(found.x)
+
+
+def _few_rows_with_the_same_cost(Phi: Array, y: Array) -> tuple[Array, Array]:
+    """Return a few rows whose mean squared error equals that of all the rows, at every θ."""
+    R = triangular_factor(np.column_stack([Phi, y]))
+    R *= np.sqrt(len(R) / len(y))
+    return R[:, :-1], R[:, -1]

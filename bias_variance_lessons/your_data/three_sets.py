@@ -1,144 +1,111 @@
-"""One column's rows as training, validation and test sets, and the curves that lesson 02 draws.
+"""One column's rows, split into a training set, a validation set and a test set."""
 
-A model here is ridge on the standardised powers of x up to degree k. As in the lesson, errors are
-J, half the mean squared error, and λ is m times `fit_ridge`'s for m training rows.
-"""
-
-from __future__ import annotations
-
-from functools import cache, lru_cache
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from bias_variance_lessons.errors import InputError
-from bias_variance_lessons.numerics.lifting import Model, takes_stacks
-from bias_variance_lessons.numerics.splitting import Labels, Rows, Split, partition
-from bias_variance_lessons.your_data.advice import Study
-from bias_variance_lessons.your_data.row_verdict import misses_by_row, noise_floor
-from linear_models import Array, fit_ridge, poly_features, predict, standardise
-from resampling import cross_validate, make_splits, random_subsets, ridge_learning_curve
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.numerics.splitting import Rows, partition
+from bias_variance_lessons.reading.datafile import SPLITS, Column, Data
+from bias_variance_lessons.your_data.holding_out import group_repeats, require_rows_to_test
 
-MOST_JUDGED = 20_000  # rows: enough to know the noise floor to about 1%
+SHARES = (60, 20, 20)
+FEWEST_ROWS = (2, 1, 1)
+MOST_SIZES = 30  # up to this many training rows, a learning curve tries every size
+SPACED_SIZES = 20
+LARGEST_POWER = 60  # as a power of ten: the square of a wild prediction must still fit in a float
 
 
-class Sets:
-    """Rows split by their `marks`, 0, 1 or 2, or else 60/20/20. Each set holds row indices."""
+class Sets(NamedTuple):
+    """The data, and the row numbers of each set."""
 
-    def __init__(self, study: Study, marks: Labels, ddof: int, rng: np.random.Generator) -> None:
-        self.study, self.x, self.y, self.ddof = study, study.x, study.y, ddof
-        if marks is None:
-            parts = partition(len(study.y), [60, 20, 20], rng, study.groups, study.time)
-        else:
-            parts = [np.flatnonzero(marks == mark) for mark in range(3)]
-        self.train, self.validation, self.test = parts
-        self.m = len(self.train)
-        if self.m < 2 or not all(map(len, parts)):
-            raise InputError("Too few rows in a split: it needs 2 train, 1 validation and 1 test.")
-        if np.ptp(self.x[self.train]) == 0 or np.ptp(self.y[self.train]) == 0:
-            raise InputError("x or y is constant in the training rows: there is nothing to learn.")
-        self.features = lru_cache(2)(self._features)
-        self.over_deals = cache(self._over_deals)  # a diagnosis and its remedies ask for the same
+    data: Data
+    train: Rows
+    validation: Rows
+    test: Rows
 
-        # A diagnosis sees the training and validation rows, and never the test rows.
-        self.judged = rng.permutation(np.append(self.train, self.validation))[:MOST_JUDGED]
-        n, groups = len(self.judged), self.groups(self.judged)
-        time = None if study.time is None else study.time[self.judged]
-        folds = make_splits(n, 10, rng, groups, time)
-        x, y = self.x[self.judged], self.y[self.judged]
-        self.floor = noise_floor(x, y, folds, forward=time is not None) / 2
-        if time is None:  # deal the rows again, in the same proportion; large deals hardly differ
-            shares, count = [self.m, len(self.validation)], min(200, max(8, 40_000 // n))
-            self.deals = [Split(*partition(n, shares, rng, groups)) for _ in range(count)]
-        else:  # the last rows are never trained on, so no verdict sees them
-            self.deals = folds
-            is_trained = np.isin(np.arange(n), np.concatenate([rows for rows, _ in folds]))
-            if np.isfinite(self.floor[is_trained]).any():
-                self.floor[~is_trained] = np.nan
+    @property
+    def x(self) -> Array:
+        return self.data.x
 
-    def groups(self, rows: Rows) -> Labels:
-        return None if self.study.groups is None else self.study.groups[rows]
+    @property
+    def y(self) -> Array:
+        return self.data.y
 
-    def without(self, rows: Rows, rng: np.random.Generator) -> Sets:
-        """Return the same three sets, less these rows. If that empties one, split afresh."""
-        marks = np.full(len(self.y), -1)
-        marks[self.train], marks[self.validation], marks[self.test], marks[rows] = 0, 1, 2, -1
-        kept = np.flatnonzero(marks >= 0)
-        is_whole = (np.bincount(marks[kept], minlength=3) >= [2, 1, 1]).all()
-        return Sets(self.study.only(kept), marks[kept] if is_whole else None, self.ddof, rng)
+    @property
+    def sizes(self) -> list[int]:
+        """The numbers of training rows that a learning curve tries, from 1 to all of them."""
+        m = len(self.train)
+        if m <= MOST_SIZES:
+            return list(range(1, m + 1))
+        return sorted({round(size) for size in np.geomspace(1, m, SPACED_SIZES)})
 
-    def origin(self, k: int) -> float:
-        """Measure x from 0, as the course does, unless its powers would be too alike."""
+    def origin(self, degree: int) -> float:
+        """Return where to measure x from: 0, unless the powers of x would then be too alike."""
         x = self.x[self.train]
-        far_from_zero, one_sided = np.abs(x).min() > np.ptp(x), x.min() * x.max() >= 0
-        return float(x.mean()) if far_from_zero or (one_sided and k > 10) else 0.0
+        is_far_from_zero = np.abs(x).min() > np.ptp(x)
+        keeps_one_sign = x.min() * x.max() >= 0
+        if is_far_from_zero or (keeps_one_sign and degree > 10):
+            return float(x.mean())
+        return 0.0
 
-    def _features(self, k: int) -> Array:
-        """Return every row's 1, x, …, x^k, standardised as the training rows' are: (n, k + 1)."""
-        x = self.x - self.origin(k)
-        unit = np.abs(x[self.train]).max()  # standardising undoes this, but nothing overflows
-        if k * np.log10(np.abs(x).max() / unit) > 60:
+    def has_raw_powers(self, degree: int) -> bool:
+        """Say whether the powers of the training x, in its own unit, stay within 1e±100."""
+        largest = np.abs(self.x[self.train]).max()
+        return bool(degree * abs(np.log10(largest)) < 100)
+
+    def x_for_powers(self, degree: int) -> Array:
+        """Return every x, from its origin, in a unit in which its powers cannot overflow.
+
+        Scaling the powers undoes the choice of unit.
+        """
+        x = self.x - self.origin(degree)
+        x = x / np.abs(x[self.train]).max()
+        if degree * np.log10(np.abs(x).max()) > LARGEST_POWER:
             raise InputError(
                 "Some x lie so far outside the training rows that their powers would overflow. "
                 "Remove those rows, or lower DEGREE."
             )
-        powers = np.ascontiguousarray(poly_features(x / unit, k))  # so rows are quick to pick
-        return standardise(powers, powers[self.train], self.ddof)
+        return np.asarray(x)
 
-    def model(self, k: int, lam: float, m: float) -> Model:
-        """Return the same fit for any other m rows. It learns its scaling from those alone."""
-        centred = self.origin(k) != 0
 
-        @takes_stacks
-        def fit(x: Array, y: Array, x_new: Array) -> Array:
-            origin = x.mean(axis=-1, keepdims=True) * centred
-            reach = np.abs(x - origin).max(axis=-1, keepdims=True)
-            unit = np.where(reach > 0, reach, np.inf)
-            seen, new = (poly_features((points - origin) / unit, k) for points in (x, x_new))
-            theta = fit_ridge(standardise(seen, seen, self.ddof), y[..., None], lam / m)
-            return predict(standardise(new, seen, self.ddof), theta)
+def three_sets(data: Data, rng: np.random.Generator) -> Sets:
+    """Split the rows as their file says, or else 60/20/20. Groups and times overrule the file."""
+    data = group_repeats(data)
+    if data.split is not None and data.groups is None and data.time is None:
+        parts = [np.flatnonzero(data.split == mark) for mark in range(len(SPLITS))]
+    else:
+        parts = partition(len(data.y), SHARES, rng, data.groups, data.time)
+        require_rows_to_test(data, len(parts[1]) + len(parts[2]))
+    sets = Sets(data, *parts)
 
-        return fit
+    if any(len(rows) < fewest for rows, fewest in zip(parts, FEWEST_ROWS, strict=True)):
+        raise InputError("Too few rows in a split: it needs 2 train, 1 validation and 1 test.")
+    if np.ptp(sets.x[sets.train]) == 0 or np.ptp(sets.y[sets.train]) == 0:
+        raise InputError("x or y is constant in the training rows: there is nothing to learn.")
+    return sets
 
-    def curve(self, k: int, lam: Any, sizes: list[int], order: Rows | None = None) -> Array:
-        """Fit the first m training rows for each size m. Return J on them and on validation.
 
-        The shape is (2, sizes), with one more axis for several λ or several orders of the rows.
-        """
-        Phi, y, held = self.features(k), self.y, self.validation
-        if k == 1 and not np.any(lam):  # the course's line is unscaled, which shows only at m = 1
-            Phi = poly_features(self.x - self.origin(k), k)
-        rows = self.train if order is None else order
-        mse = ridge_learning_curve(Phi[rows], y[rows], Phi[held], y[held], sizes, lambda m: lam / m)
-        train, validation = np.divide(mse, 2)
-        return np.array([np.where(self._is_exact(train, validation), 0, train), validation])
+def without_rows(sets: Sets, unwanted: Rows, rng: np.random.Generator) -> Sets:
+    """Return the same three sets, less these rows. If that empties one, split afresh."""
+    marks = np.full(len(sets.y), -1)
+    for mark, rows in enumerate([sets.train, sets.validation, sets.test]):
+        marks[rows] = mark
+    marks[unwanted] = -1
 
-    def _is_exact(self, train: Any, held_out: Any) -> Any:
-        """Say whether a training error is only the rounding of a fit through every row."""
-        return train < 1e-12 * np.minimum(held_out, self.y.var())
+    rest = sets.data.take(marks >= 0)
+    parts = [np.flatnonzero(marks[marks >= 0] == mark) for mark in range(len(SPLITS))]
+    has_rows_enough = np.all([len(rows) for rows in parts] >= np.array(FEWEST_ROWS))
+    if has_rows_enough and np.ptp(rest.x[parts[0]]) > 0:
+        return Sets(rest, *parts)
+    return three_sets(replace(rest, split=None), rng)
 
-    def subset_curves(
-        self, k: int, lam: float, sizes: list[int], count: int, rng: np.random.Generator
-    ) -> Array:
-        """Return the quartiles (3, 2, sizes) of `curve`, over random subsets of the rows."""
-        count = min(count, max(5, 1_000_000 // self.m))  # large subsets hardly differ
-        batches = random_subsets(self.m, sizes[-1], count, rng)
-        curves = [self.curve(k, lam, sizes, self.train[batch]) for batch in batches]
-        return np.percentile(np.concatenate(curves, axis=-1), [25, 50, 75], axis=-1)
 
-    def _over_deals(self, k: int, lam: float, part: float = 1) -> Array:
-        """Return each judged row's mean J when it is trained on, and when held out: (2, n).
-
-        Only the last `part` of each deal's training rows is used.
-        """
-        deals = [Split(rows[-max(1, int(part * len(rows))) :], held) for rows, held in self.deals]
-        model = self.model(k, lam, part * self.m)
-        J = misses_by_row(model, self.x[self.judged], self.y[self.judged], deals)[:, 0] / 2
-        if self._is_exact(*np.nanmean(J, axis=1)):
-            J[0] *= 0  # a row that is never trained on keeps its nan
-        return J
-
-    def forward_error(self, k: int, lam: float, rng: np.random.Generator) -> float:
-        """Take x as time, and return J when the later rows are predicted from those before."""
-        splits = make_splits(len(self.y), 5, rng, time=self.x)
-        return float(cross_validate(self.model(k, lam, self.m), self.x, self.y, splits).mean[0] / 2)
+def reservoir_data(rows: list[tuple[float, float, str]]) -> Data:
+    """Return rows of (x, y, split) as if they had been read from data/reservoir.csv."""
+    x, y, names = zip(*rows, strict=True)
+    split = np.array([SPLITS.index(name) for name in names], dtype=float)
+    inputs = [Column("level_change")]
+    return Data("", np.array(x), np.array(y), inputs, "outflow", np.arange(len(y)), split=split)

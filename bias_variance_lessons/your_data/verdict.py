@@ -39,12 +39,13 @@ def judge(train: float, held_out: float, best: float, floor: float) -> Verdict:
     `held_out` and `best` should be Estimates from the same rows, so that they compare in pairs.
     """
     gain = share_removed(held_out, best)
+    could_be_worthwhile = gain + gain.se > WORTHWHILE
     if is_worthwhile(gain):
         diagnosis = _fault(train, held_out, floor)
-    elif gain <= max(WORTHWHILE, gain.se):
-        diagnosis = NEITHER
-    else:
+    elif gain > WORTHWHILE or (could_be_worthwhile and _is_above(train, floor)):
         diagnosis = UNCLEAR
+    else:
+        diagnosis = NEITHER
     return Verdict(train, held_out, best, floor, gain, diagnosis)
 
 
@@ -82,7 +83,7 @@ def rule_in_words() -> str:
     """Return the rule as a translated paragraph, for a reader to check the verdicts by."""
     return tr(
         "A model has a fault only if a change of model would clearly lower its error: by over "
-        "15%, even with the ± taken off. Its training error then says which fault. Above the "
+        "15%, even with the ± taken off. Its training error then says which fault. At or above the "
         "noise floor, the model is too stiff: high bias. Well below the floor, it has learnt "
         "noise: high variance. A model with neither fault is a good fit."
     )
@@ -119,12 +120,10 @@ def _reason(verdict: Verdict) -> str:
 def _why_no_fault(verdict: Verdict) -> str:
     if verdict.gain <= 0:
         return tr("a good fit, with neither fault. No model that we tried has a lower error.")
-    if verdict.gain <= WORTHWHILE:
-        return tr(
-            "a good fit, with neither fault. The best model found would remove at most 15% of "
-            "its error."
-        )
-    return tr("a good fit, with neither fault. Within chance, it ties with the best model found.")
+    return tr(
+        "a good fit, with neither fault. The best model found would remove at most 15% of its "
+        "error."
+    )
 
 
 def _why_high_bias(verdict: Verdict) -> str:

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from bias_variance_lessons.reading.datafile import read_data
 from linear_models import poly_features, standardise
 
 ROOT = Path(__file__).resolve().parents[2]
 lesson = runpy.run_path(str(ROOT / "02_learning_curves.py"))
-cost, gradient, fit = lesson["cost"], lesson["gradient"], lesson["fit"]
-data = read_data(ROOT / "data/reservoir.csv")
-x, y = data.x[data.split == 0], data.y[data.split == 0]
-Phi = standardise(poly_features(x, 6), poly_features(x, 6))
+DEGREE = lesson["DEGREE"]
+cost = lesson["cost"]
+gradient = lesson["gradient"]
+fit = lesson["fit"]
 
-# demo_cost has all of the above. These are the lines to add at its end:
+# The file's first 12 rows are the training set.
+x, y = np.loadtxt(ROOT / "data/reservoir.csv", delimiter=",", skiprows=1, usecols=(0, 1))[:12].T
+raw_powers = poly_features(x, DEGREE)
+Phi = standardise(raw_powers, raw_powers)
+
+# demo_scaling has all of the above. These are the lines to add at its end:
 lowest = cost(fit(Phi, y, 1), Phi, y, 1)
-theta, steps = np.zeros(7), 0
+theta = np.zeros(DEGREE + 1)
+steps = 0
 while cost(theta, Phi, y, 1) > 1.01 * lowest:
     theta -= 0.1 * gradient(theta, Phi, y, 1)
     steps += 1

@@ -1,0 +1,477 @@
+"""Lesson 02's tables and sentences on the first split: the cost, the learning curves, and λ."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bias_variance_lessons.numerics.cross_validation import k_fold
+from bias_variance_lessons.numerics.estimate import (
+    Estimate,
+    clearly_below,
+    from_strays,
+    plus_minus,
+    ratio,
+    tied_for_lowest,
+)
+from bias_variance_lessons.numerics.held_out import mean_over_rows
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.numerics.splitting import Rows, labels_at, make_splits
+from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
+from bias_variance_lessons.your_data.three_sets import Sets
+from bias_variance_lessons.your_data.verdict import BOTH, HIGH_BIAS, HIGH_VARIANCE, NEITHER
+from linear_models import Array
+from plots import lesson_02 as plots
+
+MUCH_HIGHER = 1.25  # an error this many times another is worth a remark
+COURSE_DIGITS = 7  # students of the course check its file's numbers digit by digit
+
+
+class Fit(NamedTuple):
+    """The coefficients found on the first m training rows with penalty lam, and their errors."""
+
+    m: int
+    lam: float
+    theta: Array
+    train_error: float
+    validation_error: float
+
+
+class Search(NamedTuple):
+    """The coefficients that one method found for the features Phi, and their training error."""
+
+    Phi: Array
+    theta: Array
+    train_error: float
+
+
+class Tuning(NamedTuple):
+    """Every row's features, a fit for each λ, the one chosen, and its test error."""
+
+    Phi: Array
+    fits: list[Fit]
+    chosen: Fit
+    test_error: float
+
+
+def cost_and_gradient(
+    lesson: Lesson,
+    sets: Sets,
+    cost: float,
+    gradient: Array,
+    nudged: Array,
+    searched: Array,
+    exact: Array,
+) -> None:
+    heading("1. The cost and its gradient")
+    explain(
+        "Our first model is a line, θ₀ + θ₁x. To fit a model, we look for the coefficients θ "
+        "with the lowest cost on the m training rows:"
+    )
+    show_code(tr("cost = J + (λ/2m) × (θ₁² + θ₂² + …)"))
+    explain(
+        "The second term is a penalty on large coefficients, and λ (lambda) sets its strength. "
+        "The gradient is the cost's slope along each coefficient, so it shows which way is "
+        "downhill. At θ = [1, 1] and λ = 1, the cost is {cost}. We check the gradient's formula "
+        "there, by nudging each coefficient and watching the cost.",
+        cost=format_number(cost, 9 if _is_course_file(sets) else None),
+    )
+    rows = []
+    for j in range(2):
+        slopes = {"gradient": gradient[j], "numerical": nudged[j]}
+        rows.append({"theta": j, **slopes, "fit_tnc": searched[j], "fit_exact": exact[j]})
+    lesson.export("line", rows)
+    named = [{**row, "name": name} for row, name in zip(rows, ["θ₀", "θ₁"], strict=True)]
+    digits = dict.fromkeys(rows[0], COURSE_DIGITS + 1) if _is_course_file(sets) else None
+
+    heads = {"gradient": tr("slope by formula"), "numerical": tr("slope by nudging")}
+    lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
+    if np.allclose(gradient, nudged, rtol=1e-4, atol=0):
+        say("The two agree, so the formula is right.")
+
+    explain(
+        "Now we fit the line, with no penalty: λ = 0. SciPy's optimiser TNC searches downhill, "
+        "step by step. For this cost, algebra can also give the lowest point directly."
+    )
+    heads = {"fit_tnc": tr("found by search"), "fit_exact": tr("found by algebra")}
+    lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
+    if np.allclose(searched, exact, rtol=1e-3, atol=0):
+        say("Both ways find the same line.")
+    else:
+        say("The two differ, because a search can stop short of the lowest point.")
+
+
+def line_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[Fit]) -> None:
+    fits = [_without_rounding(fit, Phi, many_splits.sets) for fit in fits]
+    line = Polynomial(1, 0)
+    floor = many_splits.floor.on_these_rows
+    last = fits[-1]
+
+    heading("2. The line's learning curve")
+    explain(
+        "A learning curve shows how the errors change with more data. We fit the line to the "
+        "first m training rows. Training error is J on those m rows. Validation error is J on all "
+        "the validation rows, which the fit has not seen."
+    )
+    _curve_table(lesson, "learning_linear", many_splits.sets, fits)
+    _explain_floor(many_splits)
+    if fits[0].train_error < last.train_error and last.validation_error < fits[0].validation_error:
+        say(
+            "A few rows are easy to fit, but teach little. So with more rows, training error "
+            "rises and validation error falls."
+        )
+    diagnosis = _diagnosis(many_splits, line)
+    is_too_stiff = diagnosis in (HIGH_BIAS, BOTH) and last.train_error > MUCH_HIGHER * floor
+    if is_too_stiff:
+        say(
+            "The line's training error ends at {train}, well above the noise floor. It cannot fit "
+            "even the rows that it has seen. This is underfitting, or high bias, and more rows "
+            "will not cure it.",
+            train=last.train_error,
+        )
+    elif diagnosis == NEITHER:
+        say("No model that we tried clearly beats the line. It is a good fit to these rows.")
+    _remark_on_unlike_sets(last)
+    lesson.figure(
+        "02_line",
+        plots.fit_and_learning_curve,
+        many_splits,
+        line,
+        fits,
+        caption=tr("The line fitted to all the training rows, and its learning curve."),
+        notice=tr("The mark of high bias: even training error ends above the dotted noise floor.")
+        if is_too_stiff
+        else "",
+    )
+
+
+def _explain_floor(many_splits: ManySplits) -> None:
+    floor = many_splits.floor.on_these_rows
+    if many_splits.data.time is not None:
+        explain(
+            "To tell whether an error is high, we compare it with the noise floor: the error that "
+            "no model can remove. It is about {floor}, the lowest error on later rows among the "
+            "many models that section 6 tries.",
+            floor=floor,
+        )
+    else:
+        explain(
+            "To tell whether an error is high, we compare it with the noise floor: the error on "
+            "new rows that no model can remove, since y is partly random. It is about {floor}. "
+            "Section 6 tries many models, and takes the floor halfway between the best one's "
+            "training and validation errors.",
+            floor=floor,
+        )
+
+
+def scaling(lesson: Lesson, sets: Sets, raw: Search | None, scaled: Search, exact: Search) -> None:
+    degree = len(exact.theta) - 1
+    heading("3. Powers of x, and their scale")
+    explain(
+        "Our second model is a polynomial of degree {k}. It uses the powers of x up to that "
+        "degree as its features, and each further power lets it bend more. We can use the powers "
+        "raw, or standardise them: "
+        "shift and scale each one to mean 0 and standard deviation 1 on the training rows. Both "
+        "allow the same curves. Does the downhill search find the best one, at λ = 0?",
+        k=degree,
+    )
+    searches = {Term("standardised"): scaled}
+    if raw:
+        searches = {Term("raw"): raw, **searches}
+    lowest = _train_error(exact)
+    rows = []
+    for name, search in searches.items():
+        row: dict[str, Any] = {"features": name, "condition": np.linalg.cond(search.Phi)}
+        rows.append({**row, "train_tnc": _train_error(search), "train_exact": lowest})
+    heads = {
+        "features": tr("powers"),
+        "train_tnc": tr("training error by search"),
+        "train_exact": tr("lowest possible"),
+    }
+    lesson.table("scaling", rows, heads)
+
+    slack = 1e-6 * sets.y[sets.train].var()  # what a search may leave of a perfect fit
+    if raw is None:
+        say("The raw powers of this x are too large or too small for a computer to work with.")
+    elif raw.train_error > MUCH_HIGHER * scaled.train_error + slack:
+        sizes = np.abs(raw.Phi).max(axis=0)
+        say(
+            "Scaling matters. The raw features range in size from {least} to {most}, so a step "
+            "that suits one coefficient is far too long or too short for another. The search "
+            "stalls at a training error of {error}.",
+            least=sizes.min(),
+            most=sizes.max(),
+            error=raw.train_error,
+        )
+    if scaled.train_error > MUCH_HIGHER * lowest + slack:
+        say("Even on standardised powers, the search stops short: high powers look much alike.")
+    explain(
+        "From here on, we standardise the powers and fit by algebra. Standardising also makes a "
+        "penalty treat every power alike."
+    )
+    _remark_on_powers(sets, exact.Phi)
+
+
+def _remark_on_powers(sets: Sets, Phi: Array) -> None:
+    degree = Phi.shape[1] - 1
+    origin = sets.origin(degree)
+    distinct = len(np.unique(sets.x[sets.train]))
+    if origin:
+        say(
+            "The powers of this x look alike, so x is first measured from {x}.",
+            x=sets.data.format_x(origin),
+        )
+    if distinct <= degree:
+        say(
+            "Many curves of degree {k} fit {count} distinct x equally well. The one with the "
+            "smallest coefficients is used.",
+            k=degree,
+            count=distinct,
+        )
+    elif np.linalg.cond(Phi) > 1e13:
+        say(
+            "The powers up to {k} are too alike for a computer's 16 digits, so the fit at λ = 0 "
+            "is approximate.",
+            k=degree,
+        )
+
+
+def polynomial_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[Fit]) -> None:
+    fits = [_without_rounding(fit, Phi, many_splits.sets) for fit in fits]
+    polynomial = Polynomial(many_splits.degree, 0)
+    floor = many_splits.floor.on_these_rows
+    last = fits[-1]
+
+    heading("4. The polynomial's learning curve")
+    explain(
+        "We do the same for the polynomial of degree {k}, still with no penalty. The noise floor "
+        "is about {floor}.",
+        k=polynomial.degree,
+        floor=floor,
+    )
+    _curve_table(lesson, "learning_polynomial", many_splits.sets, fits)
+    diagnosis = _diagnosis(many_splits, polynomial)
+    has_gap = last.train_error < floor < last.validation_error / MUCH_HIGHER
+    overfits = diagnosis == HIGH_VARIANCE and has_gap
+    if overfits:
+        say(
+            "The polynomial's training error ends at {train}, below the noise floor, but its "
+            "validation error is {validation}. It has learnt the noise in its training rows. This "
+            "is overfitting, or high variance, and more rows should narrow the gap.",
+            train=last.train_error,
+            validation=last.validation_error,
+        )
+        _excuse_a_rise(fits)
+    elif diagnosis == NEITHER:
+        say(
+            "The polynomial's errors end at {train} and {validation}. No model that we tried "
+            "clearly beats it, so it is a good fit, and the gap is no cause for worry.",
+            train=last.train_error,
+            validation=last.validation_error,
+        )
+    _explain_perfect_fits(fits, polynomial.degree + 1)
+    _remark_on_unlike_sets(last)
+    lesson.figure(
+        "02_polynomial",
+        plots.fit_and_learning_curve,
+        many_splits,
+        polynomial,
+        fits,
+        caption=tr("The polynomial fitted to all the training rows, and its learning curve."),
+        notice=tr("The mark of high variance: a wide gap between the two errors.")
+        if overfits
+        else "",
+    )
+
+
+def _excuse_a_rise(fits: list[Fit]) -> None:
+    earlier = fits[2 * len(fits) // 3 - 1]
+    if fits[-1].validation_error > earlier.validation_error:
+        say(
+            "Here validation error happens to be lower at m = {m} than at the end. A single "
+            "curve is partly luck, so section 7 tests more rows on many splits.",
+            m=earlier.m,
+        )
+
+
+def _explain_perfect_fits(fits: list[Fit], coefficients: int) -> None:
+    few_rows = [fit for fit in fits if fit.m <= coefficients]
+    if all(fit.train_error == 0 for fit in few_rows):
+        say(
+            "Training error is 0 up to m = {m}, because {count} coefficients are enough to pass "
+            "through every row.",
+            m=few_rows[-1].m,
+            count=coefficients,
+        )
+    peak = max(fits, key=lambda fit: fit.validation_error)
+    is_tall = peak.validation_error > 10 * fits[0].validation_error
+    if is_tall and abs(peak.m - coefficients) <= max(1, coefficients / 4):
+        say(
+            "Validation error peaks at m = {m}. With about as many rows as coefficients, the "
+            "curve has just enough freedom to reach every row, and swings wildly to do so. "
+            "Lesson 05 looks at this peak.",
+            m=peak.m,
+        )
+
+
+def _remark_on_unlike_sets(fit: Fit) -> None:
+    if fit.validation_error < fit.train_error / 4:
+        say("Validation error is far below training error: the two sets differ. Check the split.")
+
+
+def penalties(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None:
+    sets = many_splits.sets
+    fits = [_without_rounding(fit, tuning.Phi, sets) for fit in tuning.fits]
+    chosen = _without_rounding(tuning.chosen, tuning.Phi, sets)
+    tuned = Polynomial(many_splits.degree, chosen.lam)
+
+    heading("5. Choosing λ, and the test error")
+    explain(
+        "A penalty keeps the polynomial's coefficients small, which smooths its curve. This is "
+        "called regularisation. We fit degree {k} to all the training rows at each λ. The fit "
+        "with the lowest validation error is our third model, the tuned polynomial.",
+        k=tuned.degree,
+    )
+    rows = [{"lambda": fit.lam, **_error_columns(fit)} for fit in fits]
+    lesson.table("lambda", rows, {"lambda": "λ", **_error_heads()}, _digits(sets))
+    _judge_choice(fits, chosen)
+    _mention_ties(sets, tuning)
+    lesson.figure(
+        "02_lambda",
+        plots.fit_and_validation_curve,
+        many_splits,
+        tuned,
+        fits,
+        caption=tr("The tuned polynomial, and both errors at each λ."),
+        notice=tr("The penalty raises training error, yet the tuned curve predicts better.")
+        if _is_cured(fits[0], chosen)
+        else "",
+    )
+    _test_error(lesson, many_splits, tuning)
+
+
+def _is_cured(weakest: Fit, chosen: Fit) -> bool:
+    return weakest.validation_error > MUCH_HIGHER * chosen.validation_error
+
+
+def _judge_choice(fits: list[Fit], chosen: Fit) -> None:
+    weakest = fits[0]
+    strongest = fits[-1]
+    say(
+        "Validation error is lowest at λ = {lam}, where it is {error}.",
+        lam=chosen.lam,
+        error=chosen.validation_error,
+    )
+    if _is_cured(weakest, chosen):
+        say(
+            "At λ = {lam} it is {error}. That is too little penalty, and the polynomial overfits.",
+            lam=weakest.lam,
+            error=weakest.validation_error,
+        )
+    if strongest.validation_error > MUCH_HIGHER * chosen.validation_error:
+        say(
+            "At λ = {lam} both errors are higher. Too much penalty flattens the curve, and the "
+            "polynomial underfits.",
+            lam=strongest.lam,
+        )
+    if chosen.lam == strongest.lam or chosen.lam == weakest.lam > 0:
+        say("The chosen λ is at the end of LAMBDAS, so a better one may lie beyond it.")
+
+
+def _mention_ties(sets: Sets, tuning: Tuning) -> None:
+    errors = [_mean_error(sets, tuning.Phi, fit.theta, sets.validation) for fit in tuning.fits]
+    tied = sorted(tuning.fits[i].lam for i in tied_for_lowest(errors))
+    others = [lam for lam in tied if lam != tuning.chosen.lam]
+    if others:
+        say(
+            "These validation rows cannot clearly tell the chosen λ from {others}.",
+            others=join(others),
+        )
+
+
+def error_on_test_rows(sets: Sets, tuning: Tuning) -> Estimate:
+    """Return the tuned polynomial's test error, with its standard error."""
+    measured = _mean_error(sets, tuning.Phi, tuning.chosen.theta, sets.test)
+    if not measured or measured.strays is None:
+        return measured
+    return from_strays(tuning.test_error, measured.strays)
+
+
+def _test_error(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None:
+    sets = many_splits.sets
+    tuned = Polynomial(many_splits.degree, tuning.chosen.lam)
+    test = error_on_test_rows(sets, tuning)
+    row = {"degree": tuned.degree, "lambda": tuned.lam, "test": test, "test_se": test.se}
+    lesson.export("final", [row])
+    explain(
+        "The validation rows chose λ, so they flatter it. The test rows had no say, so they give "
+        "a fair measure. The tuned polynomial's test error is {error}. The ± is one standard "
+        "error: how far the luck of the rows typically moves a number.",
+        error=plus_minus(test),
+    )
+    if _is_course_file(sets):
+        explain(
+            "To check against the course, its digits are {error}.",
+            error=format_number(float(test), COURSE_DIGITS),
+        )
+    if clearly_below(test + test.se, float(many_splits.floor.on_these_rows)):
+        say("That is below the noise floor, which suggests that the test rows were lucky ones.")
+    if sets.data.x_is_date and sets.data.time is None:
+        folds = make_splits(len(sets.y), 5, lesson.rng(3), time=sets.x)
+        [forward] = k_fold(
+            many_splits.ridge(tuned.degree, [tuned.lam]), sets.x, sets.y, folds
+        ).errors()
+        say(
+            "The test error is for dates among the known ones. Trained on the past and tested on "
+            "what follows, its error is {error}. To choose for forecasting, add --time {x}.",
+            error=ratio(forward, 2),
+            x=sets.data.x_name,
+        )
+
+
+def _mean_error(sets: Sets, Phi: Array, theta: Array, rows: Rows) -> Estimate:
+    """Return J on these rows, with a standard error that allows for groups and times."""
+    misses = without_rounding((Phi[rows] @ theta - sets.y[rows]) ** 2, sets.y)
+    groups = labels_at(sets.data.groups, rows)
+    return mean_over_rows(misses / 2, groups, labels_at(sets.data.time, rows))
+
+
+def _diagnosis(many_splits: ManySplits, model: Polynomial) -> str:
+    return many_splits.verdict(many_splits.searched[model]).diagnosis
+
+
+def _curve_table(lesson: Lesson, name: str, sets: Sets, fits: Sequence[Fit]) -> None:
+    rows = [{"m": fit.m, **_error_columns(fit)} for fit in fits]
+    lesson.table(name, rows, {"m": tr("rows m"), **_error_heads()}, _digits(sets))
+
+
+def _error_columns(fit: Fit) -> dict[str, float]:
+    return {"train": fit.train_error, "validation": fit.validation_error}
+
+
+def _error_heads() -> dict[str, str]:
+    return {"train": tr("training error"), "validation": tr("validation error")}
+
+
+def _is_course_file(sets: Sets) -> bool:
+    return Path(sets.data.file).suffix.lower() == ".mat"
+
+
+def _digits(sets: Sets) -> dict[str, int] | None:
+    return dict.fromkeys(["train", "validation"], COURSE_DIGITS) if _is_course_file(sets) else None
+
+
+def _without_rounding(fit: Fit, Phi: Array, sets: Sets) -> Fit:
+    """Let a perfect fit show an error of 0, and not 1e-25."""
+    terms = np.abs(Phi[sets.train[: fit.m]]) @ np.abs(fit.theta)
+    train, validation = without_rounding([fit.train_error, fit.validation_error], terms)
+    return fit._replace(train_error=train, validation_error=validation)
+
+
+def _train_error(search: Search) -> float:
+    terms = np.abs(search.Phi) @ np.abs(search.theta)
+    return float(without_rounding(search.train_error, terms))
