@@ -41,15 +41,15 @@ def give_recommendation(
         "typical size of a miss, in the units of {y}.",
         y=data.y_name,
     )
-    if unsuited:
-        warn_of_wrong_tool(data, unsuited)
-    _give_answer(answers[0])
     rows = [_exported(answers[0], without_lines="")]
     if len(wild):
+        _give_answer(answers[0])
         say(describe_wild_rows(data, wild))
         say("Here is the answer from the other rows.")
-        _give_answer(answers[1])
         rows.append(_exported(answers[1], without_lines=" ".join(map(str, data.lines[wild]))))
+    if unsuited:
+        warn_of_wrong_tool(data, unsuited)
+    _give_answer(answers[-1])
     if not unsuited:
         _say_what_next(answers[-1], degrees)
     mention_other_columns(data)

@@ -57,7 +57,7 @@ def folds(figure: Figure, every_split: Sequence[Split], data: Data) -> None:
     axes = figure.subplots()
     shown = every_split[:MOST_ROUNDS]
     for height, split in enumerate(shown):
-        _draw_rows(axes, height, _mask(split.train, n)[order], style.TRAIN, tr("training rows"))
+        _draw_rows(axes, height, _mask(split.train, n)[order], style.TRAIN, tr("rows to fit to"))
         _draw_rows(axes, height, _mask(split.test, n)[order], style.HELD_OUT, tr("held-out fold"))
     _name_bars(axes, [tr("round {i}", i=i + 1) for i in range(len(shown))])
     if data.time is None:
@@ -81,10 +81,10 @@ def nesting(figure: Figure, n: int, folds: int) -> None:
     axes = figure.subplots()
     for height, fold in enumerate(inner_folds):
         inner_fold = _mask(fold, n)
-        _draw_rows(axes, height, ~outer_fold & ~inner_fold, style.TRAIN, tr("training rows"))
+        _draw_rows(axes, height, ~outer_fold & ~inner_fold, style.TRAIN, tr("rows to fit to"))
         _draw_rows(axes, height, inner_fold, style.HELD_OUT, tr("held-out fold"))
         _draw_rows(axes, height, outer_fold, "lightgrey", tr("outer fold, set aside"))
-    _draw_rows(axes, last, ~outer_fold, style.TRAIN, tr("training rows"))
+    _draw_rows(axes, last, ~outer_fold, style.TRAIN, tr("rows to fit to"))
     _draw_rows(axes, last, outer_fold, style.HELD_OUT, tr("held-out fold"))
     names = [tr("inner round {i}", i=i + 1) for i in range(len(inner_folds))]
     _name_bars(axes, [*names, "", tr("outer round")])
@@ -193,7 +193,7 @@ def fit(figure: Figure, answers: Sequence[Recommendation], wild: Rows) -> None:
 def _draw_fit(axes: Axes, answer: Recommendation) -> None:
     data = answer.data
     grid = np.linspace(data.x.min(), data.x.max(), 300)
-    style.draw_points(axes, data.x, data.y, label=tr("rows"))
+    style.draw_points(axes, data.x, data.y, label=tr("data rows"))
     axes.plot(grid, answer.predict(grid), color=style.FIT, label=tr("fit"))
     axes.set(xlabel=data.x_name, ylabel=data.y_name, ylim=style.around(data.y, margin=0.1))
     if data.x_is_date:

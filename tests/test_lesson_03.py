@@ -244,7 +244,7 @@ def test_the_figures_show_the_tables(default):
         assert dot.get_xydata().tolist() == [min(curve.get_xydata().tolist(), key=lambda p: p[1])]
     grid, fit = default.line("03_fit", "fit")
     assert_allclose(fit, Polynomial.fit(X, Y, 2)(grid))
-    assert_allclose(default.line("03_fit", "rows"), [X, Y])
+    assert_allclose(default.line("03_fit", "data rows"), [X, Y])
 
 
 def bars(figure, label):
@@ -261,7 +261,7 @@ def test_the_pictures_of_folds_hold_out_each_row_once(default):
     edges = np.cumsum([3] * 8 + [2] * 3)
     assert_allclose(np.transpose(inner), [edges[:-1], edges[1:]])
     assert_allclose(outer, [0, 3])
-    assert bars(default.figures["03_nesting"], "training rows").min() == pytest.approx(0.1)
+    assert bars(default.figures["03_nesting"], "rows to fit to").min() == pytest.approx(0.1)
 
 
 def test_a_demo_alone_prints_the_same_numbers(default):
