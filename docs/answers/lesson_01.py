@@ -7,7 +7,8 @@ from gen_tools import Problem, measure_models, print_table, sine_target
 
 def five_bins(x, y, x_new):
     edges = [0.2, 0.4, 0.6, 0.8]
-    bins, new_bins = np.digitize(x, edges), np.digitize(x_new, edges)
+    bins = np.digitize(x, edges)  # the bin, 0 to 4, of each training point
+    new_bins = np.digitize(x_new, edges)
     preds = np.full(len(x_new), y.mean())  # for a bin with no training point
     for b in np.unique(bins):
         preds[new_bins == b] = y[bins == b].mean()
