@@ -1,35 +1,29 @@
-"""`diagnose`, and the forecast and the checks under it."""
+"""`diagnose`: its arguments, the user's own model, and its result."""
 
+import re
 import subprocess
 import sys
-from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
+from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_friedman1
-from sklearn.linear_model import LinearRegression
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-from bias_variance_lessons.numerics.estimate import Estimate
-from bias_variance_lessons.your_data import comparison
-from bias_variance_lessons.your_data.diagnosis import diagnose
-from bias_variance_lessons.your_data.examples import (
-    from_columns,
-    giveaways,
-    holds_classes,
-    repeated_rows,
-)
-from bias_variance_lessons.your_data.forecast import forecast
+from bias_variance_lessons import diagnose
 from linear_models import polynomial
-from resampling import make_splits
-from tests.running import ROOT
 
-SIZES = np.array([40.0, 80, 160, 320])
+from .running import ROOT
 
 
 @pytest.fixture
@@ -39,226 +33,267 @@ def rng():
 
 @pytest.fixture
 def plane(rng):
-    x = rng.normal(size=(60, 2))
-    return x, x @ [1, 2] + rng.normal(size=60)
+    x = rng.normal(size=(100, 2))
+    return x, x @ [1, 2] + rng.normal(size=100)
 
 
-@pytest.fixture
-def frame(rng):
-    town = rng.choice(["north", "south", "east"], 90)
-    size, day = rng.normal(size=90), rng.integers(300, size=90)
-    y = 5 * (town == "north") + size + day / 100 + rng.normal(0, 0.3, 90)
-    sold = pd.Timestamp("2021-01-01") + pd.to_timedelta(day, "D")
-    return pd.DataFrame({"town": town, "size": size, "sold": sold}, rng.permutation(90)), y
+@pytest.fixture(scope="module")
+def tree():
+    return diagnose(DecisionTreeRegressor(), *make_friedman1(200, 5, noise=1, random_state=0))
 
 
-@pytest.mark.parametrize("c", [0.5, 1])
-def test_forecast_continues_a_power_law(c):
-    def curve(m):
-        return 2 + 10 * m**-c
-
-    held_out, rows = curve(SIZES), [400, 800, 1600]
-    ahead = forecast(SIZES, 4 - held_out, held_out, Estimate(held_out[-1], 0.1), rows)
-    np.testing.assert_allclose([f.error for f in ahead], curve(np.array(rows, float)))
-    assert ahead[-1].gain == pytest.approx(1 - curve(1600) / curve(400))
-    assert all(f.low < f.error < f.high for f in ahead)
-    assert 0 <= ahead[-1].gain_low < ahead[-1].gain < ahead[-1].gain_high
-    assert ahead[0].high / ahead[0].error == pytest.approx(np.exp(0.25 / held_out[-1]))
+def finding(result, name):
+    [found] = [one for one in result.findings if one.name == name]
+    return found
 
 
-@pytest.mark.parametrize(
-    ("train", "held_out"),
-    [([0, 0, 0, 0], [1, 2, 3, 4]), ([1, 1, 1, 1], [9, 5, 3, 1])],
-    ids=["a rising curve", "no gap left"],
-)
-def test_forecast_promises_nothing_without_grounds(train, held_out):
-    ahead = forecast(SIZES, np.array(train), np.array(held_out), held_out[-1], [400, 1600])
-    assert [f.error for f in ahead] == [held_out[-1]] * 2
-
-
-def test_forecast_starts_after_the_peak():
-    train, after = np.array([0, 0, 0.5, 0.75]), [300, 2, 1.33]
-    curves = np.array([[2, *after], [np.nan, *after]])
-    first, second = (forecast(SIZES, train, curve, 1.33, [400, 1600]) for curve in curves)
-    assert first == second
-    assert first[-1].gain > 0.1
-
-
-def test_forecasts_on_friedmans_problem_match_its_known_errors():
-    known = {  # at 300 and 1,200 rows
-        "linear": (6.63, 6.54),
-        "quadratic": (2.86, 2.65),
-        "5": (4.75, 2.99),
-        "tree": (9.89, 7.09),
-    }
-    own = {"5": KNeighborsRegressor(5), "tree": DecisionTreeRegressor(random_state=0)}
-    gains, covered = {name: [] for name in known}, []
-    for seed in range(7):
-        rng = np.random.default_rng(seed)
-        examples = from_columns(*make_friedman1(300, 5, noise=1, random_state=seed))
-        mine = {name: comparison.on_encoded_rows(name, own[name], examples) for name in own}
-        curves = comparison.learning_curves(examples, mine, make_splits(300, 5, rng), rng)
-        for f in comparison.read_curves(curves, 300):
-            if f.name in known:
-                gains[f.name].append(f.forecast[-1].gain)
-                covered.append(f.forecast[-1].low < known[f.name][1] < f.forecast[-1].high)
-    for name, (now, later) in known.items():
-        assert np.median(gains[name]) == pytest.approx(1 - later / now, abs=0.1)
-    assert np.mean(covered) >= 0.8
+def text_of(result):
+    return " ".join(repr(result).split())
 
 
 def test_an_estimator_scores_as_the_same_model_on_the_ladder_and_is_left_unfitted(plane):
+    x, y = plane
+    y[:9] = np.nan
     model = LinearRegression()
-    result = diagnose(model, *plane)
-    np.testing.assert_allclose(result.model.cv_curve, result.findings[1].cv_curve)
-    assert result.cv == pytest.approx(diagnose("linear", *plane).cv)
+    result = diagnose(model, pd.DataFrame(x), y)
+    line = finding(result, "linear")
+    assert result.model.name == "LinearRegression"
+    assert_allclose(result.model.cv_curve, line.cv_curve)
+    assert_allclose([result.train, result.cv], [line.train, line.cv])
+    assert result.train < result.cv
     assert not hasattr(model, "coef_")
+    assert "Rows dropped for a missing value: 9." in result.notes
 
 
-def test_verdicts_and_the_printed_result():
-    x, y = make_friedman1(200, 5, noise=1, random_state=0)
-    line, tree = diagnose("linear", x, y), diagnose(DecisionTreeRegressor(), x, y)
-    assert (line.diagnosis, tree.diagnosis, tree.train) == ("high bias", "high variance", 0)
-    text = repr(line)
-    assert text.startswith(f"linear: high bias. Typical miss (√cv): {line.cv**0.5:.3g}.")
-    assert f"kernel has {1 - line.findings[4].cv / line.cv:.0%} less error" in text
-    assert f"800 rows: {line.forecast[2].gain:.0%} less error" in text
-    assert "e+0" not in repr(diagnose("linear", x, 10 * y))
-    assert "none of those tried" in repr(diagnose("kernel", x, y))
+def test_the_model_may_be_left_out_or_named(plane):
+    x, y = plane
+    result = diagnose(x, y)
+    assert result.model is result.recommended
+    assert result.rows == diagnose(x, y=y).rows
+    assert diagnose("mean", x, y).cv == result.findings[0].cv
+
+
+def test_the_printed_result_gives_the_answer_first(tree):
+    best = tree.recommended
+    assert (tree.diagnosis, tree.train, tree.error_rate) == ("high variance", 0, None)
+    assert repr(tree).startswith("• DecisionTreeRegressor: high variance.")
+    [(before, after)] = re.findall(
+        rf"from DecisionTreeRegressor to {best.name} takes the typical error from (\S+) ± \S+ "
+        r"to (\S+)",
+        text_of(tree),
+    )
+    assert_allclose([float(before), float(after)], np.sqrt([tree.cv, best.cv]), atol=0.05)
+    [later] = re.findall(r"If you keep .*? to about (\d\.\d)", text_of(tree))
+    assert float(later) == pytest.approx(tree.forecast[-1].error ** 0.5, abs=0.05)
     assert max(map(len, repr(tree).splitlines())) <= 80
 
 
-def test_a_pipeline_gets_the_frame_and_a_plain_estimator_gets_numbers(frame):
-    X, y = frame
-    by_name = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["town"]))
-    towns_alone = diagnose(make_pipeline(by_name, LinearRegression()), X, y)
-    assert (towns_alone.notes, towns_alone.diagnosis) == ([], "high bias")
-    assert 1.2 < towns_alone.cv < 2.4  # size adds 1, the date 0.75 and the noise 0.09
-    plain = diagnose(LinearRegression(), X, y)
-    assert plain.cv < 0.15
-    assert "cannot take X as it is" in repr(plain)
+def test_pandas_takes_the_rows(tree):
+    frame = pd.DataFrame(tree.rows).set_index("model")
+    assert list(frame) == ["train", "cv", "cv_se", "diagnosis", "recommended"]
+    assert list(frame.iloc[-1]) == [0, tree.cv, tree.cv.se, "high variance", 0]
+    assert list(frame.index[frame["recommended"] == 1]) == [tree.recommended.name]
 
 
-def test_rows_without_y_are_dropped_from_the_frame_too(plane):
+def test_the_plot_shows_the_model_beside_the_recommended_one(tree):
+    figure = tree.plot()
+    pyplot.close(figure)
+    for axes, shown in zip(figure.axes, [tree.model, tree.recommended], strict=True):
+        lines = {line.get_label(): line.get_ydata() for line in axes.lines}
+        assert_allclose(lines["training error"], shown.train_curve)
+        assert_allclose(lines["cross-validated error"], shown.cv_curve)
+
+
+def test_rows_for_a_goal_agree_with_the_forecast(tree):
+    twice = tree.forecast[1]
+    needed = tree.rows_for(twice.error**0.5)
+    assert needed.answer == "within reach"
+    assert needed.low <= needed.rows <= needed.high
+    assert needed.rows == pytest.approx(twice.rows, rel=0.05)
+    assert tree.rows_for(100).answer == "reached"
+    assert tree.rows_for(0.01).answer in ("out of reach", "too far to tell")
+    for goal in (0, -1, "2", np.nan):
+        with pytest.raises(ValueError, match="above 0"):
+            tree.rows_for(goal)
+
+
+def test_users_text_stays_text_in_a_notebook(plane):
     x, y = plane
-    result = diagnose(LinearRegression(), pd.DataFrame(x), np.where(np.arange(60) < 9, np.nan, y))
-    assert result.cv == pytest.approx(diagnose("linear", x[9:], y[9:]).cv)
-    assert result.notes == ["Rows dropped for a missing y: 9."]
+    result = diagnose({"<img src=x> $a$": 2 * y, "b": x[:, 1]}, pd.Series(y, name="<b>y"))
+    html = result._repr_html_()
+    assert html.count("<tr>") == 1 + len(result.findings)
+    assert "&lt;img src=x&gt;" in html and "&lt;b&gt;y" in html
+    assert "<img" not in html and "<b>" not in html and "$a$" not in html
 
 
-def test_every_kind_of_column_is_read():
-    columns = {
-        "gaps": pd.array([1, None, 3], "Int64"),
-        "flags": pd.array([True, None, False], "boolean"),
-        "codes": pd.Categorical([30, None, 10]),
-        "words": ["b", None, "a"],
-        "days": [date(1970, 1, 2), None, date(1970, 1, 4)],
-        "zoned": pd.to_datetime(["1970-01-02", None, "1970-01-04"], utc=True),
-        "stamps": pd.to_datetime(["1970-01-02", None, "1970-01-04"]),
-        "written": ["1970-01-02", None, "1970-01-04T00:00"],
-        "spans": pd.to_timedelta([timedelta(1), None, timedelta(3)]),
-    }
-    for X in (columns, pd.DataFrame(columns)):
-        examples = from_columns(X, [[1], [2], [3]])
-        expected = [[1] * 9, [np.nan] * 9, [3, 0, 0, 0, 3, 3, 3, 3, 3]]
-        np.testing.assert_array_equal(examples.x, expected)
-        assert examples.is_category == [False, False, True, True] + [False] * 5
-    assert from_columns([[1, "a"], [2, "b"]], [1, 2]).is_category == [False, True]
+def test_a_wild_cell_is_named_and_the_answer_is_given_without_it(rng):
+    x = rng.uniform(0, 10, 200)
+    y = 2 * x + rng.normal(size=200)
+    x[17] = -999
+    warning = diagnose("linear", x, y).notes[0]
+    assert warning.startswith("Check row 17 (X = -999).")
+    [error] = re.findall(r"Without row 17: Use linear, whose typical error is (\S+)", warning)
+    assert float(error) == pytest.approx(
+        diagnose(np.delete(x, 17), np.delete(y, 17)).cv ** 0.5, abs=0.005
+    )
 
 
-def test_free_text_is_left_out(plane):
+def test_a_sum_is_named_and_the_answer_is_given_without_it(plane, rng):
     x, y = plane
-    result = diagnose("linear", {"a": x[:, 0], "b": x[:, 1], "id": [f"n{v}" for v in y]}, y)
-    assert result.cv == pytest.approx(diagnose("linear", x, y).cv)
-    assert "id is free text" in repr(result)
+    part = rng.normal(size=100)
+    X = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "part": part, "rest": y - part})
+    warning = diagnose(LinearRegression(), X, y).notes[0]
+    assert warning.startswith("y is the sum part + rest.")
+    [error] = re.findall(r"Without part, rest: Use \w+, whose typical error is (\S+)", warning)
+    assert float(error) == pytest.approx(1, abs=0.15)
 
 
-def test_a_function_of_one_input_gets_a_vector(rng):
-    x = rng.random(50)
-    y = x + rng.normal(size=50)
-    for model in (polynomial(1), lambda x, y, new: np.polyval(np.polyfit(x, y, 1), new)):
-        assert diagnose(model, x, y).cv == pytest.approx(diagnose("linear", x, y).cv)
+def test_repeated_subjects_get_both_answers(rng):
+    who = np.repeat(np.arange(40), 6)
+    a, b = rng.normal(size=(2, 40))[:, who] + rng.normal(0, 0.05, (2, 240))
+    y = rng.normal(0, 2.5, 40)[who] + rng.normal(0, 0.5, 240)
+    result = diagnose(pd.DataFrame({"patient_id": who + 1001, "a": a, "b": b}), y)
+    assert result.cv**0.5 < 0.8
+    assert "add groups=X['patient_id']" in result.notes[0]
+    [error] = re.findall(r"For new values of patient_id: .*? error is (\S+)", result.notes[0])
+    assert float(error) == pytest.approx(y.std(), rel=0.1)
 
 
-def test_a_model_that_needs_many_rows_still_gets_its_score(plane):
-    curve = diagnose(KNeighborsRegressor(10), *plane).model.cv_curve
-    assert np.isnan(curve).tolist() == [True, False, False, False]
-    result = diagnose(KNeighborsRegressor(40), *plane)
-    assert result.cv > 0
-    assert "no forecast" in repr(result)
-    assert "nan" not in repr(result)
-
-
-def test_units_and_offsets_change_nothing(plane):
-    x, y = plane
-    plain, moved = diagnose("mean", x, y), diagnose("mean", 1e9 + x * [1, 1e30], 1e9 + 100 * y)
-    for a, b in zip(plain.findings, moved.findings, strict=True):
-        assert b.forecast[-1].error == pytest.approx(1e4 * a.forecast[-1].error, rel=1e-4)
+def test_older_rows_hurt_where_the_pattern_drifts(rng):
+    time = np.arange(400.0)
+    x, noise = rng.normal(size=(2, 400))
+    drifting = diagnose("linear", x, x * time / 50 + noise, time=time)
+    assert "Older rows hurt" in text_of(drifting)
+    assert "four times" not in text_of(drifting)
+    assert drifting.rows_for(1).answer == "too far to tell"
+    steady = text_of(diagnose("linear", x, 2 * x + noise, time=time))
+    assert "Older rows hurt" not in steady and "a longer history" in steady
 
 
 @pytest.mark.parametrize("by", ["groups", "time"])
-def test_curves_grow_by_whole_groups_or_back_in_time(rng, by):
-    labels, trained = np.arange(80) // 4, []
+def test_a_model_gets_whole_groups_or_the_latest_rows_oldest_first(rng, by):
+    labels = rng.permutation(80) // 4 + 0.5
+    calls = []
 
     def spy(x, y, new):
-        trained.append((x[:, 0], new[~np.isin(new[:, 1], x[:, 1]), 0]))
+        calls.append((x[:, 0], new[~np.isin(new[:, 1], x[:, 1]), 0]))
         return 0 * new[:, 0]
 
-    diagnose(spy, np.column_stack([labels, np.arange(80)]), rng.normal(size=80), **{by: labels})
-    for seen, tested in trained[1:]:  # the first fit is a trial
-        assert len(set(seen)) == -(-len(seen) // 4)
+    X = np.column_stack([labels, rng.normal(size=80)])
+    diagnose(spy, X, rng.normal(size=80), **{by: labels})
+    assert len(calls) >= 20
+    for seen, tested in calls:
         assert not set(seen) & set(tested)
-        assert by == "groups" or seen.max() + 1 == tested.min()
+        if by == "time":
+            assert list(seen) == sorted(seen) and seen[-1] + 1 == tested.min()
 
 
-def test_copies_of_rows_do_not_shrink_the_standard_error(plane):
+def test_a_pipeline_gets_the_frame_and_a_plain_estimator_gets_numbers(rng):
+    town = rng.choice(["north", "south", "east"], 90)
+    size = rng.normal(size=90)
+    y = 5 * (town == "north") + size + rng.normal(0, 0.3, 90)
+    X = pd.DataFrame({"town": town, "size": size}, index=rng.permutation(90))
+    by_name = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["town"]))
+    towns_alone = diagnose(make_pipeline(by_name, LinearRegression()), X, y)
+    assert towns_alone.diagnosis == "high bias"
+    assert towns_alone.cv == pytest.approx(size.var() + 0.09, rel=0.2)
+    assert "cannot take X" not in text_of(towns_alone)
+    plain = diagnose(LinearRegression(), X, y)
+    assert plain.cv < 0.15
+    assert "cannot take X as it is" in text_of(plain)
+
+
+def test_a_list_of_rows_keeps_its_columns_where_they_are(plane):
     x, y = plane
-    once, five = diagnose("mean", x, y), diagnose("mean", x.repeat(5, axis=0), y.repeat(5))
-    assert five.cv.se == pytest.approx(once.cv.se, rel=0.1)
-    assert "in 60 groups" in repr(five)
+    rows = [["ab"[i % 2], *row] for i, row in enumerate(x.tolist())]
+    last_column = make_column_transformer((StandardScaler(), [2]))
+    result = diagnose(make_pipeline(last_column, LinearRegression()), rows, y)
+    assert result.cv == pytest.approx(np.var(y - 2 * x[:, 1]), rel=0.1)
 
 
-def test_which_repeats_are_copies(rng):
-    def groups(X, y):
-        found = repeated_rows(from_columns(X, y))
-        return found if found is None else len(set(found))
-
-    grid = rng.integers(4, size=(300, 2))
-    y = 3 * grid.prod(axis=1) + rng.normal(size=300)
-    assert groups(grid, y) is None
-    assert groups(grid, y.round()) is None
-    assert groups(grid.repeat(2, axis=0), y.repeat(2)) == 300
-    assert groups({"kind": list("abc") * 200}, np.tile(y, 2)) == 300
-    subjects = rng.normal(size=(30, 3)).repeat(10, axis=0)
-    assert groups(subjects, rng.normal(0, 5, 30).repeat(10) + rng.normal(size=300)) == 30
+def test_a_category_that_a_fold_has_not_seen_costs_only_its_rows(plane):
+    x, y = plane
+    X = pd.DataFrame({"kind": ["rare", *"ab" * 49, "a"], "a": x[:, 0], "b": x[:, 1]})
+    encoder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    result = diagnose(make_pipeline(encoder, LinearRegression()), X, y, folds=4)
+    line = finding(result, "linear")
+    usual = result.model.rows != 0
+    assert_allclose(result.model.misses[usual], line.misses[usual], atol=1e-6)
+    assert "could not predict a few rows" in text_of(result)
 
 
-def test_giveaways_by_any_curve_and_no_others(rng):
-    x = rng.normal(size=200)
-    y = np.sort(np.exp(3 * x))  # sorted, so that the file's order would flatter a constant column
-    columns = {
-        "log": np.log(y),
-        "cents": 100 * y,
-        "helpful": np.log(y) + rng.normal(size=200),
-        "constant": np.ones(200),
-        "noise": x,
-    }
-    assert giveaways(from_columns(columns, y), rng) == ["log", "cents"]
-    assert giveaways(from_columns({"x": x}, np.cos(2 * x)), rng) == ["x"]
+def test_a_search_that_needs_groups_is_given_them(plane):
+    search = GridSearchCV(Ridge(), {"alpha": [1e-9]}, cv=GroupKFold(3))
+    result = diagnose(search, *plane, groups=np.arange(100) // 4, folds=2)
+    assert result.cv == pytest.approx(finding(result, "linear").cv)
 
 
-def test_classes_are_told_from_quantities(rng):
-    classes = [rng.random(200) < 0.05, rng.choice([2, 4, 9], 200), rng.integers(10, size=200)]
-    amounts = [rng.poisson(2, 200), rng.integers(18, 25, 200), rng.choice([0.5, 1, 2.5], 200)]
-    assert [holds_classes(y * 1.0) for y in classes + amounts] == [True] * 3 + [False] * 3
+def test_the_seed_settles_an_unseeded_estimator(plane):
+    first, second = (diagnose(ExtraTreeRegressor(), *plane) for _ in range(2))
+    assert first.rows == second.rows
 
 
-def test_a_large_table_is_scored_on_a_sample_that_pairs_its_errors(rng, monkeypatch):
-    monkeypatch.setattr(comparison, "MOST_SCORED", 120)
-    x = rng.normal(size=(400, 2))
-    found = diagnose("linear", x, x @ [1, 2] + rng.normal(size=400)).model
-    assert (len(found.rows), found.sizes[-1]) == (120, 320)
-    assert 0.96 * found.cv < found.train < found.cv
+class Hoarder:
+    """Adds each fit's rows to those that it has, and predicts the y of the nearest."""
+
+    def __init__(self):
+        self.x = np.empty((0, 2))
+        self.y = np.empty(0)
+
+    def fit(self, x, y):
+        self.x = np.vstack([self.x, x])
+        self.y = np.append(self.y, y)
+        return self
+
+    def predict(self, x):
+        return self.y[((x[:, None] - self.x) ** 2).sum(axis=2).argmin(axis=1)]
+
+
+def test_a_model_that_has_seen_the_rows_is_refused(plane):
+    for model in (FrozenEstimator(DecisionTreeRegressor().fit(*plane)), Hoarder().fit(*plane)):
+        with pytest.raises(ValueError, match="keeps an earlier fit"):
+            diagnose(model, *plane)
+
+
+def test_a_function_of_one_input_gets_a_vector(plane):
+    x, y = plane
+    for model in (polynomial(1), lambda x, y, new: np.polyval(np.polyfit(x, y, 1), new)):
+        result = diagnose(model, x[:, 1], y)
+        assert result.cv == pytest.approx(finding(result, "linear").cv)
+
+
+def test_a_model_that_needs_many_rows_still_gets_its_score(plane):
+    result = diagnose(KNeighborsRegressor(60), *plane)
+    assert result.cv > 0
+    assert "no forecast for KNeighborsRegressor" in text_of(result)
+    assert "nan" not in repr(result)
+
+
+def test_a_classifier_means_classes_and_a_regressor_an_amount(rng):
+    codes = rng.integers(5, size=150)
+    x = np.column_stack([codes + rng.normal(0, 0.3, 150), rng.normal(size=150)])
+    result = diagnose(GaussianNB(), x, 10 * codes + 10)
+    nearest_code = x[:, 0].round().clip(0, 4)
+    assert result.error_rate == pytest.approx(np.mean(nearest_code != codes), abs=0.04)
+    assert result.rows[-1]["error_rate"] == result.error_rate
+    assert "y is read as 5 classes: 10, 20, 30, 40, 50." in result.notes
+    with pytest.raises(ValueError, match="0.05 for 5%"):
+        result.rows_for(5)
+    assert diagnose(LinearRegression(), x, codes % 3).error_rate is None
+
+
+def test_a_classifier_knows_the_classes_by_the_users_names(plane):
+    x, y = plane
+    labels = np.where(y > 2.5, "ill", "well")
+    eager = diagnose(RidgeClassifier(class_weight={"ill": 1000, "well": 1}), x, labels)
+    scores = eager.model.classes
+    assert scores.found[0] > 0.9 * scores.members[0] and scores.named[0] > 2 * scores.members[0]
+    [counts] = re.findall(
+        r"Of its (\d+) held-out rows, \w+ finds (\d+)\. .*? to (\d+)", text_of(eager)
+    )
+    best = eager.recommended.classes
+    expected = [np.sum(labels == "ill"), best.found[0], best.named[0] - best.found[0]]
+    assert_allclose(np.array(counts, float), expected, atol=0.5)
 
 
 @pytest.mark.parametrize(
@@ -267,25 +302,18 @@ def test_a_large_table_is_scored_on_a_sample_that_pairs_its_errors(rng, monkeypa
         ({"model": "forest"}, "one of mean, linear"),
         ({"model": LinearRegression}, "fit and predict"),
         ({"model": lambda x, y, new: None}, "one finite number"),
-        ({"X": np.ones((59, 2))}, "59 rows, but y has 60"),
-        ({"X": np.ones((60, 2, 2))}, "dense table"),
-        ({"X": None}, "dense table"),
-        ({"X": np.ones((60, 0))}, "no columns"),
-        ({"X": np.full(60, np.inf)}, "infinite"),
-        ({"X": [*range(59), "?"]}, "mixes numbers with text"),
-        ({"X": np.ones((60, 1001))}, "limit"),
-        ({"X": np.ones(5), "y": np.arange(5) / 3}, "at least 20"),
-        ({"X": [], "y": []}, "at least 20"),
-        ({"y": np.ones((60, 2))}, "one column"),
-        ({"y": np.ones(60)}, "never changes"),
-        ({"y": ["a", "b"] * 30}, "for quantities"),
-        ({"y": [0, 1] * 30}, "for quantities"),
-        ({"groups": [1, 2]}, "groups has 2 rows"),
-        ({"groups": [1] * 60}, "at least 2"),
-        ({"time": ["a"] * 60}, "a number or a date"),
-        ({"time": [0] + [1] * 59}, "too few rows"),
+        ({"model": Ridge(alpha=-1)}, "Ridge failed"),
+        ({"X": np.ones((99, 2))}, "99 rows"),
+        ({"X": None}, "needs a table"),
+        ({"X": np.random.default_rng(0).random((100, 1001))}, "limit"),
+        ({"X": np.sqrt(np.arange(5)), "y": np.arange(5) / 3}, "at least 20"),
+        ({"y": np.ones(100)}, "never changes"),
+        ({"groups": [1] * 100}, "at least 2"),
+        ({"time": [0] + [1] * 99}, "too few rows to train"),
+        ({"time": [0] * 99 + [1]}, "too few rows to test on: 1 of 100"),
         ({"folds": 1}, "from 2 to 20"),
         ({"seed": -1}, "seed"),
+        ({"quantity": True, "classes": True}, "Choose one"),
     ],
 )
 def test_bad_input_gets_one_line(plane, change, words):
@@ -294,9 +322,10 @@ def test_bad_input_gets_one_line(plane, change, words):
     assert "\n" not in str(refusal.value)
 
 
-def test_it_needs_neither_pandas_nor_scikit_learn():
+def test_it_needs_no_other_library_and_nothing_from_the_top_level():
     script = (
-        "import sys, numpy as np; from diagnosis import diagnose; x = np.arange(30.0);"
-        "diagnose('linear', x, np.sin(x)); assert not {'pandas', 'sklearn'} & set(sys.modules)"
+        "import sys, numpy as np; from bias_variance_lessons import diagnose;"
+        "x = np.sqrt(np.arange(30)); repr(diagnose(x, np.sin(x)));"
+        "assert not {'pandas', 'sklearn', 'linear_models', 'other_models'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

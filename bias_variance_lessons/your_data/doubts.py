@@ -51,11 +51,13 @@ def find_doubts(data: Data) -> list[Doubt]:
     if len(rows):
         doubts.append(_without_rows(data, rows.tolist()))
         data = doubts[-1].data or data
-    leak = find_leak(data)
+    subjects = find_subjects(data)
+    # A subject's id, or its age, can give y away merely because the subject has been seen.
+    leak = find_leak(replace(data, groups=subjects.codes.astype(float)) if subjects else data)
     if leak:
         doubts.append(_without_leak(data, leak))
         data = doubts[-1].data or data
-    subjects = find_subjects(data)
+        subjects = find_subjects(data)  # the leak may have hidden them
     if subjects:
         doubts.append(_by_subject(data, subjects))
     return doubts
