@@ -1,4 +1,4 @@
-"""Models beyond polynomials: neighbours, trees, Gaussian bumps, early stopping and bagging.
+"""Models beyond polynomials: neighbours, trees, Gaussian bumps, bagging, forests and boosting.
 
 Each function returns a model, (x, y, x_new) → predictions, for `measure` or to call yourself:
 
@@ -12,6 +12,7 @@ A stack of training sets, x and y (..., n), gives (..., m), with the family's ax
 
 from collections.abc import Sequence
 from math import inf
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,7 @@ from numpy.typing import ArrayLike
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics import arguments
 from bias_variance_lessons.numerics.batching import batches
+from bias_variance_lessons.numerics.ensembles import boost, forests, trees_in_space
 from bias_variance_lessons.numerics.lifting import Model, as_family
 from bias_variance_lessons.numerics.local import (
     neighbours_in_space,
@@ -56,13 +58,17 @@ def tree(depth: float | Sequence[float] = inf) -> Model:
 
     Each leaf predicts its mean label. Depth 0 is a constant, and `math.inf` a full tree, which has
     a leaf for each distinct x.
+
+    It also takes several input columns, x (..., n, d) and x_new (m, d). Each cut then picks the
+    best column too, or the first of several that tie.
     """
     listed = np.array(depth, dtype=object).ravel().tolist() or [depth]
-    depths = [inf if d == inf else arguments.count("depth", d) for d in listed]
+    depths = [_checked_depth(one) for one in listed]
 
-    @stacked(depth, depths)
+    @stacked(depth, depths, columns=True)
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        return trees_on_a_line(x, y, x_new, depths)
+        grow = trees_on_a_line if x.ndim == 2 else trees_in_space
+        return grow(x, y, x_new, depths)
 
     return model
 
@@ -126,8 +132,10 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
     Any one model will do, also your own. Several counts give a family, in which a larger bag
     holds the fits of the smaller ones. Every call draws fresh resamples from `rng`.
     """
-    sizes, member = np.array(arguments.counts("counts", counts, 1)), as_family({"bagged": model})
+    sizes = np.array(arguments.counts("counts", counts, 1))
     rng = np.random.default_rng(arguments.generator(rng))  # a RandomState has no `integers`
+    # An estimator with a seed of its own must still give each member new randomness.
+    member = as_family({"bagged": model}, seed=int(rng.integers(2**32)), keep_seeds=False)
 
     @stacked(counts, sizes, floats_per_row=2 * int(sizes.max()), columns=True)
     def bag(x: Array, y: Array, x_new: Array) -> Array:
@@ -145,6 +153,50 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
         return np.asarray((total / sizes[:, None]).swapaxes(0, 1))
 
     return bag
+
+
+def forest(counts: int | Sequence[int], tried: int, rng: np.random.Generator) -> Model:
+    """A random forest: average so many full trees, each grown on its own resample of the rows.
+
+    Each cut may use only `tried` of the d input columns, picked at random for that cut. With d or
+    more, this is bagging. If none of those picked can lower the error, the node stays a leaf.
+
+    Several counts give a family, in which a larger forest holds the trees of the smaller ones.
+    Every call draws fresh resamples from `rng`.
+    """
+    sizes = arguments.counts("counts", counts, least=1)
+    tried = arguments.count("tried", tried, least=1)
+    rng = np.random.default_rng(arguments.generator(rng))
+
+    @stacked(counts, sizes, columns=True)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        return forests(x, y, x_new, sizes, tried, rng)
+
+    return model
+
+
+def boosting(rounds: int | Sequence[int], rate: float = 0.1, depth: float = 2) -> Model:
+    """Boosted trees: start from the mean label, and correct that fit round by round.
+
+    A round fits a tree of this depth to the residuals y − fit, and adds `rate` times that tree to
+    the fit. Several counts of rounds give a family: the stages of one run.
+    """
+    stages = arguments.counts("rounds", rounds)
+    depth = _checked_depth(depth)
+    if not isinstance(rate, Real) or not 0 < float(rate) <= 1:
+        raise InputError(
+            "rate must be above 0 and at most 1, not {value}.", value=arguments.shown(rate)
+        )
+
+    @stacked(rounds, stages, floats_per_row=16, columns=True)
+    def model(x: Array, y: Array, x_new: Array) -> Array:
+        return boost(x, y, x_new, stages, rate, depth)
+
+    return model
+
+
+def _checked_depth(depth: object) -> float:
+    return inf if depth == inf else arguments.count("depth", depth)
 
 
 def _predict_each(Phi: Array, theta: Array) -> Array:

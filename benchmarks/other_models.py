@@ -24,8 +24,8 @@ class Replay(np.random.Generator):
         super().__init__(np.random.PCG64())
         self.rows = rows
 
-    def integers(self, n, size, dtype):
-        return np.broadcast_to(self.rows, size)
+    def integers(self, n, size=None, dtype=None):
+        return 0 if size is None else np.broadcast_to(self.rows, size)
 
 
 def training_sets(sets, n):

@@ -252,7 +252,7 @@ def test_errors_on_the_sine_problem_match_independent_values():
         lambda: bagged("tree", 5, rng(0)),
         lambda: bagged(tree(), 5, 0),
         lambda: bagged(tree([1, 2]), 5, rng(0))([0, 1], [0, 1], [0]),
-        lambda: tree(1)([[0, 1], [1, 0]], [0, 1], [[0, 0]]),
+        lambda: gaussian_basis(1)([[0, 1], [1, 0]], [0, 1], [[0, 0]]),
         lambda: neighbours(1)([[0, 1], [1, 0]], [0, 1], [[0, 0, 0]]),
         lambda: neighbours(1)([[0, 1], [1, 0]], [0, 1], [0, 0]),
         lambda: neighbours(1)([0, 1, 2], [[0], [1], [2]], [0]),
