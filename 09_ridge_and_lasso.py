@@ -31,13 +31,13 @@ D = 40  # inputs in each row
 USEFUL = 4  # inputs that matter in the sparse truth
 NOISE_STD = 1
 LAMBDAS = [0.01, 0.03, 0.1, 0.3, 1, 3]  # strengths of the penalty
-REPEATS = 600  # training sets drawn
+REPEATS = 1000  # training sets drawn
 CORRELATION = 0.95  # between a useful input and its twin, in demo 3
 
 LEAK_ROWS = 50  # demo 4 has data of its own, which is pure noise
 LEAK_INPUTS = 5000
 LEAK_KEPT = 100
-LEAK_REPEATS = 25
+LEAK_REPEATS = 20
 
 
 def soft_threshold(z: float, lam: float) -> float:

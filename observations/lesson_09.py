@@ -181,8 +181,8 @@ def sparse_and_dense(
     heading("2. Which penalty is better?")
     explain(
         "We now fit {sets:,} training sets, and measure the risk: the squared distance from the "
-        "fitted coefficients to the true ones. It tells how far the test error is above the noise. "
-        "As in lesson 01, it is bias² plus variance.",
+        "fitted coefficients to the true ones. The test error is about the noise plus the risk. "
+        "As in lesson 01, the risk is bias² plus variance.",
         sets=sets,
     )
     lesson.export("penalties", _risk_rows(lambdas, results))
@@ -200,6 +200,10 @@ def sparse_and_dense(
     )
     _show_risks(lesson, lambdas, *dense)
     _name_the_winner(lambdas, *dense)
+    say(
+        "Ridge does about as well on either truth. It shrinks every coefficient alike, so it "
+        "cannot tell whether the signal lies in a few inputs or in all."
+    )
 
     notice = ""
     lasso_wins_sparse = clearly_below(sparse[1].lowest, sparse[0].lowest)
@@ -332,18 +336,19 @@ def chosen_inputs(
         correlation=correlation,
     )
     lesson.show(twin_rows, heads)
-    _observe_twins(plain_rows, twin_rows)
+    surest = plain_rows.index(_most_often_right(plain_rows, best))
+    _observe_twins(plain_rows[surest], twin_rows[surest])
     lesson.figure(
         "09_kept",
         plots.kept,
-        independent[best] != 0,
-        with_twins[best] != 0,
+        independent[surest] != 0,
+        with_twins[surest] != 0,
         useful,
         twins,
         caption=tr(
             "How often each input is kept at λ = {lam}. A perfect choice would have full bars "
             "for the useful inputs, and no others.",
-            lam=lambdas[best],
+            lam=lambdas[surest],
         ),
     )
 
@@ -367,8 +372,9 @@ def _count_kept(
     return rows
 
 
-def _most_often_right(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    return max(rows, key=lambda row: row["exactly_right"])
+def _most_often_right(rows: list[dict[str, Any]], best: int) -> dict[str, Any]:
+    """Return the row that is most often exactly right, or that of the lowest risk if none is."""
+    return max([rows[best], *rows], key=lambda row: row["exactly_right"])
 
 
 def _observe_choices(rows: list[dict[str, Any]], best: int) -> None:
@@ -379,7 +385,7 @@ def _observe_choices(rows: list[dict[str, Any]], best: int) -> None:
             lam=rows[best]["lambda"],
             idle=rows[best]["idle_kept"],
         )
-    surest = _most_often_right(rows)
+    surest = _most_often_right(rows, best)
     if clearly_below(0.5, surest["exactly_right"]):
         say(
             "At λ = {lam}, most fits keep exactly the useful inputs. There are rows enough to "
@@ -393,15 +399,12 @@ def _observe_choices(rows: list[dict[str, Any]], best: int) -> None:
         )
 
 
-def _observe_twins(plain_rows: list[dict[str, Any]], twin_rows: list[dict[str, Any]]) -> None:
-    place = plain_rows.index(_most_often_right(plain_rows))
-    plain = plain_rows[place]
-    twinned = twin_rows[place]
+def _observe_twins(plain: dict[str, Any], twinned: dict[str, Any]) -> None:
     if clearly_below(twinned["exactly_right"], plain["exactly_right"]):
         say(
             "Twins make the choice harder. At λ = {lam}, the share that is exactly right falls "
             "from {before} to {after}. A twin predicts y nearly as well as the input that it "
-            "resembles, so luck decides which of the two is kept.",
+            "resembles, so the lasso sometimes keeps the twin, or both.",
             lam=plain["lambda"],
             before=plain["exactly_right"],
             after=twinned["exactly_right"],
@@ -444,8 +447,8 @@ def leak(
             error=leaky_error,
         )
         say(
-            "Choosing inputs is part of fitting, so it belongs inside each fold. The lasso does "
-            "both at once, so cross-validating the lasso is safe."
+            "Choosing inputs is part of fitting, so it belongs inside each fold. The lasso chooses "
+            "as it fits, so it does that by itself."
         )
     elif kept >= inputs:
         say("Every input is kept, so nothing is chosen, and nothing can leak.")

@@ -6,21 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.output.style import (
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    label_lines,
-    legend_below,
-    mark_off_scale,
-    panels,
-    whole_x,
-)
+from bias_variance_lessons.output import style, tr
 from bias_variance_lessons.output.tables import Table
-from bias_variance_lessons.output.text import tr
+from linear_models import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,67 +16,67 @@ if TYPE_CHECKING:
 
 
 def sizes(figure: Figure, measured: Table, exact: Table, d: int) -> None:
+    """Draw the risk and its two parts against n: exact as lines, and measured as dots."""
     axes = figure.subplots()
-    looks = {"risk": (tr("risk"), BLACK), "variance": (tr("variance"), RED)}
-    for column, (label, colour) in (looks | {"bias2": (tr("bias²"), BLUE)}).items():
-        width = 4 if column == "risk" else 2  # variance is often all of the risk, and lies on top
+    for column, label, colour, width in (
+        ("risk", tr("risk"), style.HELD_OUT, 5),  # wide, as the variance often lies on top of it
+        ("variance", tr("variance"), style.VARIANCE, 2),
+        ("bias2", tr("bias²"), style.BIAS, 2),
+    ):
         axes.plot(exact["n"], exact[f"exact_{column}"], color=colour, linewidth=width, label=label)
         exists = ~np.isnan(measured[f"exact_{column}"])  # at n = d, measured bias² is only luck
-        points = np.where(exists, measured[column], np.nan)
-        axes.plot(measured["n"], points, "o", color=colour, markersize=4 + width)
-    axes.set(title=tr("Exact (lines) and measured (points), d = {d}", d=d), xlabel=tr("rows n"))
-    _risk_axis(axes, exact["exact_risk"])
-    label_lines(axes)
-    _threshold(axes, d, "n = d")
+        dots = np.where(exists, measured[column], np.nan)
+        axes.plot(measured["n"], dots, "o", color=colour, markersize=4 + width)
+    axes.set(xlabel=tr("rows n"), ylabel=tr("squared distance"))
+    _limit_to_finite(axes, exact["exact_risk"], log=False)
+    _mark_threshold(axes, d, "n = d")
+    style.legend_below(figure)
 
 
 def features(figure: Figure, table: Table, n: int) -> None:
-    risks, causes = panels(figure, 2)
-    figure.set_figwidth(12)
-    risks.plot(table["p"], table["exact_risk"], color=BLACK, label=tr("exact"))
-    risks.plot(table["p"], table["risk"], "o", color=RED, label=tr("measured"))
-    risks.set_title(tr("Risk with n = {n} rows", n=n))
-    _risk_axis(risks, table["exact_risk"], log=True)  # or the peak would flatten the first fall
-    causes.plot(table["p"], table["theta_norm"], "o-", color=BLUE, label="‖θ‖")
-    singular = tr("smallest singular value")
-    causes.plot(table["p"], table["smallest_singular"], "o-", color=GREEN, label=singular)
-    causes.set(title=tr("What drives it"), ylabel=tr("median"), ylim=(0, None))
+    """Draw the risk against p, beside the length of θ and the smallest spread."""
+    risks, causes = style.panels(figure, 2)
+    p = table["p"]
+    risks.plot(p, table["exact_risk"], color=style.HELD_OUT, label=tr("exact risk"))
+    risks.plot(p, table["risk"], "o", color=style.HELD_OUT, label=tr("measured risk"))
+    risks.set_ylabel(tr("risk"))
+    _limit_to_finite(risks, table["exact_risk"], log=True)  # or the peak would hide the first fall
+
+    causes.plot(p, table["theta_norm"], "o-", color=style.MODELS[0], label=tr("length of θ"))
+    spread = table["smallest_singular"]
+    causes.plot(p, spread, "s-", color=style.MODELS[1], label=tr("smallest spread"))
+    causes.set(ylabel=tr("median"), ylim=(0, None))
     for axes in (risks, causes):
-        axes.set_xlabel(tr("features used p"))
-        _threshold(axes, n, "p = n")
-    legend_below(figure)
+        axes.set_xlabel(tr("inputs p"))
+        _mark_threshold(axes, n, "p = n")
+    style.legend_below(figure)
 
 
 def ridge(figure: Figure, table: Table, d: int) -> None:
+    """Draw the measured risk against n, with and without the penalty."""
     axes = figure.subplots()
-    axes.plot(table["n"], table["risk"], "o-", color=RED, label=tr("no penalty"))
-    axes.plot(table["n"], table["ridge_risk"], "o-", color=BLUE, label=tr("ridge"))
-    axes.set(title=tr("Measured risk with and without ridge"), xlabel=tr("rows n"))
-    axes.set(ylabel=tr("risk"), yscale="log" if table["ridge_risk"].min() > 0 else "linear")
-    label_lines(axes)
-    _threshold(axes, d, "n = d")
+    axes.plot(table["n"], table["risk"], "o-", color=style.HELD_OUT, label=tr("no penalty"))
+    axes.plot(table["n"], table["ridge_risk"], "s-", color=style.MODELS[0], label=tr("ridge"))
+    axes.set(xlabel=tr("rows n"), ylabel=tr("risk"))
+    style.log_y(axes, [table["risk"], table["ridge_risk"]])
+    style.label_lines(axes)
+    _mark_threshold(axes, d, "n = d")
 
 
-def _risk_axis(axes: Axes, exact_risk: Array, log: bool = False) -> None:
+def _limit_to_finite(axes: Axes, exact_risk: Array, log: bool) -> None:
     """Leave room for the finite exact risks alone: above them, no measured mean has settled."""
     finite = exact_risk[np.isfinite(exact_risk)]
     if log and finite.size and finite.min() > 0:
         axes.set(yscale="log", ylim=(0.8 * finite.min(), 1.5 * finite.max()))
     elif finite.any():
         axes.set_ylim(-0.03 * finite.max(), 1.2 * finite.max())
-    axes.set_ylabel(tr("risk"))
-    drawn = len(axes.lines)
-    mark_off_scale(axes)
-    if len(axes.lines) > drawn:
-        key = tr("triangles: off the scale")
-        axes.text(1, 0.96, key, color=GREY, transform=axes.transAxes, ha="right")
+    style.mark_off_scale(axes)
 
 
-def _threshold(axes: Axes, place: int, name: str) -> None:
-    whole_x(axes)
+def _mark_threshold(axes: Axes, place: int, name: str) -> None:
+    style.whole_x(axes)
     low, high = axes.get_xlim()
     if low <= place <= high:
-        axes.axvline(place, color=GREY, linestyle=":", linewidth=1.5)
-        along = axes.get_xaxis_transform()
-        axes.text(place, 1.03, name, color=GREY, transform=along, ha="center")
-        axes.set_title(axes.get_title(), pad=26)
+        axes.axvline(place, color=style.NOISE, linestyle=":", linewidth=1.5)
+        along_x = axes.get_xaxis_transform()
+        axes.text(place, 1.03, name, color=style.NOISE, transform=along_x, ha="center")

@@ -1,0 +1,185 @@
+"""Can anything be guaranteed?
+
+A rule says 0 or 1 for each x. Its training error is the share of the training rows that it gets
+wrong, and its true error is the share of all possible rows. A bound promises that the gap between
+the two is small, whatever the data look like. The promise may fail with a chance of DELTA.
+
+Try this. Predict first, then edit and run; docs/exercises.md has the answers.
+
+1. Set DELTA = 0.005, ten times smaller. How much wider does Hoeffding's bound get?
+2. Set RULE_COUNTS = [1, 100, 10_000]. How good does the best of 10,000 guessers look?
+3. Set LABEL_NOISE = 0. Does the VC bound change? Does the measured gap?
+4. In five to ten lines of your own, count the labellings of 1 to 7 points by rules that say 1
+   inside either of two intervals. What is their VC dimension?
+"""
+
+from itertools import combinations
+from math import log, sqrt
+
+import numpy as np
+from numpy.random import Generator
+
+from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.runner import Lesson, checks, run
+from linear_models import Array
+from observations import lesson_11 as observations
+from observations.lesson_11 import Gaps, Interval
+
+SEED = 0
+DELTA = 0.05  # δ, the chance of failure that a bound is allowed
+LABEL_NOISE = 0.2  # the chance that a label is flipped
+SIZES = [30, 100, 300, 1000, 3000, 10_000]  # rows in a training set
+REPEATS = 1000  # training sets drawn of each size
+
+RULE_COUNTS = [1, 10, 100, 1000]  # demo 2 picks the best of so many rules
+TEST_SIZES = [100, 1000]  # by scoring them on so many rows
+
+TRUTH = Interval(0.3, 0.7)  # the true rule says 1 inside this interval
+FIXED_RULE = Interval(0.2, 0.6)  # the rule of demo 1, chosen before seeing any data
+
+
+def hoeffding_bound(n: int, rules: int = 1) -> float:
+    """Return a gap that none of so many rules exceeds on n rows, but with a chance of DELTA.
+
+    One rule's gap exceeds ε with a chance of at most 2·exp(−2nε²). That is Hoeffding's inequality.
+    For several rules, the chances at worst add up. That is the union bound.
+    Setting rules × 2·exp(−2nε²) = DELTA, and solving for ε, gives the formula.
+    """
+    return sqrt(log(2 * rules / DELTA) / (2 * n))
+
+
+def vc_bound(n: int, dimension: int) -> float:
+    """Return the same promise for a family of endlessly many rules, with this VC dimension.
+
+    The number of ways to label 2n rows takes the place of the number of rules. The formula is
+    that of Abu-Mostafa, Magdon-Ismail and Lin, Learning from Data.
+    """
+    most_labellings = (2 * n) ** dimension + 1
+    return sqrt(8 / n * log(4 * most_labellings / DELTA))
+
+
+def predict(rule: Interval, x: Array) -> Array:
+    """Say 1 inside the interval, and 0 outside it."""
+    return ((rule.low <= x) & (x < rule.high)).astype(float)
+
+
+def draw_training_set(n: int, rng: Generator) -> tuple[Array, Array]:
+    """Return n inputs in [0, 1], in rising order, and their noisy labels."""
+    x = np.sort(rng.random(n))
+    y = predict(TRUTH, x)
+    is_flipped = rng.random(n) < LABEL_NOISE
+    return x, np.where(is_flipped, 1 - y, y)
+
+
+def true_error(rule: Interval) -> float:
+    """Return the rule's error rate on all possible rows. We can, since we know the truth."""
+    overlap = max(min(rule.high, TRUTH.high) - max(rule.low, TRUTH.low), 0)
+    disagrees = (rule.high - rule.low) + (TRUTH.high - TRUTH.low) - 2 * overlap
+    # Where it agrees with the truth, only flipped labels are missed. Elsewhere, all the others are.
+    return (1 - disagrees) * LABEL_NOISE + disagrees * (1 - LABEL_NOISE)
+
+
+def best_interval(x: Array, y: Array) -> Interval:
+    """Return the interval with the lowest training error, for x in rising order."""
+    # Saying 1 gains a point on each label 1, and loses a point on each label 0.
+    # So an interval that holds the rows from i up to j gains score[j] − score[i].
+    score = np.append(0, np.cumsum(2 * y - 1))
+    lowest_so_far = np.minimum.accumulate(score)
+    end = np.argmax(score - lowest_so_far)
+    start = np.argmin(score[: end + 1])
+    edges = np.concatenate([[0], (x[:-1] + x[1:]) / 2, [1]])  # halfway between the rows
+    return Interval(edges[start], edges[end])
+
+
+def experiment(n: int, rng: Generator, learns: bool) -> tuple[Array, Array]:
+    """Return a rule's training error and its true error, on each of many training sets."""
+    training_errors = []
+    true_errors = []
+    for _ in progress(range(REPEATS)):
+        x, y = draw_training_set(n, rng)
+        rule = best_interval(x, y) if learns else FIXED_RULE
+        training_errors.append(np.mean(predict(rule, x) != y))
+        true_errors.append(true_error(rule))
+    return np.array(training_errors), np.array(true_errors)
+
+
+def count_labellings(n: int, thresholds_only: bool) -> int:
+    """Count the different ways in which intervals, or thresholds, can label n points."""
+    x = np.arange(n) + 0.5
+    labellings = set()
+    for low, high in combinations(range(n + 2), 2):  # an end in each space between the points
+        # A threshold says 1 everywhere to its right: it is an interval that never ends.
+        rule = Interval(low, np.inf if thresholds_only else high)
+        labellings.add(tuple(predict(rule, x)))
+    return len(labellings)
+
+
+def vc_dimension(thresholds_only: bool) -> int:
+    """Return the most points that the family can label in all 2ⁿ ways."""
+    n = 1
+    while count_labellings(n, thresholds_only) == 2**n:
+        n += 1
+    return n - 1
+
+
+def introduce(lesson: Lesson) -> None:
+    """Describe the problem."""
+    checks.workload("REPEATS × Σ SIZES", REPEATS * sum(SIZES), 10**10)
+    checks.workload("REPEATS × max(RULE_COUNTS)", REPEATS * max(RULE_COUNTS), 10**9)
+    observations.introduction(TRUTH, LABEL_NOISE, DELTA)
+
+
+def demo_one_rule(lesson: Lesson, _: None) -> None:
+    """For a rule that is fixed in advance, training error is a fair guide to true error."""
+    results = []
+    for n in SIZES:
+        training_errors, true_errors = experiment(n, lesson.rng(1, n), learns=False)
+        results.append(Gaps(n, training_errors, true_errors, hoeffding_bound(n)))
+    observations.one_rule(lesson, results, FIXED_RULE, DELTA)
+
+
+def demo_best_of_many(lesson: Lesson, _: None) -> None:
+    """The best of many rules looks better than it is, even if they all just guess."""
+    results = {}
+    for n in TEST_SIZES:
+        for rules in RULE_COUNTS:
+            rng = lesson.rng(2, n, rules)
+            winner_errors = np.zeros(REPEATS)
+            for repeat in progress(range(REPEATS)):
+                mistakes = rng.binomial(n, 0.5, size=rules)  # each rule tosses a coin for each row
+                winner_errors[repeat] = mistakes.min() / n
+            true_errors = np.full(REPEATS, 0.5)
+            results[n, rules] = Gaps(n, winner_errors, true_errors, hoeffding_bound(n, rules))
+    observations.best_of_many(lesson, results)
+
+
+def demo_endless_rules(lesson: Lesson, _: None) -> None:
+    """There are endlessly many intervals, but they can label n rows in only a few ways."""
+    points = range(1, 9)
+    by_thresholds = [count_labellings(n, thresholds_only=True) for n in points]
+    by_intervals = [count_labellings(n, thresholds_only=False) for n in points]
+    dimension = vc_dimension(thresholds_only=False)
+    observations.labellings(
+        lesson, by_thresholds, by_intervals, vc_dimension(thresholds_only=True), dimension
+    )
+
+    results = []
+    for n in SIZES:
+        training_errors, true_errors = experiment(n, lesson.rng(3, n), learns=True)
+        results.append(Gaps(n, training_errors, true_errors, vc_bound(n, dimension)))
+    observations.learnt_rule(lesson, results, true_error(TRUTH), DELTA)
+
+
+if __name__ == "__main__":
+    run(
+        globals(),
+        introduce,
+        [demo_one_rule, demo_best_of_many, demo_endless_rules],
+        DELTA=checks.between(1e-12, 0.5),
+        LABEL_NOISE=checks.between(0, 0.5),
+        SIZES=checks.each(checks.size),
+        RULE_COUNTS=checks.each(checks.whole(1, 1_000_000)),
+        TEST_SIZES=checks.each(checks.size),
+        TRUTH=observations.check_interval,
+        FIXED_RULE=observations.check_interval,
+    )

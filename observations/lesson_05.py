@@ -1,0 +1,312 @@
+"""Lesson 05's tables, and the sentences that are true of them."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from math import inf, isfinite, nan
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mean_of, median_of
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output import Term, explain, heading, join, say, tr
+from bias_variance_lessons.output.tables import Row, Table
+from bias_variance_lessons.runner import Lesson
+from linear_models import Array
+from plots import lesson_05 as plots
+
+INFINITE = Estimate(inf, note=Term("Infinite: rare training sets magnify the noise without limit."))
+NO_MEAN_FIT = Estimate(nan, note=Term("At n = d the fits are too wild to have a mean, or a bias²."))
+UNSTEADY = Term("Rough: a few wild fits decide this average, so another seed gives another value.")
+# Solving a square system can magnify the rounding of its labels a million times.
+MAGNIFIED = np.array([1e6])
+
+
+class Errors(NamedTuple):
+    """What was measured on the training sets that were drawn."""
+
+    bias2: float
+    variance: float
+    risks: Array  # ‖θ − β‖², for each training set
+    lengths: Array  # ‖θ‖, likewise
+
+
+class Exact(NamedTuple):
+    """What endlessly many training sets would give."""
+
+    bias2: float
+    variance: float
+    noise: float  # σ², plus the signal of any inputs that are left out
+
+    @property
+    def risk(self) -> float:
+        return INFINITE if self.variance == inf else self.bias2 + self.variance
+
+
+def introduction(d: int, noise_std: float, repeats: int) -> None:
+    explain(
+        "Each row has d = {d} random inputs. Its label y is the sum of the inputs, each times its "
+        "true coefficient, plus noise with σ = {sigma}. We call the true coefficients β, and the "
+        "fitted ones θ. The length of β is 1.",
+        d=d,
+        sigma=noise_std,
+    )
+    explain(
+        "We fit θ by least squares. With fewer rows than inputs, endlessly many θ fit the training "
+        "set perfectly. We then take the shortest, the one with the smallest sum of squares."
+    )
+    explain(
+        "The risk is the squared distance from θ to β. The test error is the noise plus the risk, "
+        "so a risk of 0 is perfect, and predicting 0 everywhere has a risk of 1. As in lesson 01, "
+        "the risk is bias² plus variance. A formula gives these exactly. To check it, we also "
+        "measure the risk on {repeats:,} training sets.",
+        repeats=repeats,
+    )
+
+
+def sizes(lesson: Lesson, measured: dict[int, Errors], exact: dict[int, Exact], d: int) -> None:
+    """Describe the risk at each measured n. `exact` also has every n between."""
+    heading("1. More and more rows, with d = {d} inputs", d=d)
+    rows = []
+    for n, errors in measured.items():
+        rows.append(
+            {
+                "n": n,
+                "bias2": _without_rounding(errors.bias2),
+                "variance": _without_rounding(errors.variance),
+                "risk": _mean_risk(errors, exact[n], n - d),
+                **_exact_columns(exact[n], n - d),
+            }
+        )
+    heads = {
+        "n": tr("rows n"),
+        "exact_bias2": tr("exact bias²"),
+        "exact_variance": tr("exact variance"),
+        "exact_risk": tr("exact risk"),
+        "risk": tr("measured risk"),
+    }
+    table = lesson.table("descent_sizes", rows, heads)
+    _observe_sizes(rows, d, is_noisy=exact[1].noise > 0)
+
+    every_n = range(min(measured), max(measured) + 1)
+    curves = Table({"n": n, **_exact_columns(exact[n], n - d)} for n in every_n)
+    lesson.figure(
+        "05_sizes",
+        plots.sizes,
+        table,
+        curves,
+        d,
+        caption=tr(
+            "The lines are exact, and the dots are measured. A triangle at the top stands for a "
+            "value that is off the scale. Compare the two sides of n = d."
+        ),
+    )
+
+
+def _observe_sizes(rows: Sequence[Row], d: int, is_noisy: bool) -> None:
+    if rise := _largest_fall(rows[::-1]):  # a rise is a fall, read backwards
+        say(
+            "More data can be worse. From n = {few} to n = {many}, the exact risk rises from "
+            "{low} to {high}. The rise is all variance.",
+            few=rise.low["n"],
+            many=rise.high["n"],
+            low=rise.low["exact_risk"],
+            high=rise.high["exact_risk"],
+        )
+        say(
+            "The peak is at n = {d}, where the rows are as many as the inputs. There exactly one θ "
+            "passes through every noisy label, and least squares must take it, however wild it "
+            "is. This point is called the interpolation threshold.",
+            d=d,
+        )
+        say(
+            "With fewer rows, there are many perfect fits, and the shortest is tame. With more "
+            "rows, no fit is perfect, and the noise begins to average out."
+        )
+    if not is_noisy:
+        say("With no noise to magnify there is no peak, and {d} rows reveal β exactly.", d=d)
+    if rows[0]["n"] < d:
+        say(
+            "Fewer than {d} rows reveal only a part of β, and the shortest θ sets the rest to 0. "
+            "That is where the bias² comes from.",
+            d=d,
+        )
+
+
+def features(
+    lesson: Lesson,
+    measured: dict[int, Errors],
+    exact: dict[int, Exact],
+    spreads: dict[int, Array],
+    n: int,
+) -> None:
+    heading("2. A larger and larger model, with n = {n} rows", n=n)
+    explain(
+        "Now the rows are fixed, and the model uses only the first p inputs. To the model, the "
+        "inputs that it lacks look like more noise."
+    )
+    explain(
+        "The last two columns are medians. The smallest spread says how much the training inputs "
+        "vary in the direction where they vary least. It is their smallest singular value."
+    )
+    rows = []
+    for p, errors in measured.items():
+        rows.append(
+            {
+                "p": p,
+                "risk": _mean_risk(errors, exact[p], n - p),
+                "median_risk": _without_rounding(np.median(errors.risks)),
+                "exact_risk": exact[p].risk,
+                "theta_norm": median_of(errors.lengths),
+                "smallest_singular": median_of(spreads[p]),
+            }
+        )
+    heads = {
+        "p": tr("inputs p"),
+        "exact_risk": tr("exact risk"),
+        "risk": tr("measured risk"),
+        "theta_norm": tr("length of θ"),
+        "smallest_singular": tr("smallest spread"),
+    }
+    table = lesson.table("descent_features", rows, heads)
+    _observe_descents(rows, n)
+    _observe_cause(rows, n)
+    if len(rows) > 1 and (lowest := table.lowest("exact_risk")):
+        counts = sorted(row["p"] for row in lowest)
+        say("The lowest exact risk in the table is at p = {counts}.", counts=join(counts))
+    lesson.figure(
+        "05_features",
+        plots.features,
+        table,
+        n,
+        caption=tr(
+            "On the left, the risk, on a logarithmic scale. On the right, the table's last two "
+            "columns. See what each does at p = n."
+        ),
+    )
+
+
+def _observe_descents(rows: Sequence[Row], n: int) -> None:
+    first = _largest_fall([row for row in rows if row["p"] < n])
+    second = _largest_fall([row for row in rows if row["p"] >= n])
+    if not second:
+        return
+    if first and clearly_below(first.low["exact_risk"], second.high["exact_risk"]):
+        say(
+            "The exact risk falls to {a} at p = {p}, climbs to a peak at p = n, and falls a second "
+            "time, to {b} at p = {q}. This shape is called double descent.",
+            a=first.low["exact_risk"],
+            p=first.low["p"],
+            b=second.low["exact_risk"],
+            q=second.low["p"],
+        )
+    say(
+        "From p = n on, every fit is perfect on its training set. Yet p = {q} beats p = {p}. With "
+        "more perfect fits to choose from, the shortest is tamer.",
+        p=second.high["p"],
+        q=second.low["p"],
+    )
+
+
+def _observe_cause(rows: Sequence[Row], n: int) -> None:
+    peak = min(rows, key=lambda row: abs(row["p"] - n))
+    if peak["exact_risk"] == inf and peak["theta_norm"] > 1.5:
+        say(
+            "Why the peak? At p = {p} the smallest spread is only {smallest_singular}. The fit "
+            "must explain noise in a direction where the inputs hardly vary, and that takes a "
+            "steep slope. So θ swells to a length of {theta_norm}, though β's is 1.",
+            **peak,
+        )
+
+
+def ridge(
+    lesson: Lesson,
+    lambdas: dict[int, float],
+    plain: dict[int, Errors],
+    penalised: dict[int, Errors],
+    exact: dict[int, Exact],
+    d: int,
+) -> None:
+    heading("3. More and more rows again, with ridge")
+    explain(
+        "Ridge adds a penalty of strength λ on the squared length of θ. We fit it to the training "
+        "sets of demo 1, with the best penalty for this problem, λ = dσ²/n. Both risks are measured."
+    )
+    rows = []
+    for n, lam in lambdas.items():
+        rows.append(
+            {
+                "n": n,
+                "lambda": lam,
+                "risk": _mean_risk(plain[n], exact[n], n - d),
+                "ridge_risk": mean_of(without_rounding(penalised[n].risks, MAGNIFIED)),
+            }
+        )
+    heads = {
+        "n": tr("rows n"),
+        "lambda": "λ",
+        "risk": tr("risk without a penalty"),
+        "ridge_risk": tr("risk with ridge"),
+    }
+    table = lesson.table("descent_ridge", rows, heads)
+
+    ridge_risks = [row["ridge_risk"] for row in rows]
+    never_worse = not any(clearly_below(a, b) for a, b in combinations(ridge_risks, 2))
+    had_peak = any(clearly_below(exact[a].risk, exact[b].risk) for a, b in pairwise(lambdas))
+    if never_worse and table.falls("ridge_risk"):
+        say("With ridge, more data is never worse in this table.")
+        if had_peak:
+            say(
+                "Ridge removes the peak. It need not pass through every label, so θ stays short. "
+                "The peak came from fitting the noise perfectly, and not from the model's size."
+            )
+    say("Real data do not tell us σ or the length of β, so choose λ by cross-validation (lesson 03).")
+    lesson.figure(
+        "05_ridge",
+        plots.ridge,
+        table,
+        d,
+        caption=tr("Both risks on a logarithmic scale. Compare them near n = d."),
+    )
+
+
+class _Fall(NamedTuple):
+    high: Row
+    low: Row
+
+
+def _largest_fall(rows: Sequence[Row]) -> _Fall | None:
+    """Return the rows between which the exact risk falls most, and from ∞ only if it must."""
+
+    def size(fall: _Fall) -> tuple[bool, float, float]:
+        high = fall.high["exact_risk"]
+        low = fall.low["exact_risk"]
+        return isfinite(high), high - low, -low
+
+    falls = []
+    for earlier, later in combinations(rows, 2):
+        if clearly_below(later["exact_risk"], earlier["exact_risk"]):
+            falls.append(_Fall(earlier, later))
+    return max(reversed(falls), key=size, default=None)
+
+
+def _exact_columns(exact: Exact, spare_rows: int) -> dict[str, Any]:
+    has_mean_fit = spare_rows != 0 or exact.noise == 0
+    return {
+        "exact_bias2": exact.bias2 if has_mean_fit else NO_MEAN_FIT,
+        "exact_variance": INFINITE if exact.variance == inf else exact.variance,
+        "exact_risk": exact.risk,
+    }
+
+
+def _mean_risk(errors: Errors, exact: Exact, spare_rows: int) -> Estimate:
+    """Return the measured risk. Within three rows of the peak it has no standard error."""
+    risk = mean_of(without_rounding(errors.risks, MAGNIFIED))
+    if exact.noise > 0 and abs(spare_rows) <= 3 and risk > 0:
+        risk.rough = True
+        risk.note = UNSTEADY
+    return risk
+
+
+def _without_rounding(error: float) -> float:
+    return float(without_rounding(error, MAGNIFIED))

@@ -1,0 +1,317 @@
+"""Lesson 11's tables, and the sentences that are true of them."""
+
+from math import log, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bias_variance_lessons.errors import InputError
+from bias_variance_lessons.numerics.estimate import (
+    Estimate,
+    clearly_below,
+    mean_of,
+    quantile_of,
+)
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output import Term, explain, heading, say, show_code, tr
+from bias_variance_lessons.runner import Lesson, checks
+from linear_models import Array
+from plots import lesson_11 as plots
+
+TOO_RARE = Term("Rough: so rare a gap needs more training sets. Raise REPEATS.")
+LARGEST_GAP = 1  # both errors are shares
+
+
+class Interval(NamedTuple):
+    """The rule that says 1 from `low` up to `high`, and 0 elsewhere."""
+
+    low: float
+    high: float
+
+
+class Gaps(NamedTuple):
+    """A rule's two errors on each of many sets of n rows, and the bound on their gap."""
+
+    n: int
+    training_errors: Array
+    true_errors: Array
+    bound: float
+
+    @property
+    def gaps(self) -> Array:
+        squares = (self.true_errors - self.training_errors) ** 2
+        return np.sqrt(without_rounding(squares, np.ones(1)))
+
+    def rare_gap(self, delta: float) -> Estimate:
+        """Return the gap that only the share δ of the sets exceed."""
+        gap = quantile_of(self.gaps, 1 - delta)
+        if len(self.gaps) * delta < 5:
+            return Estimate(gap, gap.se, rough=True, note=TOO_RARE)
+        # A training error moves in steps of 1/n, and another sample may well land one step away.
+        return gap if gap.se > 0.4 / self.n else Estimate(gap, 0.4 / self.n * (gap > 0))
+
+
+def check_interval(name: str, value: Any) -> Interval:
+    if not (isinstance(value, tuple | list) and len(value) == 2):
+        raise InputError("{name} must be two numbers from 0 to 1, such as (0.3, 0.7).", name=name)
+    low, high = sorted(checks.between(0, 1)(name, end) for end in value)
+    return Interval(low, high)
+
+
+def introduction(truth: Interval, label_noise: float, delta: float) -> None:
+    explain(
+        "Each row has an input x between 0 and 1, and a label. The label is 1 for x from {low} to "
+        "{high}, and 0 elsewhere, but noise flips it with a chance of {noise}. A rule is any way "
+        "to predict the label from x.",
+        low=truth.low,
+        high=truth.high,
+        noise=label_noise,
+    )
+    explain(
+        "A rule's training error is the share of the n training rows that it gets wrong. Its true "
+        "error is the share of all possible rows. We see only the first, and care only about the "
+        "second. The distance between the two is the gap."
+    )
+    explain(
+        "A bound is a promise that the gap is below some size, whatever the data look like. A "
+        "very unlucky training set can break any promise, so we allow a chance of failure, "
+        "δ = {delta}.",
+        delta=delta,
+    )
+
+
+def one_rule(lesson: Lesson, results: list[Gaps], rule: Interval, delta: float) -> None:
+    heading("1. One rule, chosen in advance")
+    explain(
+        "Take the rule that says 1 from {low} to {high}. It learns nothing, and its true error is "
+        "{error}. Its training error is like a poll of n people. Hoeffding's inequality says how "
+        "far off such a poll can be:",
+        low=rule.low,
+        high=rule.high,
+        error=results[0].true_errors[0],
+    )
+    show_code(tr("gap ≤ √(ln(2/δ) / 2n)"))
+    _explain_measured_gap(results, delta)
+    rows = [_gap_row(result, delta) for result in results]
+    lesson.table("hoeffding", rows, _gap_heads(tr("Hoeffding's bound")))
+    _say_whether_it_holds(results, delta)
+    say("The bound shrinks like 1/√n. So it takes four times the rows to halve it.")
+    say(
+        "Certainty is cheap, since δ is inside a logarithm. A δ ten times larger or smaller "
+        "changes little: the smaller one would widen the bound by only {share:.0%}.",
+        share=sqrt(log(20 / delta) / log(2 / delta)) - 1,
+    )
+    lesson.figure(
+        "11_one_rule",
+        plots.one_rule,
+        results,
+        caption=tr(
+            "Each dot is the rule's training error on one training set. The bound promises that "
+            "nearly all dots lie between the dashed lines."
+        ),
+    )
+
+
+def _explain_measured_gap(results: list[Gaps], delta: float) -> None:
+    explain(
+        "We draw {sets:,} training sets of each size. The measured gap is the size that only the "
+        "unluckiest {percent}% of them exceed. That is the gap which the bound speaks of.",
+        sets=len(results[0].gaps),
+        percent=100 * delta,
+    )
+
+
+def _gap_row(result: Gaps, delta: float) -> dict[str, Any]:
+    return {"n": result.n, "gap": result.rare_gap(delta), "bound": result.bound}
+
+
+def _gap_heads(bound: str) -> dict[str, str]:
+    return {"n": tr("rows n"), "gap": tr("measured gap"), "bound": bound}
+
+
+def _say_whether_it_holds(results: list[Gaps], delta: float) -> None:
+    if all(result.rare_gap(delta) <= result.bound for result in results):
+        say("The promise holds: at every n, the measured gap is within the bound.")
+    else:
+        say(
+            "A measured gap is above the bound. That is the luck of so few training sets, as the "
+            "bound is a theorem. Raise REPEATS."
+        )
+
+
+def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps]) -> None:
+    """Describe the winners. `results` is keyed by the rows and the number of rules."""
+    heading("2. The best of M rules")
+    explain(
+        "Learning means trying many rules, and keeping the best. To see what that does, take M "
+        "rules that only guess, so that each has a true error of 0.5. Score them all on n rows, "
+        "and keep the winner."
+    )
+    explain(
+        "Each rule has its own small chance to be very lucky. At worst these M chances add up, "
+        "which is called the union bound. It puts M into Hoeffding's formula:"
+    )
+    show_code(tr("gap ≤ √(ln(2M/δ) / 2n)"))
+    rows = []
+    for (n, rules), result in results.items():
+        rows.append(
+            {
+                "n": n,
+                "rules": rules,
+                "winner_error": mean_of(result.training_errors),
+                "bound": result.bound,
+                "floor": 0.5 - result.bound,
+            }
+        )
+    heads = {
+        "n": tr("rows n"),
+        "rules": tr("rules M"),
+        "winner_error": tr("winner's mean error"),
+        "bound": tr("bound on the gap"),
+        "floor": tr("0.5 − bound"),
+    }
+    lesson.table("union_bound", rows, heads)
+    _observe_winners(rows)
+    lesson.figure(
+        "11_winner",
+        plots.winners,
+        rows,
+        caption=tr(
+            "The winner's error on the rows that chose it. The bound promises that luck will "
+            "seldom take it below the dashed line."
+        ),
+    )
+
+
+def _observe_winners(rows: list[dict[str, Any]]) -> None:
+    on_fewest = [row for row in rows if row["n"] == rows[0]["n"]]
+    first = on_fewest[0]
+    luckiest = on_fewest[-1]
+    if luckiest["rules"] == 1 or not clearly_below(luckiest["winner_error"], 0.5):
+        return
+    say(
+        "On {n:,} rows, the best of {rules:,} guessers has an error of {error}. It seems to have "
+        "learnt something, but on new rows its error is still 0.5. It won by luck.",
+        n=luckiest["n"],
+        rules=luckiest["rules"],
+        error=luckiest["winner_error"],
+    )
+    if luckiest["rules"] >= 10 * first["rules"]:
+        say(
+            "Luck grows slowly with M, which is inside a logarithm. From M = {few:,} to {many:,}, "
+            "the bound widens only from {narrow} to {wide}.",
+            few=first["rules"],
+            many=luckiest["rules"],
+            narrow=first["bound"],
+            wide=luckiest["bound"],
+        )
+    if clearly_below(luckiest["winner_error"], rows[-1]["winner_error"]):
+        say(
+            "More rows leave less room for luck. On {n:,} rows, the winner's error is {error}.",
+            n=rows[-1]["n"],
+            error=rows[-1]["winner_error"],
+        )
+    say(
+        "This is why a test set wears out. Each model that you score on it is one more rule, and "
+        "the best score flatters its model. So keep some rows aside, and use them only once."
+    )
+
+
+def labellings(
+    lesson: Lesson,
+    by_thresholds: list[int],
+    by_intervals: list[int],
+    threshold_dimension: int,
+    interval_dimension: int,
+) -> None:
+    heading("3. Endlessly many rules")
+    explain(
+        "A threshold rule says 1 to the right of some point. An interval rule says 1 between two "
+        "points. Each family has endlessly many rules, so the union bound promises nothing."
+    )
+    explain(
+        "But two rules that label the training rows alike are equally lucky. So we count the "
+        "labellings instead: the different patterns of 0s and 1s that a family can give n points."
+    )
+    rows = []
+    for n, (thresholds, intervals) in enumerate(zip(by_thresholds, by_intervals, strict=True), 1):
+        rows.append({"n": n, "thresholds": thresholds, "intervals": intervals, "all": 2**n})
+    heads = {
+        "n": tr("points n"),
+        "thresholds": tr("by thresholds"),
+        "intervals": tr("by intervals"),
+        "all": tr("all patterns"),
+    }
+    lesson.table("labellings", rows, heads)
+    say("Both counts soon fall far behind that of all patterns. No interval gives 1, 0, 1.")
+    say(
+        "The most points that a family can label in every way is its VC dimension, d, after Vapnik "
+        "and Chervonenkis. It is {thresholds} for thresholds, and {intervals} for intervals.",
+        thresholds=threshold_dimension,
+        intervals=interval_dimension,
+    )
+
+
+def learnt_rule(lesson: Lesson, results: list[Gaps], best_error: float, delta: float) -> None:
+    explain(
+        "A family of VC dimension d has at most n^d + 1 labellings. With such a count in place of "
+        "M, and some more care, the union bound becomes the VC bound:"
+    )
+    show_code(tr("gap ≤ √((8/n) × ln(4 × ((2n)^d + 1) / δ))"))
+    explain(
+        "Now we really learn: on each training set, we pick the interval with the lowest training "
+        "error. Its estimation error, as in lesson 01, is how far its true error is above that of "
+        "the best interval, {best}.",
+        best=best_error,
+    )
+    _explain_measured_gap(results, delta)
+    rows = []
+    for result in results:
+        excess = np.sqrt(without_rounding((result.true_errors - best_error) ** 2, np.ones(1)))
+        rows.append(_gap_row(result, delta) | {"estimation": mean_of(excess)})
+    heads = _gap_heads(tr("VC bound")) | {"estimation": tr("mean estimation error")}
+    lesson.table("vc_bound", rows, heads)
+
+    _say_whether_it_holds(results, delta)
+    _observe_looseness(rows)
+    say(
+        "The bound limits estimation error too. The learnt interval beats the best one on the "
+        "training set, and both training errors are within the bound of the true errors. So "
+        "estimation error is at most twice the bound."
+    )
+    say(
+        "This is lesson 01's trade-off again. A richer family can come closer to the truth, but "
+        "it has a larger d, so it needs more rows for the same promise."
+    )
+    lesson.figure(
+        "11_vc_bound",
+        plots.vc_bound,
+        rows,
+        caption=tr(
+            "The table, on logarithmic scales. Lines that fall at the same rate are parallel."
+        ),
+    )
+
+
+def _observe_looseness(rows: list[dict[str, Any]]) -> None:
+    first = rows[0]
+    last = rows[-1]
+    if last["bound"] > 3 * last["gap"]:
+        say(
+            "The bound is loose: at n = {n:,} it allows {bound}, where we measure {gap}. It must "
+            "cover the worst data that there could be, and ours are far kinder.",
+            **last,
+        )
+    if useless := [row["n"] for row in rows if row["bound"] >= LARGEST_GAP]:
+        say("Up to n = {n:,} it says nothing at all, since no gap can exceed 1.", n=max(useless))
+    if last["n"] < 10 * first["n"] or not last["gap"] > 0 or last["gap"].note:
+        return
+    gap_shrinks = first["gap"] / last["gap"]
+    root_of_growth = sqrt(last["n"] / first["n"])
+    if 0.5 < gap_shrinks / root_of_growth < 2:
+        say("But it has the right shape. Both the bound and the gap shrink roughly like 1/√n.")
+    elif gap_shrinks > 2 * root_of_growth:
+        say(
+            "Here the gap shrinks much faster than the bound, which goes like 1/√n. With little "
+            "noise there is little luck to profit from, but the bound does not know the noise."
+        )
