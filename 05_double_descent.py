@@ -116,37 +116,39 @@ def smallest_spread(beta: Array, p: int, rng: Generator) -> Array:
     return np.concatenate(stacks)
 
 
-def introduce(lesson: Lesson) -> Array:
-    """Make the true coefficients. Every demo below receives them."""
+def introduce(lesson: Lesson) -> dict[int, Errors]:
+    """Run the experiment at every size, with all D inputs. Every demo below receives the result."""
     rows = sum(SIZES) + N_TRAIN * len(FEATURE_COUNTS)
     checks.workload("REPEATS × D² × (D + Σn)", REPEATS * D**2 * (D + rows), 10**12)
     observations.introduction(D, NOISE_STD, REPEATS)
-    return true_coefficients()
+    beta = true_coefficients()
+    return {n: experiment(beta, n, D, lesson.rng(1, n)) for n in SIZES}
 
 
-def demo_sizes(lesson: Lesson, beta: Array) -> None:
+def demo_sizes(lesson: Lesson, by_size: dict[int, Errors]) -> None:
     """As the rows grow, the risk peaks where they are as many as the inputs."""
-    measured = {n: experiment(beta, n, D, lesson.rng(1, n)) for n in SIZES}
+    beta = true_coefficients()
     exact = {n: exact_errors(beta, n, D) for n in range(1, max(SIZES) + 1)}
-    observations.sizes(lesson, measured, exact, D)
+    observations.sizes(lesson, by_size, exact, D)
 
 
-def demo_features(lesson: Lesson, beta: Array) -> None:
+def demo_features(lesson: Lesson, by_size: dict[int, Errors]) -> None:
     """As the model grows, the risk can fall, rise to the same peak, and fall again."""
+    beta = true_coefficients()
     counts = sorted({min(p, D) for p in FEATURE_COUNTS})  # there are only D inputs
     measured = {p: experiment(beta, N_TRAIN, p, lesson.rng(2)) for p in counts}
     exact = {p: exact_errors(beta, N_TRAIN, p) for p in counts}
     spreads = {p: smallest_spread(beta, p, lesson.rng(2)) for p in counts}
-    observations.features(lesson, measured, exact, spreads, N_TRAIN)
+    observations.features(lesson, measured, exact, spreads, N_TRAIN, NOISE_STD)
 
 
-def demo_ridge(lesson: Lesson, beta: Array) -> None:
+def demo_ridge(lesson: Lesson, by_size: dict[int, Errors]) -> None:
     """Ridge, with the right penalty, has no peak."""
+    beta = true_coefficients()
     lambdas = {n: D * NOISE_STD**2 / n for n in SIZES}  # the best λ, for a beta of length 1
-    plain = {n: experiment(beta, n, D, lesson.rng(1, n)) for n in SIZES}
     ridge = {n: experiment(beta, n, D, lesson.rng(1, n), lambdas[n]) for n in SIZES}
     exact = {n: exact_errors(beta, n, D) for n in SIZES}
-    observations.ridge(lesson, lambdas, plain, ridge, exact, D)
+    observations.ridge(lesson, lambdas, by_size, ridge, exact, D)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from bias_variance_lessons.numerics.batching import batches
 from bias_variance_lessons.runner import Lesson, checks, run
@@ -106,13 +107,13 @@ def experiment(
     return np.concatenate(stacks, axis=1)
 
 
-def choose_inputs(X: Array, labels: Array) -> Array:
+def choose_inputs(X: Array, labels: NDArray[np.int64]) -> NDArray[np.intp]:
     """Return the LEAK_KEPT inputs that are most correlated with the labels."""
     strength = np.abs((labels - labels.mean()) @ X) / X.std(axis=0)
     return np.argsort(-strength)[:LEAK_KEPT]
 
 
-def cross_validated_error(X: Array, labels: Array, choose_first: bool) -> float:
+def cross_validated_error(X: Array, labels: NDArray[np.int64], choose_first: bool) -> float:
     """Choose inputs, and give each held-out row the label of the nearest training row."""
     chosen = choose_inputs(X, labels)  # the leak: this has seen the held-out labels
     fold_of_row = np.arange(len(labels)) // 2 % 5  # five folds, each with both classes

@@ -105,7 +105,7 @@ def experiment(n: int, rng: Generator, learns: bool) -> tuple[Array, Array]:
 
 def count_labellings(n: int, thresholds_only: bool) -> int:
     """Count the different ways in which intervals, or thresholds, can label n points."""
-    x = np.arange(n) + 0.5
+    x = np.linspace(0.5, n - 0.5, n)
     labellings = set()
     for low, high in combinations(range(n + 2), 2):  # an end in each space between the points
         # A threshold says 1 everywhere to its right: it is an interval that never ends.

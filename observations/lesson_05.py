@@ -139,6 +139,7 @@ def features(
     exact: dict[int, Exact],
     spreads: dict[int, Array],
     n: int,
+    noise_std: float,
 ) -> None:
     heading("2. A larger and larger model, with n = {n} rows", n=n)
     explain(
@@ -171,6 +172,8 @@ def features(
     table = lesson.table("descent_features", rows, heads)
     _observe_descents(rows, n)
     _observe_cause(rows, n)
+    if noise_std == 0 and any(row["exact_risk"] == inf for row in rows):
+        say("The labels have no noise, yet this peak stays. The inputs left out take its place.")
     if len(rows) > 1 and (lowest := table.lowest("exact_risk")):
         counts = sorted(row["p"] for row in lowest)
         say("The lowest exact risk in the table is at p = {counts}.", counts=join(counts))
@@ -230,7 +233,7 @@ def ridge(
     heading("3. More and more rows again, with ridge")
     explain(
         "Ridge adds a penalty of strength λ on the squared length of θ. We fit it to the training "
-        "sets of demo 1, with the best penalty for this problem, λ = dσ²/n. Both risks are measured."
+        "sets of demo 1, with the best penalty for this problem, λ = dσ²/n."
     )
     rows = []
     for n, lam in lambdas.items():
@@ -251,16 +254,16 @@ def ridge(
     table = lesson.table("descent_ridge", rows, heads)
 
     ridge_risks = [row["ridge_risk"] for row in rows]
-    never_worse = not any(clearly_below(a, b) for a, b in combinations(ridge_risks, 2))
+    never_worse = all(later <= earlier for earlier, later in pairwise(ridge_risks))
     had_peak = any(clearly_below(exact[a].risk, exact[b].risk) for a, b in pairwise(lambdas))
     if never_worse and table.falls("ridge_risk"):
         say("With ridge, more data is never worse in this table.")
-        if had_peak:
-            say(
-                "Ridge removes the peak. It need not pass through every label, so θ stays short. "
-                "The peak came from fitting the noise perfectly, and not from the model's size."
-            )
-    say("Real data do not tell us σ or the length of β, so choose λ by cross-validation (lesson 03).")
+    if had_peak and not any(clearly_below(a, b) for a, b in combinations(ridge_risks, 2)):
+        say(
+            "Ridge removes the peak. It need not pass through every label, so θ stays short. The "
+            "peak came from fitting the noise perfectly, and not from the model's size."
+        )
+    say("This λ needs σ and the length of β. On real data, use cross-validation (lesson 03).")
     lesson.figure(
         "05_ridge",
         plots.ridge,

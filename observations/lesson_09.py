@@ -1,6 +1,7 @@
 """Lesson 09's tables, and the sentences that are true of them."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -200,10 +201,11 @@ def sparse_and_dense(
     )
     _show_risks(lesson, lambdas, *dense)
     _name_the_winner(lambdas, *dense)
-    say(
-        "Ridge does about as well on either truth. It shrinks every coefficient alike, so it "
-        "cannot tell whether the signal lies in a few inputs or in all."
-    )
+    if isclose(sparse[0].lowest, dense[0].lowest, rel_tol=0.1):
+        say(
+            "Ridge does about as well on either truth. It treats every direction alike, so it "
+            "does not care whether the signal lies in a few inputs or in all."
+        )
 
     notice = ""
     lasso_wins_sparse = clearly_below(sparse[1].lowest, sparse[0].lowest)
@@ -303,7 +305,7 @@ def chosen_inputs(
     correlation: float,
 ) -> None:
     """Describe which inputs the lasso keeps, from its coefficients (λ, sets, d)."""
-    useful = np.count_nonzero(beta)
+    useful = int(np.count_nonzero(beta))
     twins = min(useful, len(beta) - useful)
     best = split_the_risk("sparse", "lasso", independent, beta).best
     plain_rows = _count_kept("independent", lambdas, independent, useful)

@@ -97,8 +97,8 @@ def one_rule(lesson: Lesson, results: list[Gaps], rule: Interval, delta: float) 
     _say_whether_it_holds(results, delta)
     say("The bound shrinks like 1/√n. So it takes four times the rows to halve it.")
     say(
-        "Certainty is cheap, since δ is inside a logarithm. A δ ten times larger or smaller "
-        "changes little: the smaller one would widen the bound by only {share:.0%}.",
+        "Certainty is cheap, since δ is inside a logarithm. A δ ten times smaller would widen the "
+        "bound by only {share:.0%}.",
         share=sqrt(log(20 / delta) / log(2 / delta)) - 1,
     )
     lesson.figure(
@@ -296,20 +296,20 @@ def learnt_rule(lesson: Lesson, results: list[Gaps], best_error: float, delta: f
 def _observe_looseness(rows: list[dict[str, Any]]) -> None:
     first = rows[0]
     last = rows[-1]
+    if useless := [row["n"] for row in rows if row["bound"] >= LARGEST_GAP]:
+        say("Up to n = {n:,} the bound says nothing, since no gap can exceed 1.", n=max(useless))
     if last["bound"] > 3 * last["gap"]:
         say(
             "The bound is loose: at n = {n:,} it allows {bound}, where we measure {gap}. It must "
             "cover the worst data that there could be, and ours are far kinder.",
             **last,
         )
-    if useless := [row["n"] for row in rows if row["bound"] >= LARGEST_GAP]:
-        say("Up to n = {n:,} it says nothing at all, since no gap can exceed 1.", n=max(useless))
     if last["n"] < 10 * first["n"] or not last["gap"] > 0 or last["gap"].note:
         return
     gap_shrinks = first["gap"] / last["gap"]
     root_of_growth = sqrt(last["n"] / first["n"])
     if 0.5 < gap_shrinks / root_of_growth < 2:
-        say("But it has the right shape. Both the bound and the gap shrink roughly like 1/√n.")
+        say("The bound has the right shape. Both it and the gap shrink roughly like 1/√n.")
     elif gap_shrinks > 2 * root_of_growth:
         say(
             "Here the gap shrinks much faster than the bound, which goes like 1/√n. With little "

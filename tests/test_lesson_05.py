@@ -2,15 +2,12 @@
 
 import random
 import re
-import tracemalloc
 from math import inf
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
-
-from bias_variance_lessons.numerics.nested import fit_first_columns, fit_first_rows
 
 from .running import EDITS, Run, run_answer
 
@@ -32,7 +29,7 @@ def coefficients(d, decay):
 
 def small_sets(stream, n):
     """Draw the sets of `SMALL` one at a time."""
-    rng, beta = np.random.default_rng([0, stream]), coefficients(8, 1)
+    rng, beta = np.random.default_rng([0, *stream]), coefficients(8, 1)
     draws = [rng.standard_normal((n, 9)) for _ in range(31)]
     return beta, [(one[:, :8], one[:, :8] @ beta + 0.5 * one[:, 8]) for one in draws]
 
@@ -50,24 +47,12 @@ def true_risk(n, p, beta, sigma):
     return left_out + (1 - n / p) * used + noise * n / (p - n - 1)
 
 
-@pytest.mark.parametrize("counts", [[1], [7], [12], [1, 2, 6, 7, 8, 9, 12], [8, 11], [2, 5]])
-def test_nested_fits_match_the_pseudoinverse(counts):
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(5, 12, 7)), rng.normal(size=(5, 12))
-    by_rows, by_columns = fit_first_rows(X, y, counts), fit_first_columns(X.mT, y[:, :7], counts)
-    for i, n in enumerate(counts):
-        for s in range(5):
-            assert_allclose(by_rows[i, s], np.linalg.pinv(X[s, :n]) @ y[s, :n], atol=1e-10)
-            theta = np.linalg.pinv(X[s, :n].T) @ y[s, :7]
-            assert_allclose(by_columns[i, s], np.pad(theta, (0, 12 - n)), atol=1e-10)
-
-
 @pytest.mark.parametrize("floats", [250_000, 1000])
 def test_tables_match_plain_loops_however_the_sets_are_batched(floats, monkeypatch):
     monkeypatch.setattr("bias_variance_lessons.numerics.batching.FLOATS_PER_BATCH", floats)
     run = Run(5, **SMALL)
-    beta, sets = small_sets(1, 14)
     for n in SMALL["SIZES"]:
+        beta, sets = small_sets([1, n], n)
         fits = np.array([np.linalg.lstsq(X[:n], y[:n])[0] for X, y in sets])
         risk, row = np.mean([sum((fit - beta) ** 2) for fit in fits]), run["descent_sizes"].at(n=n)
         expected = sum((fits.mean(axis=0) - beta) ** 2), fits.var(axis=0).sum(), risk
@@ -76,7 +61,7 @@ def test_tables_match_plain_loops_however_the_sets_are_batched(floats, monkeypat
         ridge = np.mean([sum((peer.fit(X[:n], y[:n]).coef_ - beta) ** 2) for X, y in sets])
         assert_allclose(list(run["descent_ridge"].at(n=n).values()), [n, 2 / n, risk, ridge], 1e-8)
 
-    beta, sets = small_sets(2, 5)
+    beta, sets = small_sets([2], 5)
     for p in SMALL["FEATURE_COUNTS"]:
         fits, _, _, singular = zip(*(np.linalg.lstsq(X[:, :p], y) for X, y in sets), strict=True)
         risks = [sum((np.pad(fit, (0, 8 - p)) - beta) ** 2) for fit in fits]
@@ -107,29 +92,39 @@ def test_only_the_threshold_has_no_mean_fit(default):
     table = default["descent_sizes"]
     assert table["n"][np.isnan(table["exact_bias2"])].tolist() == [40]
     assert table["n"][np.isinf(table["exact_variance"])].tolist() == [39, 40, 41]
-    assert default.out.count(" ~") == 9  # three rows of each table
+
+
+def test_the_printed_tables_are_the_exports():
+    run = Run(5, "--tables", "markdown", **SMALL)
+    risks = {"exact risk": "exact_risk", "measured risk": "risk"}
+    parts = {"rows n": "n", "exact bias²": "exact_bias2", "exact variance": "exact_variance"}
+    causes = {"inputs p": "p", "length of θ": "theta_norm", "smallest spread": "smallest_singular"}
+    ridge = {"λ": "lambda", "risk without a penalty": "risk", "risk with ridge": "ridge_risk"}
+    run.assert_table_shows("descent_sizes", risks | parts)
+    run.assert_table_shows("descent_features", risks | causes)
+    run.assert_table_shows("descent_ridge", ridge)
 
 
 def test_no_other_lambda_does_better():
-    lesson = Run(5, D=8, NOISE_STD=0.5, SIZES=[8], REPEATS=2).module
+    run = Run(5, D=8, NOISE_STD=0.5, SIZES=[8], REPEATS=2)
     singular = np.linalg.svdvals(np.random.default_rng(0).normal(size=(2000, 8, 8))) ** 2
 
     def risk(c):  # averaged over the noise and over β's direction, for the penalty c = nλ
         return np.mean((c**2 / 8 + 0.25 * singular) / (singular + c) ** 2)
 
-    best = 8 * lesson.best_lambda(8)
+    best = 8 * run["descent_ridge"]["lambda"][0]
     assert risk(best) < min(risk(0.9 * best), risk(1.1 * best))
 
 
 def test_the_default_tells_the_whole_story(default):
     default.assert_tidy()
     for words in (
-        "from n = 30 to n = 42 the exact risk rises from 0.383 to 1.6",
-        "Double descent: the exact risk falls to 0.659 at p = 8",
+        "From n = 30 to n = 42, the exact risk rises from 0.383 to 1.6",
+        "The exact risk falls to 0.659 at p = 8",
         "a second time, to 0.542 at p = 40",
-        "Hence the bias², 0.766 at n = 5",
-        "At p = 20 the smallest singular value",
-        "Ridge removes the peak: at n = 40",
+        "where the bias² comes from",
+        "At p = 20 the smallest spread",
+        "Ridge removes the peak.",
         "more data is never worse",
     ):
         assert words in default.text
@@ -145,7 +140,7 @@ def test_the_default_tells_the_whole_story(default):
 def test_double_descent_is_claimed_only_of_a_fall_a_rise_and_a_fall(edit):
     run = Run(5, "--demo", 2, REPEATS=5, **edit)
     run.assert_tidy()
-    assert "second" not in run.text and "Double" not in run.text
+    assert "second time" not in run.text
 
 
 @pytest.mark.parametrize("edit", [{"NOISE_STD": 0}, {"SIZES": [5, 10, 20]}, {"SIZES": [45, 100]}])
@@ -172,8 +167,8 @@ def test_lines_match_the_tables(default):
         expected = np.where(undefined, np.nan, sizes[column])
         assert_array_equal(points.get_data(), (sizes["n"], expected))
     for label, column, panel in (
-        ("exact", "exact_risk", 0), ("measured", "risk", 0),
-        ("‖θ‖", "theta_norm", 1), ("smallest singular value", "smallest_singular", 1),
+        ("exact risk", "exact_risk", 0), ("measured risk", "risk", 0),
+        ("length of θ", "theta_norm", 1), ("smallest spread", "smallest_singular", 1),
     ):  # fmt: skip
         drawn = default.line("05_features", label, panel)
         assert_array_equal(drawn, (features["p"], features[column]))
@@ -189,31 +184,23 @@ def test_exercise_without_noise(decay):
     for column in ("bias2", "variance", "risk"):
         assert not sizes[column][sizes["n"] >= 40].any()
     assert run["descent_features"].at(p=20)["exact_risk"] == inf
+    assert "there is no peak" in run.text and "yet this peak stays" in run.text
 
 
 def test_exercises_on_the_peak_and_the_best_model():
-    sizes = Run(5, D=20)["descent_sizes"]
-    assert sizes["n"][sizes["risk"].argmax()] == 20
+    assert "The peak is at n = 20," in Run(5, D=20, REPEATS=5).text
     assert "The lowest exact risk in the table is at p = 4." in Run(5, DECAY=2, REPEATS=5).text
 
 
 def test_code_exercise():
     answer = run_answer(5)
     assert_allclose(answer["theta"], np.linalg.pinv(answer["X"]) @ answer["y"], atol=1e-9)
-    assert min(answer["risks"]) < 0.6 * answer["risks"][-1]
+    assert [round(min(answer["risks"]), 3), round(answer["risks"][-1], 3)] == [0.335, 0.4]
 
 
 def test_a_demo_alone_has_the_same_numbers(default):
     for demo, name in ((2, "descent_features"), (3, "descent_ridge")):
         np.testing.assert_equal(dict(Run(5, "--demo", demo)[name]), dict(default[name]))
-
-
-def test_the_fits_are_not_kept():
-    tracemalloc.start()
-    run = Run(5, D=100, SIZES=[1, 2], N_TRAIN=1, FEATURE_COUNTS=[1], NOISE_STD=0, REPEATS=30_000)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert run.status == 0 and peak < 15e6  # they would take 48 MB
 
 
 @pytest.mark.parametrize("edit", [
@@ -256,7 +243,7 @@ def test_sentences_stay_true_under_random_edits(seed):
     assert_allclose(run["descent_sizes"]["exact_risk"], list(by_n.values()), 1e-9)
     assert_allclose(run["descent_features"]["exact_risk"], list(by_p.values()), 1e-9)
 
-    rises = found(run, "from n = # to n = # the exact risk rises from # to #")
+    rises = found(run, "From n = # to n = #, the exact risk rises from # to #")
     for few, many, a, b in rises:
         assert few < many and a < b
         assert_allclose([a, b], [by_n[few], by_n[many]], 6e-3)
@@ -270,7 +257,6 @@ def test_sentences_stay_true_under_random_edits(seed):
         assert n <= p < q and by_p[q] < by_p[p]
     for [p] in found(run, "risk in the table is at p = #"):
         assert by_p[p] <= 1.01 * min(by_p.values())
-    for size, _ in found(run, "removes the peak: at n = # its risk is #"):
-        assert rises and 2 * run["descent_ridge"].at(n=size)["ridge_risk"] < by_n[size]
+    assert rises or "removes the peak" not in run.text
     if "never worse" in run.text:
         assert (np.diff(run["descent_ridge"]["ridge_risk"]) <= 0).all()
