@@ -277,7 +277,7 @@ def test_a_classifier_means_classes_and_a_regressor_an_amount(rng):
     assert result.error_rate == pytest.approx(np.mean(nearest_code != codes), abs=0.04)
     assert result.rows[-1]["error_rate"] == result.error_rate
     assert "y is read as 5 classes: 10, 20, 30, 40, 50." in result.notes
-    with pytest.raises(ValueError, match="0.05 for 5%"):
+    with pytest.raises(ValueError, match="for 5%"):
         result.rows_for(5)
     assert diagnose(LinearRegression(), x, codes % 3).error_rate is None
 

@@ -69,9 +69,11 @@ def test_spoilt_rows_are_found_beside_any_number_of_inputs(column, count, spoil,
         z = rng.normal(size=(60, others))
         cells = {"x": x, "y": 0.3 * x**2 - x + 3 + 0.3 * z.sum(axis=1) + rng.normal(0, 0.5, 60)}
         rows = rng.choice(60, count, replace=False)
-        cells[column][rows] = spoil(cells[column][rows])
+        before = cells[column][rows]
+        cells[column][rows] = spoil(before)
+        far = rows[abs(cells[column][rows] - before) > 5]  # ten times a y near 0 is still near 0
         inputs = np.column_stack([z, x]) if others else x
-        found += list(wild_rows(table(inputs, cells["y"]))) == sorted(rows)
+        found += set(far) <= set(wild_rows(table(inputs, cells["y"]))) <= set(rows)
     assert found >= 27
 
 
