@@ -6,9 +6,10 @@ from string import Formatter
 
 import pytest
 
-from bias_variance_lessons.output import figures
+from bias_variance_lessons.output import fonts
 from bias_variance_lessons.output.locale.update import CATALOGUE, read_catalogue, source_messages
-from bias_variance_lessons.output.text import display_width, tr, use_language
+from bias_variance_lessons.output.text import tr, use_language
+from bias_variance_lessons.output.wrapping import display_width
 
 from .running import LESSONS, Run
 
@@ -43,8 +44,13 @@ def test_an_edited_sentence_prints_as_written():
 @pytest.mark.parametrize("number", LESSONS)
 def test_only_the_words_change(number, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
-    quick = {} if number in (0, 2, 8) else {"REPEATS": 50}
-    english, chinese = Run(number, **quick), Run(number, "--lang", "zh", **quick)
+    has_repeats = "\nREPEATS = " in LESSONS[number].read_text("utf-8")
+    quick = {"REPEATS": 50} if has_repeats else {}
+    english = Run(number, **quick)
+    chinese = Run(number, "--lang", "zh", **quick)
+    exercises = re.split(r" \d\. ", chinese.exercises)[1:]
+    assert len(exercises) >= 3
+    assert all(HAN.search(exercise) for exercise in exercises)
     assert str(sorted(english.tables.items())) == str(sorted(chinese.tables.items()))
     assert len(english.bullets) == len(chinese.bullets)
     assert all(HAN.search(bullet) for bullet in chinese.bullets)
@@ -77,14 +83,14 @@ def draw_chinese_columns(folder):
 
 
 def test_without_a_font_figures_stay_english_with_one_hint(tmp_path, monkeypatch):
-    monkeypatch.setattr(figures, "CJK_FONTS", ())
+    monkeypatch.setattr(fonts, "CJK_FONTS", ())
     run, drawn = draw_chinese_columns(tmp_path)
     assert run.text.count("Noto") == 1
-    assert "Choosing the degree" in drawn and not HAN.search(drawn)
+    assert "error" in drawn and not HAN.search(drawn)
 
 
-@pytest.mark.skipif(not figures.installed_cjk_fonts(), reason="no Chinese font is installed")
+@pytest.mark.skipif(not fonts.installed_cjk_fonts(), reason="no Chinese font is installed")
 def test_with_a_font_figures_are_chinese(tmp_path):
     run, drawn = draw_chinese_columns(tmp_path)
     assert "Noto" not in run.text
-    assert "选择次数" in drawn and "年份" in drawn
+    assert "误差" in drawn and "年份" in drawn

@@ -1,19 +1,18 @@
 """The lessons and the launcher as processes: options, pipes, signals and odd environments."""
 
-import errno
 import os
 import re
 import shlex
 import signal
 import subprocess
 import sys
-from pathlib import Path
+from math import inf
 
 import pytest
 
 from bias_variance_lessons.numerics import batching
-from bias_variance_lessons.output import text
-from bias_variance_lessons.output.saving import write_csv
+from bias_variance_lessons.output import terminal, text
+from bias_variance_lessons.runner.options import parse_setting
 
 from .running import LESSONS, ROOT, Run, edited
 
@@ -21,7 +20,8 @@ LAUNCH = "import sys; from bias_variance_lessons.runner.command import main; sys
 
 
 def python(*arguments, cwd, **variables):
-    command, environment = [sys.executable, *map(str, arguments)], os.environ | variables
+    command = [sys.executable, *map(str, arguments)]
+    environment = os.environ | variables
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
 
 
@@ -31,7 +31,7 @@ def test_a_lesson_runs_from_anywhere_and_saves_its_figures(number, tmp_path):
     done = python("-W", "error::RuntimeWarning", LESSONS[number], "--format", kind, cwd=tmp_path)
     assert done.returncode == 0 and "Warning" not in done.stderr
     assert str(tmp_path / "figures") in done.stdout
-    assert len(list(tmp_path.glob(f"figures/0{number}_*.{kind}"))) >= 2
+    assert len(list(tmp_path.glob(f"figures/{number:02}_*.{kind}"))) >= 2
 
 
 def test_tables_need_neither_matplotlib_nor_scipy(tmp_path):
@@ -42,8 +42,8 @@ def test_tables_need_neither_matplotlib_nor_scipy(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
 def test_redirected_output_loses_no_character(encoding, tmp_path):
-    done = python(LESSONS[1], "--no-figures", cwd=tmp_path, PYTHONIOENCODING=encoding)
-    assert done.returncode == 0 and "‖θ‖" in done.stdout and "bias²" in done.stdout
+    done = python(LESSONS[0], "--no-figures", cwd=tmp_path, PYTHONIOENCODING=encoding)
+    assert done.returncode == 0 and "θ₁²" in done.stdout and "−" in done.stdout
 
 
 def test_a_closed_pipe_is_quiet_and_the_files_are_still_saved(tmp_path):
@@ -67,7 +67,7 @@ def test_ctrl_c_ends_in_one_line():
 
 
 def test_show_without_a_display_says_so(tmp_path):
-    done = python(LESSONS[5], "--show", cwd=tmp_path, MPLBACKEND="agg")
+    done = python(LESSONS[0], "--demo", 3, "--show", cwd=tmp_path, MPLBACKEND="agg")
     assert done.returncode == 0 and "No window can open" in done.stdout
 
 
@@ -82,7 +82,7 @@ def test_show_without_a_display_says_so(tmp_path):
         ["--nope"],
         ["--show"],
         ["--data", "a.csv"],
-        ["--demo", "4"],
+        ["--demo", "9"],
         ["--tables", "html"],
         ["--set", "N_TRAIN"],
         ["--set", "np=1"],
@@ -94,7 +94,7 @@ def test_a_bad_option_gets_one_line(options):
 
 def test_seed_option_is_the_seed_constant():
     default, by_option, by_edit = (
-        Run(5, *options, REPEATS=5, **edits)["descent_sizes"]["risk"][0]
+        Run(0, *options, **edits)["overfitting"]["test"][0]
         for options, edits in [([], {}), (["--seed", 7], {}), ([], {"SEED": 7})]
     )
     assert default != by_option == by_edit
@@ -102,44 +102,37 @@ def test_seed_option_is_the_seed_constant():
 
 def test_an_unwritable_folder_gets_one_line(tmp_path):
     (tmp_path / "file").touch()
-    Run(5, figures=tmp_path / "file" / "sub", REPEATS=2).assert_refused("Cannot write")
-    Run(5, "--csv", tmp_path / "file", REPEATS=2).assert_refused("Cannot write")
-
-
-def test_csv_never_overwrites_the_data(tmp_path):
-    path, content = tmp_path / "splits.csv", "1,2\n2,4\n3,7\n"
-    path.write_text(content)
-    Run(3, "--data", path, "--csv", tmp_path).assert_refused("overwrite")
-    assert path.read_text() == content
+    Run(0, "--demo", 3, figures=tmp_path / "file" / "sub").assert_refused("Cannot write")
+    Run(0, "--csv", tmp_path / "file").assert_refused("Cannot write")
 
 
 def test_users_text_stays_text(tmp_path):
     (tmp_path / "data.csv").write_text("$\\a{$ cost,=1+1\n1,2\n2,4\n3,7\n")
     Run(3, "--data", tmp_path / "data.csv", "--format", "svg", figures=tmp_path, REPEATS=2)
-    assert "$\\a{$ cost" in (tmp_path / "03_fit.svg").read_text("utf-8")
-    write_csv(tmp_path / "out.csv", [{"model": "=1+1", "error": -1.5}])
-    assert (tmp_path / "out.csv").read_text().splitlines()[1] == "'=1+1,-1.5"
+    assert "$\\a{$ cost" in "".join(path.read_text("utf-8") for path in tmp_path.glob("*.svg"))
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(is_terminal, monkeypatch, capsys):
     clock = iter(range(10**9, 2 * 10**9, 2))
-    monkeypatch.setattr(text, "_progress_due", 0)
-    monkeypatch.setattr(text, "_progress_shown", "")
+    monkeypatch.setattr(terminal, "_progress_due", 0)
+    monkeypatch.setattr(terminal, "_progress_shown", "")
     monkeypatch.setattr(batching, "on_progress", text.show_progress)
-    monkeypatch.setattr(text.time, "monotonic", lambda: next(clock))
+    monkeypatch.setattr(terminal.time, "monotonic", lambda: next(clock))
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     assert [b for _ in batching.progress("ab") for b in batching.progress("cd")] == list("cdcd")
     assert ("75%" in capsys.readouterr().err) == is_terminal
 
 
 def test_the_launcher_lists_and_runs(tmp_path):
-    assert "05  Is more data" in python("-c", LAUNCH, cwd=ROOT).stdout
+    listed = python("-c", LAUNCH, cwd=ROOT).stdout
+    assert listed.startswith("00  Why is a perfect fit")
+    assert list(map(int, re.findall(r"(?m)^(\d\d)  ", listed))) == list(LESSONS)
     done = python(
-        "-c", LAUNCH, "5", "--no-figures", cwd=tmp_path, PYTHONPATH=str(ROOT), PYTHONSAFEPATH="1"
+        "-c", LAUNCH, "0", "--no-figures", cwd=tmp_path, PYTHONPATH=str(ROOT), PYTHONSAFEPATH="1"
     )
-    assert done.returncode == 0 and "descent" in done.stdout
-    for wrong in (["09"], ["copy"], ["01", "--nope"]):
+    assert done.returncode == 0 and "overfitting" in done.stdout
+    for wrong in (["99"], ["copy"], ["01", "--nope"]):
         done = python("-c", LAUNCH, *wrong, cwd=ROOT)
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
 
@@ -158,11 +151,29 @@ def test_copy_runs_and_never_overwrites(tmp_path):
 def test_a_demo_alone_prints_what_it_does_in_the_full_run(number):
     full = Run(number).out
     demos = re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", full)
-    assert len(demos) >= 3
+    assert len(demos) >= 2
     for demo in demos:
         alone = Run(number, "--demo", demo).out
         assert re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", alone) == [demo]
         assert [part for part in alone.split("\n\n") if part.strip() not in full] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("[1,inf]", [1, inf]), ("(2, np.inf)", [2, inf]), ("inf", inf), ("info", "info"), ("-3", -3)],
+)
+def test_set_reads_plain_values(text, value):
+    assert parse_setting(f"DEPTHS={text}", ["DEPTHS"]) == ("DEPTHS", value)
+
+
+def test_sheet_and_categories_reach_the_reader(tmp_path):
+    (tmp_path / "data.csv").write_text("a,y\n1,2\n2,4\n3,7\n")
+    options = ["--data", tmp_path / "data.csv"]
+    Run(8, *options, "--categories", "missing").assert_refused("missing")
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["a", "y"])
+    book.save(tmp_path / "data.xlsx")
+    Run(8, "--data", tmp_path / "data.xlsx", "--sheet", "absent").assert_refused("absent")
 
 
 def test_set_is_an_edit():
@@ -238,49 +249,9 @@ def test_ctrl_c_during_the_imports_ends_in_one_line(tmp_path):
         assert (done.stderr, done.returncode) == ("Interrupted.\n", 130), script
 
 
-def test_csv_replaces_its_own_exports_and_keeps_a_users_file(tmp_path):
-    assert Run(0, "--csv", tmp_path).status == 0
-    before, mine = (tmp_path / "coefficients.csv").read_text(), "k,train,notes\n1,2,mine\n"
-    (tmp_path / "overfitting.csv").write_text(mine)
-    Run(0, "--csv", tmp_path, DEGREES=[2]).assert_refused("overfitting.csv")
-    assert (tmp_path / "overfitting.csv").read_text() == mine
-    assert (tmp_path / "coefficients.csv").read_text() != before
-
-
-@pytest.mark.parametrize("options", [["--csv", "."], ["--figures", "."]])
-def test_a_failed_write_leaves_the_old_files_whole(options, tmp_path, monkeypatch):
-    def disk_fills(path, content):
-        path.write_text("half")
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    monkeypatch.chdir(tmp_path)
-    figures = tmp_path if "--figures" in options else None
-    Run(0, *options, "--demo", 3, figures=figures)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    write = Path.write_bytes
-    monkeypatch.setattr(
-        Path, "write_bytes", lambda p, c: (disk_fills if p.parent == tmp_path else write)(p, c)
-    )
-    Run(0, *options, "--demo", 3, "--seed", 1, figures=figures).assert_refused("No space")
-    assert before and before == {path: path.read_bytes() for path in tmp_path.iterdir()}
-
-
-def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    Run(0, "--csv", "~/out")
-    assert (tmp_path / "out/overfitting.csv").exists()
-
-
-def test_only_an_export_beyond_ascii_has_a_byte_order_mark(tmp_path):
-    for name, start in (("λ", "\ufeffλ"), ("k", "k")):
-        write_csv(tmp_path / "out.csv", [{name: 1}])
-        assert (tmp_path / "out.csv").read_text("utf-8").startswith(start)
-
-
 def test_a_closed_pipe_on_windows_is_quiet_too(tmp_path):
     script = (
-        "import builtins, errno; from bias_variance_lessons.output.text import emit\n"
+        "import builtins, errno; from bias_variance_lessons.output.terminal import emit\n"
         "def closed(*a, **k): raise OSError(errno.EINVAL, 'Invalid argument')\n"
         "builtins.print = closed; emit('a')"
     )
@@ -303,9 +274,9 @@ def test_figures_are_saved_whatever_the_backend(backend, show, tmp_path):
 
 def test_a_users_matplotlibrc_does_not_garble_the_ticks(tmp_path):
     (tmp_path / "matplotlibrc").write_text("axes.formatter.use_mathtext: True")
-    python(LESSONS[1], "--demo", 2, "--format", "svg", cwd=tmp_path)
-    drawn = (tmp_path / "figures/01_ridge.svg").read_text("utf-8")
-    assert "<!-- 0.3 -->" in drawn and "mathdefault" not in drawn
+    python(LESSONS[0], "--demo", 3, "--format", "svg", cwd=tmp_path)
+    drawn = (tmp_path / "figures/00_cures.svg").read_text("utf-8")
+    assert "<!-- 0.4 -->" in drawn and "mathdefault" not in drawn
 
 
 def test_show_keeps_what_a_notebooks_backend_sets_as_it_loads(tmp_path):

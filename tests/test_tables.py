@@ -9,7 +9,8 @@ import pytest
 
 from bias_variance_lessons.numerics.estimate import Estimate, plus_minus
 from bias_variance_lessons.output.digits import format_number
-from bias_variance_lessons.output.tables import Table, print_table
+from bias_variance_lessons.output.tables import Table, as_grid, print_table
+from bias_variance_lessons.output.terminal import plain_text
 
 from .running import LESSONS, Run
 
@@ -58,29 +59,50 @@ def test_a_wide_table_continues_below(capsys):
     assert list(map(float, cells)) == list(np.arange(20) + 0.5)
 
 
+def test_a_value_and_its_error_each_line_up():
+    values = [Estimate(7.68, 0.87), Estimate(124.2, 18.6), Estimate(0.312, 0.021)]
+    rows = [{"cv": plus_minus(value)} for value in values] + [{"cv": 2.5}]
+    assert plain_text(as_grid(rows)).splitlines()[1:] == [
+        "  7.7  ±  0.9",
+        "120    ± 20",
+        "  0.31 ±  0.02",
+        "  2.5",
+    ]
+
+
+def test_heads_wrap_only_where_that_keeps_a_table_in_one_piece():
+    heads = ["k", "training error", "cross-validated error", "error on new rows"]
+    assert len(plain_text(as_grid([dict.fromkeys(heads, 1)])).splitlines()) == 2
+    heads += ["its standard error", "share of wins"]
+    assert plain_text(as_grid([dict.fromkeys(heads, 1)])).splitlines() == [
+        "   training  cross-validated  error on  its standard    share",
+        "k     error            error  new rows         error  of wins",
+        "1         1                1         1             1        1",
+    ]
+
+
 def test_trends_respect_the_uncertainty():
     table = Table({"a": a, "b": Estimate(a, 1)} for a in (3.0, 1.0, 2.0))
     assert (table.falls("a"), table.rises("a"), table.falls("b")) == (True, False, False)
     assert [len(table.lowest(column)) for column in "ab"] == [1, 3]
 
 
-def test_markdown_keeps_text_as_text(capsys):
-    print_table([{"model": "a|*b*<i>", "bias2": 0.5}], style="markdown")
+def test_markdown_keeps_text_as_text():
+    grid = as_grid([{"model": "a|*b*<i>", "bias2": 0.5}])
     expected = ["| model | bias² |", "| :--- | ---: |", r"| a\|\*b\*\<i\> | 0.5 |"]
-    assert capsys.readouterr().out.strip().splitlines() == expected
+    assert plain_text(grid, "markdown").splitlines() == expected
 
 
-def test_latex_keeps_text_as_text(capsys):
-    print_table([{"model": r"[5%]_$\x", "lambda": inf}], style="latex")
-    lines = capsys.readouterr().out.splitlines()
+def test_latex_keeps_text_as_text():
+    lines = plain_text(as_grid([{"model": r"[5%]_$\x", "lambda": inf}]), "latex").splitlines()
     assert r"model & $\lambda$ \\" in lines
     assert r"{[}5\%{]}\_\$$\backslash$x & $\infty$ \\" in lines
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
-def test_every_lessons_latex_compiles(tmp_path, capsys):
-    print_table([{"model": AWKWARD, AWKWARD: -1e-9}], style="latex")
-    printed = capsys.readouterr().out + "".join(Run(n, "--tables", "latex").out for n in LESSONS)
+def test_every_lessons_latex_compiles(tmp_path):
+    printed = plain_text(as_grid([{"model": AWKWARD, "α γ θ₁": -1e-9}]), "latex") + "\n\n"
+    printed += "".join(Run(n, "--tables", "latex").out for n in LESSONS)
     tables = [part for part in printed.split("\n\n") if part.lstrip().startswith(r"\begin")]
     assert len(tables) > 2 * len(LESSONS)
     document = [r"\documentclass{article}\begin{document}", *tables, r"\end{document}"]
