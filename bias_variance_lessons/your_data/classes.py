@@ -108,7 +108,7 @@ def targets_of(data: Data, rows: Rows) -> Array:
     """
     if len(data.y_labels) <= 2:
         return data.y[rows, None]
-    return np.eye(len(data.y_labels))[data.y[rows].astype(int)]
+    return np.equal.outer(data.y[rows], range(len(data.y_labels))).astype(float)
 
 
 def misses_of(predictions: Array, targets: Array) -> Array:

@@ -18,7 +18,7 @@ from bias_variance_lessons.numerics.arguments import count
 from bias_variance_lessons.numerics.estimate import Estimate, clearly_below
 from bias_variance_lessons.numerics.held_out import mean_over_units
 from bias_variance_lessons.numerics.splitting import Split, make_splits
-from bias_variance_lessons.output import tr
+from bias_variance_lessons.output import join, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import ladder, verdict
 from bias_variance_lessons.your_data.curves import MOST_SCORED, SHARES, Curves, train_and_score
@@ -87,7 +87,19 @@ def grow_curves(
         if name in ladder.NAMES:
             raise InputError("The ladder has a model named {name}. Rename yours.", name=name)
     curves = train_and_score(data, splits, SHARES, ladder.rungs_for(data, wanted), own or {}, rng)
-    return curves._replace(notes=_shortcuts(data, splits, curves))
+    return curves._replace(notes=_on_labels(data, curves) + _shortcuts(data, splits, curves))
+
+
+def _on_labels(data: Data, curves: Curves) -> list[str]:
+    """Name the columns of numbers that the models were also given as categories."""
+    if not curves.labels:
+        return []
+    note = tr(
+        "A slope does not capture the effect of these whole numbers: {columns}. Every model of "
+        "the ladder but linear may also treat each of their values as a category.",
+        columns=join(data.names[j] for j in sorted(curves.labels)),
+    )
+    return [note]
 
 
 def _shortcuts(data: Data, splits: Sequence[Split], curves: Curves) -> list[str]:

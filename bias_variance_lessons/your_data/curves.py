@@ -42,6 +42,7 @@ class Curves(NamedTuple):
     rows: Rows  # (t,) the scored rows
     y: Array  # (t,) their y
     units: Rows  # (t,) equal for rows whose misses are not independent
+    labels: set[int]  # the quantities that were also given as categories, at the last size
     notes: list[str]  # what was left out, to save time
 
 
@@ -72,13 +73,17 @@ def train_and_score(
     # Each model has its own random numbers, so that none depends on which others are tried.
     seed = int(rng.integers(2**62))
     for number, batch in enumerate(progress(_in_batches(points, data.x.shape[1]))):
-        jobs = [point.job for point in batch]
-        by_job = _ladder_predictions(data, jobs, rungs, [seed, number])
-        for point, predictions in zip(batch, by_job, strict=True):
-            may_fail = shares[point.size] < 1
+        sets = [prepare(data, point.job, np.random.default_rng(seed)) for point in batch]
+        by_rung = [rung.fit(sets, np.random.default_rng([seed, number])) for rung in progress(rungs)]
+        for i, point in enumerate(batch):
+            is_last = shares[point.size] == 1
+            predictions = [fits[i].predictions for fits in by_rung]
             for name, model in own.items():
-                predictions.append(_own_predictions(name, model, data, point.job, may_fail))
+                predictions.append(_own_predictions(name, model, data, point.job, not is_last))
             _record(curves, data, point, np.array(predictions), splits)
+            if is_last:
+                curves.labels.update(sets[i].labels)
+        sets.clear()  # before the next batch takes its memory
     return curves
 
 
@@ -107,20 +112,6 @@ def _in_batches(points: Sequence[_Point], columns: int) -> list[list[_Point]]:
     return batches
 
 
-def _ladder_predictions(
-    data: Data, jobs: Sequence[Job], rungs: Sequence[Rung], seed: list[int]
-) -> list[list[Array]]:
-    """Return, for each job, each rung's predictions (m, K)."""
-    rng = np.random.default_rng(seed)
-    sets = [prepare(data, job, rng) for job in jobs]
-    by_job: list[list[Array]] = [[] for _ in jobs]
-    for rung in progress(rungs):
-        fits = rung.fit(sets, np.random.default_rng([*seed, 1]))
-        for predictions, fit in zip(by_job, fits, strict=True):
-            predictions.append(fit.predictions)
-    return by_job
-
-
 def _own_predictions(name: str, model: OnRows, data: Data, job: Job, may_fail: bool) -> Array:
     """Return (m, K). A model of one's own may refuse the smaller training sets."""
     try:
@@ -146,6 +137,7 @@ def _blank_curves(data: Data, names: list[str], sizes: int, scored: Rows) -> Cur
         rows=scored,
         y=data.y[scored],
         units=independent_units(len(scored), groups, time),
+        labels=set(),
         notes=[],
     )
 

@@ -41,8 +41,8 @@ def encode(
     quantities listed in `also_labels` are given as categories too.
     """
     quantities = np.flatnonzero(np.logical_not(is_category))
-    has_gaps = np.isnan(x).any(axis=0)[quantities]
-    needs_fill = has_gaps | np.isnan(x_new).any(axis=0)[quantities]
+    has_gaps = _has_gaps(x)[quantities]
+    needs_fill = has_gaps | _has_gaps(x_new)[quantities]
     fills = np.zeros(len(quantities))
     for i in np.flatnonzero(needs_fill):
         fills[i] = _median(x[:, quantities[i]])
@@ -55,6 +55,10 @@ def encode(
         return np.hstack([filled, is_gap[:, has_gaps], _indicators(rows, levels)])
 
     return Encoded(numbers(x), numbers(x_new), len(quantities))
+
+
+def _has_gaps(x: Array) -> NDArray[np.bool]:
+    return np.asarray(np.isnan(x).any(axis=0))
 
 
 def _median(column: Array) -> float:
@@ -140,4 +144,4 @@ def explains_as_labels(column: Array, residuals: Array) -> bool:
 
 def width(x: Array, is_category: Sequence[bool]) -> int:
     """Return how many columns `encode` makes of x."""
-    return encode(x, x[:1], is_category).x.shape[1]
+    return int(encode(x, x[:1], is_category).x.shape[1])

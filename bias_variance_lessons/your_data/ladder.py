@@ -14,9 +14,11 @@ import numpy as np
 from bias_variance_lessons.errors import InputError, Term
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.boosted_tables import Task, boosted_trees
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import models
 from bias_variance_lessons.your_data.chances import calibrated
+from bias_variance_lessons.your_data.classes import all_chances
 from bias_variance_lessons.your_data.training_set import TrainingSet
 from bias_variance_lessons.your_data.tuning import Fit, Learner, Trial, tuned
 
@@ -88,6 +90,31 @@ def kernel(training: TrainingSet) -> Fit:
     return _with_chances(training, _tuned(learner, models.ALPHAS, training))
 
 
+def boosting(sets: Sequence[TrainingSet], rng: np.random.Generator) -> list[Fit]:
+    """Grow boosted trees. Training sets with the same columns grow side by side."""
+    fits = {}
+    for labels in sorted({tuple(training.labels) for training in sets}):
+        alike = [i for i, training in enumerate(sets) if tuple(training.labels) == labels]
+        is_category = sets[0].is_category + [True] * len(labels)
+        answers = boosted_trees([_task(sets[i]) for i in alike], is_category, rng)
+        for i, answer in zip(alike, answers, strict=True):
+            columns = answer.reshape(len(answer), -1)[:, -sets[i].y.shape[1] :]
+            fits[i] = _untuned(sets[i], columns)
+    return [fits[i] for i in range(len(sets))]
+
+
+def _task(training: TrainingSet) -> Task:
+    watched = None  # the rows that say when to stop: any, unless there are groups or times
+    if not training.inner.one_at_a_time:
+        watched = np.isin(np.arange(len(training.y)), training.inner.splits[0].test)
+    return Task(
+        np.hstack([training.x, training.x[:, training.labels]]),
+        all_chances(training.y) if training.are_classes else training.y[:, 0],
+        np.hstack([training.x_new, training.x_new[:, training.labels]]),
+        watched,
+    )
+
+
 def _on_log_y(fitter: Fitter) -> Fitter:
     """Return a model that fits log y, and predicts in y's own units."""
 
@@ -145,6 +172,11 @@ ON_Y = [
         Term("fits a smooth surface of any shape (Gaussian kernel ridge)"),
         _one_by_one(kernel),
     ),
+    Rung(
+        Term("boosting"),
+        Term("adds up many small decision trees, each correcting those before it"),
+        boosting,
+    ),
 ]
 ON_LOG_Y = [
     Rung(
@@ -156,6 +188,11 @@ ON_LOG_Y = [
         Term("kernel on log y"),
         Term("is the kernel model, fitted to the logarithm of y"),
         _on_log_y(_one_by_one(kernel)),
+    ),
+    Rung(
+        Term("boosting on log y"),
+        Term("is boosted trees, fitted to the logarithm of y"),
+        _on_log_y(boosting),
     ),
 ]
 NAMES = [rung.name for rung in ON_Y + ON_LOG_Y]

@@ -17,6 +17,8 @@ from bias_variance_lessons.numerics.ridge_path import (
     rotate_kernel,
     some_rows,
 )
+from bias_variance_lessons.numerics.solve import triangular_factor
+from bias_variance_lessons.numerics.splitting import Rows
 from bias_variance_lessons.your_data.tuning import Inner, Path, lowest_error, thinned
 
 ALPHAS = np.logspace(-6, 4, 21)  # ridge's penalties, nλ
@@ -39,10 +41,10 @@ def least_squares(x: Array, y: Array, x_new: Array) -> Array:
 def _condensed(x: Array, y: Array) -> tuple[Array, Array]:
     """Return at most d + K rows with the same xᵀx and xᵀy as all n, and so the same linear fits."""
     d = x.shape[1]
-    R = np.zeros((0, d + y.shape[1]))
+    R: Array = np.zeros((0, d + y.shape[1]))
     for rows in batches(len(y), min(d, 60)):
         block = np.hstack([x[rows], y[rows]])
-        R = np.linalg.qr(np.vstack([R, block]), mode="r")
+        R = triangular_factor(np.vstack([R, block]))
     return R[:, :d], R[:, d:]
 
 
@@ -89,8 +91,9 @@ def quadratic(x: Array, y: Array) -> Path:
 def neighbours(x: Array, y: Array) -> Path:
     """Average the y of the k nearest rows. Its settings are NEIGHBOURS."""
 
-    def mean_of_nearest(ks: Array, x_new: Array, itself: Array | None = None) -> Array:
-        ks = np.minimum(ks, len(y) if itself is None else len(y) - 1)
+    def mean_of_nearest(counts: Array, x_new: Array, itself: Rows | None = None) -> Array:
+        others = len(y) if itself is None else len(y) - 1
+        ks = np.minimum(counts, others).astype(int)
         sums = y[_nearest(x, x_new, ks.max(), itself)].cumsum(axis=1)  # (m, max k, K)
         return np.asarray(sums[:, ks - 1].swapaxes(0, 1) / ks[:, None, None])
 
@@ -101,7 +104,7 @@ def neighbours(x: Array, y: Array) -> Path:
     return Path(mean_of_nearest, leave_one_out)
 
 
-def _nearest(x: Array, x_new: Array, k: int, itself: Array | None) -> Array:
+def _nearest(x: Array, x_new: Array, k: int, itself: Rows | None) -> Rows:
     """Return the k rows of x nearest to each new row, in order: (m, k). A row skips `itself`."""
     half_lengths = np.vecdot(x, x) / 2
     nearest = np.empty((len(x_new), k), int)
