@@ -129,8 +129,8 @@ def _shortcuts(data: Data, splits: Sequence[Split], curves: Curves) -> list[str]
     if sum(len(column.labels) for column in data.inputs) > levels:
         notes.append(
             tr(
-                "Boosting uses every category. The other models tell apart only the {count} "
-                "commonest.",
+                "The categories have over {count} labels between them. The linear model tells "
+                "apart only the {count} commonest. The rest of the ladder uses them all.",
                 count=levels,
             )
         )
@@ -242,15 +242,26 @@ def recommend(findings: Sequence[Finding]) -> Finding:
     The simpler one must lose by under 2%, and by less than the standard error of the paired
     difference. The mean is kept until the best model beats it by more than luck could.
     """
-    best = lowest(findings)
+    candidates = [finding for finding in findings if not _may_peak(finding)]
+    best = lowest(candidates)
     mean = findings[0]
-    if not best.beats(mean) and not verdict.is_worthwhile(mean.verdict.gain):
+    gain = verdict.share_removed(mean.cv, best.cv)
+    if not best.beats(mean) and not verdict.is_worthwhile(gain):
         return mean
-    for finding in findings:
+    for finding in candidates:
         lost = verdict.share_removed(finding.cv, best.cv)
         if lost <= min(NEGLIGIBLE, lost.se):
             return finding
     return best
+
+
+def _may_peak(finding: Finding) -> bool:
+    """Say whether this is least squares with so many columns that it fits much of the noise.
+
+    Its error peaks where the rows equal the columns, so a fit to all the rows could be far worse
+    than the folds' fits. Ridge does as well, and has no such peak.
+    """
+    return finding.name == "linear" and finding.cv > verdict.WIDE_GAP * finding.train
 
 
 def best_with_more_rows(findings: Sequence[Finding]) -> Finding:

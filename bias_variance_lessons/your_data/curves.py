@@ -74,7 +74,9 @@ def train_and_score(
     seed = int(rng.integers(2**62))
     for number, batch in enumerate(progress(_in_batches(points, data.x.shape[1]))):
         sets = [prepare(data, point.job, np.random.default_rng(seed)) for point in batch]
-        by_rung = [rung.fit(sets, np.random.default_rng([seed, number])) for rung in progress(rungs)]
+        by_rung = [
+            rung.fit(sets, np.random.default_rng([seed, number])) for rung in progress(rungs)
+        ]
         for i, point in enumerate(batch):
             is_last = shares[point.size] == 1
             predictions = [fits[i].predictions for fits in by_rung]

@@ -13,7 +13,6 @@ from bias_variance_lessons.numerics.arguments import Array
 
 MOST_LEVELS = 200  # the most 0/1 columns that the categories get between them
 MOST_LEVEL_CELLS = 20_000_000  # on a very long table they get fewer, to bound the memory
-ROWS_PER_LABEL = 3  # whole numbers may be labels if they repeat this often, on average
 
 
 class Encoded(NamedTuple):
@@ -32,13 +31,13 @@ class Level(NamedTuple):
 
 
 def encode(
-    x: Array, x_new: Array, is_category: Sequence[bool], also_labels: Sequence[int] = ()
+    x: Array, x_new: Array, is_category: Sequence[bool], spelled_out: Sequence[int] | None = None
 ) -> Encoded:
     """Return x and x_new as plain numbers.
 
     The quantities come first, in their own units, with x's median in each gap. Then comes a 0/1
-    column for each quantity that has gaps in x, and one for each category that x holds. The
-    quantities listed in `also_labels` are given as categories too.
+    column for each quantity that has gaps in x, and one for each label that x holds in the
+    columns `spelled_out`, which are the categories unless others are given.
     """
     quantities = np.flatnonzero(np.logical_not(is_category))
     has_gaps = _has_gaps(x)[quantities]
@@ -46,7 +45,9 @@ def encode(
     fills = np.zeros(len(quantities))
     for i in np.flatnonzero(needs_fill):
         fills[i] = _median(x[:, quantities[i]])
-    levels = _commonest_levels(x, [*np.flatnonzero(is_category), *also_labels])
+    if spelled_out is None:
+        spelled_out = np.flatnonzero(is_category).tolist()
+    levels = _commonest_levels(x, spelled_out)
 
     def numbers(rows: Array) -> Array:
         filled = rows[:, quantities]
@@ -113,33 +114,6 @@ def scale(encoded: Encoded) -> Encoded:
     unit *= np.linalg.norm(spread / unit)
     x /= unit
     return Encoded(x, (encoded.x_new[:, varies] - centre) / unit, quantities)
-
-
-def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
-    """Return the quantities that could be labels, such as postcodes or hours."""
-    is_whole = ~np.any(np.abs(x - np.rint(x)) > 0, axis=0)  # a gap does not count against it
-    found = []
-    for j in np.flatnonzero(is_whole & np.logical_not(is_category)):
-        if 3 <= len(np.unique(x[:, j])) <= len(x) / ROWS_PER_LABEL:
-            found.append(int(j))
-    return found
-
-
-def explains_as_labels(column: Array, residuals: Array) -> bool:
-    """Say whether rows that share a value of this column have like residuals (n, K), beyond chance.
-
-    It is the F test of the analysis of variance, at about three standard errors.
-    """
-    codes = np.unique(column, return_inverse=True)[1]
-    counts = np.bincount(codes)
-    between = 0.0
-    for residual in residuals.T:
-        between += np.sum(np.bincount(codes, residual) ** 2 / counts)
-    within = np.sum(residuals**2) - between
-    between_freedom = len(counts) - 1
-    within_freedom = len(column) - len(counts)
-    luck = np.sqrt(2 / between_freedom + 2 / within_freedom)  # the standard error of log F
-    return bool(between / between_freedom > np.exp(3 * luck) * within / within_freedom)
 
 
 def width(x: Array, is_category: Sequence[bool]) -> int:

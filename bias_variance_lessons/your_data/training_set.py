@@ -1,20 +1,20 @@
 """Some training rows and some rows to predict, in each form that the ladder's models need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.splitting import Rows, labels_at
+from bias_variance_lessons.numerics.splitting import Labels, Rows, labels_at
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import targets_of
-from bias_variance_lessons.your_data.encoding import (
-    Encoded,
-    encode,
+from bias_variance_lessons.your_data.encoding import Encoded, encode, most_levels, scale
+from bias_variance_lessons.your_data.labels import (
     explains_as_labels,
+    label_effects,
     repeating_whole_numbers,
-    scale,
+    those_that_fit,
 )
 from bias_variance_lessons.your_data.models import ALPHAS, ridge
 from bias_variance_lessons.your_data.tuning import Inner, inner_splits, tuned
@@ -46,7 +46,7 @@ class TrainingSet:
     is_category: list[bool]
     labels: list[int]  # the quantities that also act as labels, such as postcodes
     plain: Encoded  # scaled numbers, with 0/1 columns for gaps and categories
-    full: Encoded  # the same, with 0/1 columns for the `labels` too
+    full: Encoded  # the same, with every label of the categories and of the `labels`
 
 
 def prepare(data: Data, job: Job, rng: np.random.Generator) -> TrainingSet:
@@ -59,12 +59,54 @@ def prepare(data: Data, job: Job, rng: np.random.Generator) -> TrainingSet:
     inner = inner_splits(len(y), groups, time, rng)
 
     plain = scale(encode(x, x_new, data.is_category))
-    labels = []
-    if candidates := repeating_whole_numbers(x, data.is_category):
-        # What ridge cannot explain with a slope, a column may still explain as labels.
-        residuals = y - tuned(ridge, ALPHAS, plain.x, y, plain.x, inner).predictions
-        labels = [j for j in candidates if explains_as_labels(x[:, j], residuals)]
-    full = scale(encode(x, x_new, data.is_category, labels)) if labels else plain
-    return TrainingSet(
-        y, bool(data.y_labels), job.seen, inner, x, x_new, data.is_category, labels, plain, full
+    training = TrainingSet(
+        y=y,
+        are_classes=bool(data.y_labels),
+        seen=job.seen,
+        inner=inner,
+        x=x,
+        x_new=x_new,
+        is_category=data.is_category,
+        labels=[],
+        plain=plain,
+        full=plain,
     )
+    return _with_all_labels(training, groups)
+
+
+def _with_all_labels(training: TrainingSet, groups: Labels) -> TrainingSet:
+    """Find the numbers that act as labels, and give the models every label of every column.
+
+    A column gets a 0/1 column for each label while there is room, and else its labels' effects.
+    """
+    x = training.x
+    categories = np.flatnonzero(training.is_category).tolist()
+    candidates = repeating_whole_numbers(x, training.is_category)
+    room = most_levels(len(x))
+    spelled_out = those_that_fit(x, categories, room)
+    if not candidates and len(spelled_out) == len(categories):
+        return training
+
+    residuals = _ridge_residuals(training, spelled_out)
+    labels = [j for j in candidates if explains_as_labels(x[:, j], residuals)]
+    room -= sum(len(np.unique(x[:, j])) for j in spelled_out)
+    spelled_out += those_that_fit(x, labels, room)
+
+    columns = [x]
+    new_columns = [training.x_new]
+    for j in categories + labels:
+        if j not in spelled_out:
+            effects, new_effects = label_effects(x[:, j], training.x_new[:, j], residuals, groups)
+            residuals = residuals - effects
+            columns.append(effects)
+            new_columns.append(new_effects)
+    widened = np.hstack(columns)
+    is_category = training.is_category + [False] * (widened.shape[1] - x.shape[1])
+    full = scale(encode(widened, np.hstack(new_columns), is_category, spelled_out))
+    return replace(training, labels=labels, full=full)
+
+
+def _ridge_residuals(training: TrainingSet, spelled_out: list[int]) -> Array:
+    """Return what ridge leaves of y, given the quantities and these categories."""
+    x = scale(encode(training.x, training.x[:1], training.is_category, spelled_out)).x
+    return training.y - tuned(ridge, ALPHAS, x, training.y, x, training.inner).predictions

@@ -1,0 +1,85 @@
+"""Columns of labels that plain 0/1 columns miss: those written as numbers, and those with very many.
+
+Residuals (n, K) are what is left of y once ridge has fitted the other columns.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.numerics.splitting import Labels, Rows, codes_of
+
+ROWS_PER_LABEL = 3  # whole numbers may be labels if they repeat this often, on average
+
+
+def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
+    """Return the quantities that could be labels, such as postcodes or hours."""
+    is_whole = ~np.any(np.abs(x - np.rint(x)) > 0, axis=0)  # a gap does not count against it
+    found = []
+    for j in np.flatnonzero(is_whole & np.logical_not(is_category)):
+        if 3 <= len(np.unique(x[:, j])) <= len(x) / ROWS_PER_LABEL:
+            found.append(int(j))
+    return found
+
+
+def explains_as_labels(column: Array, residuals: Array) -> bool:
+    """Say whether rows that share a value of this column have like residuals (n, K), beyond chance.
+
+    It is the F test of the analysis of variance, at about three standard errors.
+    """
+    codes = codes_of(column)
+    counts = np.bincount(codes)
+    between = np.sum(_sums(codes, residuals) ** 2 / counts[:, None])
+    within = np.sum(residuals**2) - between
+    between_freedom = len(counts) - 1
+    within_freedom = len(column) - len(counts)
+    luck = np.sqrt(2 / between_freedom + 2 / within_freedom)  # the standard error of log F
+    return bool(between / between_freedom > np.exp(3 * luck) * within / within_freedom)
+
+
+def those_that_fit(x: Array, columns: Sequence[int], room: int) -> list[int]:
+    """Return as many of the columns as can have a 0/1 column for every label, smallest first."""
+    label_counts = {j: len(np.unique(x[:, j])) for j in columns}
+    fitting = []
+    for j in sorted(columns, key=lambda j: label_counts[j]):
+        room -= label_counts[j]
+        if room >= 0:
+            fitting.append(j)
+    return fitting
+
+
+def label_effects(
+    column: Array, new_column: Array, residuals: Array, groups: Labels
+) -> tuple[Array, Array]:
+    """Replace each label by its mean residual, for the training rows (n, K) and the new (m, K).
+
+    The mean is shrunk towards 0 as far as it could be luck, and a new label gets 0. A training
+    row's mean leaves out the row, or its whole group, as a new row's will. Otherwise the effects
+    would seem to predict far better than they do.
+    """
+    n = len(column)
+    all_codes = codes_of(np.append(column, new_column))
+    codes = all_codes[:n]
+    new_codes = all_codes[n:]
+    counts = np.bincount(codes, minlength=all_codes.max() + 1)
+    sums = _sums(codes, residuals, len(counts))
+
+    own = np.arange(n) if groups is None else codes_of(codes_of(groups) * len(counts) + codes)
+    other_counts = counts[codes] - np.bincount(own)[own]
+    other_sums = sums[codes] - _sums(own, residuals)[own]
+
+    # Two rows with one label share its effect, so the mean of their product is the effects' variance.
+    shared = np.vdot(residuals, other_sums) / max(other_counts.sum(), 1)
+    if shared <= 0 or not other_counts.any():
+        return np.zeros(residuals.shape), np.zeros((len(new_codes), residuals.shape[1]))
+    prior_rows = max(np.vdot(residuals, residuals) / n / shared - 1, 0.01)  # noise over effects
+    return (
+        other_sums / (other_counts[:, None] + prior_rows),
+        sums[new_codes] / (counts[new_codes, None] + prior_rows),
+    )
+
+
+def _sums(codes: Rows, values: Array, count: int = 0) -> Array:
+    """Add up the rows of values (n, K) that share a code."""
+    return np.column_stack([np.bincount(codes, column, count) for column in values.T])
