@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
+from scipy.stats import sem
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
@@ -257,6 +258,8 @@ def bars(figure, label):
 def test_the_pictures_of_folds_hold_out_each_row_once(default):
     edges = np.cumsum([0, 40, 40, *[39] * 8]) / 392
     assert_allclose(bars(default.figures["03_folds"], "held-out fold").T, [edges[:-1], edges[1:]])
+    training = bars(default.figures["03_folds"], "rows to fit to")
+    assert_allclose(training[[0, -1]], [[edges[1], 1], [0, edges[-2]]])
     *inner, outer = 30 * bars(default.figures["03_nesting"], "held-out fold")
     edges = np.cumsum([3] * 8 + [2] * 3)
     assert_allclose(np.transpose(inner), [edges[:-1], edges[1:]])
@@ -328,6 +331,10 @@ def test_a_subjects_rows_are_held_out_together(named, tmp_path):
     run = on_columns(tmp_path, {"who": who, "x": x, "y": y}, *["--group", "who"] * named)
     error = k_fold(x, y, [(who != i, who == i) for i in range(10)], 3)
     assert_allclose([run["degrees"].at(degree=3)[name] for name in ("kfold", "loo")], error)
+    by_subject = [misses(x, y, who != i, who == i, 3).mean() for i in range(10)]
+    assert run["degrees"].at(degree=3)["kfold_se"] == pytest.approx(sem(by_subject))
+    shares = run["lambdas"]["kfold_se"] / run["lambdas"]["kfold"]
+    assert shares.min() > 0.2  # 80 independent rows would give about 0.15
     assert run["splits"]["lowest"].min() > 4  # a leak would come near the readings' 0.25
     assert run["recommendation"]["degree"] == [1] and 3 < run["recommendation"]["miss"][0] < 9
     nested = []
@@ -400,7 +407,27 @@ def test_a_polynomial_is_called_the_wrong_tool(tmp_path):
     assert "There is a pattern, but a polynomial in x is the wrong tool" in text
     assert "no better than always" not in text and "other columns" not in text
     assert "only two values" in on_columns(tmp_path, {"x": x, "y": 1 * (x > 1)}).text
-    assert "no better than always" in on_columns(tmp_path, {"x": np.log(x), "y": noise}).text
+
+
+def test_a_fit_to_noise_is_set_beside_the_mean(tmp_path):
+    x, y = rng(0).random((2, 12))
+    run = Run(3, "--demo", 5, "--data", write_xy(tmp_path, x, y), DEGREES=[4], FOLDS=12)
+    quoted = re.search(r"the mean of y, which has an RMSE of (\S+)", run.text)[1]
+    assert shows(quoted, y.std() * 12 / 11) and not shows(quoted, run["recommendation"]["miss"][0])
+
+
+def test_a_lucky_choice_is_set_beside_the_nested_error(tmp_path):
+    lucky = 0
+    for seed in range(6):
+        path = write_xy(tmp_path, *Problem(sine_target, 0.3, 12).draw(rng(seed)))
+        run = Run(3, "--demo", 5, "--data", path)
+        table = run["recommendation"]
+        quoted = re.findall(r"nested cross-validation gives an RMSE of (\S+)", run.text)
+        assert shows_column(
+            quoted, table["nested_miss"][table["nested_miss"] > 1.1 * table["miss"]]
+        )
+        lucky += len(quoted)
+    assert lucky > 0
 
 
 def test_it_says_when_the_settings_tried_are_too_few(tmp_path):

@@ -320,6 +320,14 @@ def test_the_standard_error_counts_groups_and_stretches_of_time_once():
     assert cv.se[0] == pytest.approx(np.std(values**2, ddof=1) / 10**0.5)
 
 
+def test_a_row_that_is_tested_twice_counts_once():
+    x, y = make_sine(20, rng(0))
+    splits = make_splits(20, 4, rng(1))
+    once = cross_validate(polynomial(1), x, y, splits)
+    splits += splits
+    assert_allclose(cross_validate(polynomial(1), x, y, splits).se, once.se)
+
+
 def test_the_standard_error_is_the_scatter_between_samples_of_groups():
     errors = []
     for draw in map(rng, range(300)):
