@@ -409,8 +409,9 @@ def test_a_polynomial_is_called_the_wrong_tool(tmp_path):
     assert "only two values" in on_columns(tmp_path, {"x": x, "y": 1 * (x > 1)}).text
 
 
-def test_a_fit_to_noise_is_set_beside_the_mean(tmp_path):
-    x, y = rng(0).random((2, 12))
+def test_a_useless_fit_is_set_beside_the_mean(tmp_path):
+    x = np.arange(12.0)
+    y = x % 3  # a zigzag, which no smooth curve can follow
     run = Run(3, "--demo", 5, "--data", write_xy(tmp_path, x, y), DEGREES=[4], FOLDS=12)
     quoted = re.search(r"the mean of y, which has an RMSE of (\S+)", run.text)[1]
     assert shows(quoted, y.std() * 12 / 11) and not shows(quoted, run["recommendation"]["miss"][0])
