@@ -57,7 +57,8 @@ def models(lesson: Lesson, study: Study) -> None:
     explain(rule_in_words())
     explain(
         "The noise floor is the error that no model can remove. Here the lowest cross-validated "
-        "error stands in for it, though a model that we have not tried may do better."
+        "error stands in for it, though a model that we have not tried may do better. A diagnosis "
+        "is unclear if the rows are too few to tell."
     )
     for finding in _main_models(study):
         say(next_steps.verdict_of(finding))
@@ -89,8 +90,9 @@ def _list_models(findings: list[Finding]) -> None:
 def _explain_errors(data: Data) -> None:
     explain(
         "Training error is a model's mean squared error on the rows that it learnt from. For the "
-        "cross-validated error, parts of the table are held out in turn, and predicted by a model "
-        "trained without them. The number after ± is a standard error: the usual size of the luck."
+        "cross-validated error, the rows are cut into parts, called folds. Each fold is held out, "
+        "and predicted by a model trained without it. The number after ± is a standard error: how "
+        "far the luck of the sample typically moves the result."
     )
     if data.y_labels:
         explain(
@@ -161,8 +163,8 @@ def _curves_that_have_met(study: Study) -> str:
 
 def _show_forecasts(lesson: Lesson, study: Study) -> None:
     explain(
-        "Now we extend each curve. The first forecast is for all {rows:,} rows, since your final "
-        "model need hold none out. The others are for twice and four times as many. The last "
+        "Now we extend each curve. The first forecast is for all {rows:,} rows, since a final "
+        "model can train on them all. The others are for twice and four times as many. The last "
         "forecast has a range, which should hold the truth 8 times in 10.",
         rows=len(study.data.y),
     )

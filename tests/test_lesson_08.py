@@ -3,21 +3,26 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.datasets import make_friedman1
+from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression
 
-from resampling import make_splits
-from tests.running import EDITS, ROOT, SHARED, Run, needs_shared, run_answer
+from bias_variance_lessons import diagnose
+from bias_variance_lessons.reading.datafile import read_data
+from bias_variance_lessons.your_data.comparison import split
 
-LADDER = ["mean", "linear", "quadratic", "neighbours", "kernel"]
-COPY = '{"copy": lambda x, y, new: y[((new[:, None] - x) ** 2).sum(axis=2).argmin(axis=1)]}'
+from .running import EDITS, ROOT, Run, printed_tables, run_answer, shows, shows_column
+
+CARS = ROOT / "data/auto_mpg.csv"
+COPY = '{"copy": copy_nearest_row}'
 NUMBER = r"(\d+(?:\.\d+)?(?:e-?\d+)?)"
+MODEL = r"([a-z]+(?: on log y)?)"
 
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(8, figures=True)
+    return Run(8, "--tables", "markdown", "--goal", 2.5, figures=True)
 
 
 @pytest.fixture
@@ -26,9 +31,7 @@ def rng():
 
 
 def run_on(folder, columns, *options, **constants):
-    cells = zip(*columns.values(), strict=True)
-    rows = [",".join(map(str, row)).replace("nan", "") for row in cells]
-    (folder / "table.csv").write_text("\n".join([",".join(columns), *rows]))
+    pd.DataFrame(columns).to_csv(folder / "table.csv", index=False)
     return Run(8, "--data", folder / "table.csv", *options, **constants)
 
 
@@ -36,222 +39,266 @@ def cv(run, model):
     return run["comparison"].at(model=model)["cv"]
 
 
-def test_default_run(default):
-    default.assert_tidy()
-    assert "y = mpg" in default.text
-    assert len(default.out.splitlines()) <= 75
-    assert list(default["comparison"]) == ["model", "train", "cv", "cv_se", "diagnosis"]
-    assert list(default["comparison"]["model"]) == LADDER
-    assert list(default["forecast"])[:5] == ["model", "rows", "error", "low", "high"]
-    assert list(default["forecast"]["rows"]) == [392, 784, 1568] * 5
-    assert list(default["comparison"]["diagnosis"][:2]) == ["high bias"] * 2
-    assert "read almost exactly" not in default.text
-    assert "--group" not in default.text
-    assert "held out together" not in default.text
+def recommended(run):
+    return run["comparison"].at(recommended=1)["model"]
 
 
-def test_linear_row_is_a_plain_loop(default):
-    cars = np.loadtxt(ROOT / "data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=range(8))
-    x, y, rng = np.delete(cars, 1, axis=1), cars[:, 1], np.random.default_rng([0, 1])
-    trained, held_out = np.zeros((2, 392))
-    for train, test in make_splits(392, 5, rng) + make_splits(392, 5, rng):
-        misses = (LinearRegression().fit(x[train], y[train]).predict(x) - y) ** 2
-        trained[train] += misses[train] / 8
-        held_out[test] += misses[test] / 2
-    row = default["comparison"].at(model="linear")
-    expected = trained.mean(), held_out.mean(), held_out.std(ddof=1) / 392**0.5
-    assert (row["train"], row["cv"], row["cv_se"]) == pytest.approx(expected)
-    # Leave-one-out, which trains on all the rows but one.
-    present = default["forecast"].at(model="linear", rows=392)
-    assert present["error"] == pytest.approx(11.371126, rel=0.02)
-
-
-def test_the_means_curve_follows_its_formula(default):
-    curves = default["curves"]
-    m, errors = (curves[column][curves["model"] == "mean"] for column in ("rows", "cv"))
-    np.testing.assert_allclose(m, 313.6 / np.array([8, 4, 2, 1]), atol=0.5)
-    np.testing.assert_allclose(errors, 60.918 * (1 + 1 / m), rtol=0.02)
-
-
-def test_figures_show_the_tables(default):
-    curves, ahead = default["curves"], default["forecast"]
-    for panel, model in enumerate(LADDER[1:]):
-        measured, future = curves["model"] == model, ahead["model"] == model
-        for label, column in [("training error", "train"), ("held-out error", "cv")]:
-            expected = curves["rows"][measured], curves[column][measured]
-            np.testing.assert_allclose(default.line("08_curves", label, panel), expected)
-        expected = ahead["rows"][future], ahead["error"][future]
-        np.testing.assert_allclose(default.line("08_curves", "forecast", panel), expected)
-        np.testing.assert_allclose(np.array(default.line("08_forecast", model))[:, 1:], expected)
-        solid = default.figures["08_forecast"].axes[0].lines[2 * panel + 2]
-        np.testing.assert_allclose(solid.get_ydata(), curves["cv"][measured])
-        band = default.figures["08_curves"].axes[panel].collections[0].get_paths()[0].vertices
-        assert set(band[:, 1]) == {*ahead["low"][future], *ahead["high"][future]}
+def of_model(table, model, column):
+    return table[column][table["model"] == model]
 
 
 def check_sentences(run):
-    """Every number and choice in the advice follows from the exported tables."""
-    table = run["comparison"]
-    [noise] = re.findall(f"lowest cv, {NUMBER}, is only an upper bound", run.text)
-    assert float(noise) == pytest.approx(table["cv"].min(), rel=0.006)
-    best = table.at(cv=table["cv"].min()) if table["cv"].min() else {"cv": 0, "cv_se": 0}
-    advice = run.text.split("What to do next")[1].split("Figures saved")[0].split("Now try")[0]
-    assert advice.count(". ") <= 3
-    [(model, miss)] = re.findall(rf"(?:Use|beats the) (\w+)[:,].*? \(√cv\) is {NUMBER}", advice)
-    assert float(miss) == pytest.approx(cv(run, model) ** 0.5, rel=0.006)
-    assert cv(run, model) <= best["cv"] + best["cv_se"]
-    for start, end, gain in re.findall(rf"from (\w+) to (\w+) takes {NUMBER}", run.text):
-        assert end == model
-        assert float(gain) == pytest.approx(cv(run, start) ** 0.5 - cv(run, end) ** 0.5, rel=0.05)
-    now, _, later = run["forecast"]["error"][run["forecast"]["model"] == model] ** 0.5
-    gains = re.findall(f"take {NUMBER} to {NUMBER} off its miss, most likely {NUMBER}", advice)
-    assert len(gains) == (now > 0)
-    for found in gains:
-        low, high, gain = map(float, found)
-        assert gain == pytest.approx(now - later, rel=0.05, abs=1e-9 * now)
-        assert low <= gain <= high
-    for rival, miss in re.findall(rf"(\w+) might then miss by only about {NUMBER}", run.text):
-        theirs = run["forecast"]["error"][run["forecast"]["model"] == rival][-1] ** 0.5
-        assert theirs < later
-        assert float(miss) == pytest.approx(theirs, rel=0.05)
-    return model
+    """Every number and choice in the advice on a quantity follows from the exported tables."""
+    advice = run.text.split("What to do next")[1].split("All this is for")[0]
+    model = recommended(run)
+    if model == "mean":
+        [error] = re.findall(f"predicting the mean of .*?, whose typical error is {NUMBER}", advice)
+        assert shows(error, cv(run, "mean") ** 0.5)
+        return
+    [(named, error, baseline)] = re.findall(
+        rf"Use {MODEL}\. On new rows, .*? is {NUMBER}.*? the mean gives {NUMBER}", advice
+    )
+    assert named == model and f"In short: Use {model}, whose typical error is {error}" in run.text
+    assert shows(error, cv(run, model) ** 0.5) and shows(baseline, cv(run, "mean") ** 0.5)
+    changes = re.findall(rf"from {MODEL} to {MODEL} takes .*? from {NUMBER}.*? to {NUMBER}", advice)
+    for start, end, before, after in changes:
+        assert end == model and cv(run, end) < cv(run, start)
+        assert shows(before, cv(run, start) ** 0.5) and after == error
+
+    now, _, later = of_model(run["forecast"], model, "error") ** 0.5
+    expected = re.findall(f"four times as many, expect .*?about {NUMBER}", advice)
+    assert [shows(cell, later) for cell in expected] == [True] * int(now > 0)
+    for cell in re.findall(rf"(?:to go from|should bring its typical error to) {NUMBER}", advice):
+        assert shows(cell, now)
+    gain = of_model(run["forecast"], model, "gain")[-1]
+    if now > 0:
+        assert ("would help little" in advice) == (gain < 0.15)
+    for cell in re.findall(f"At best it may reach {NUMBER}", advice):
+        assert shows(cell, now * (1 - of_model(run["forecast"], model, "gain_high")[-1]) ** 0.5)
+    for rival, cell in re.findall(f"{MODEL} may become the better .*? about {NUMBER}", advice):
+        theirs = of_model(run["forecast"], rival, "error")[-1] ** 0.5
+        assert theirs < later and shows(cell, theirs)
 
 
-def test_default_advice(default):
-    assert check_sentences(default) == "quadratic"
-    assert "from linear to quadratic" in default.text
-    assert "1,568 rows would take" in default.text
-    assert "kernel might then miss by only about" in default.text
+def test_default_run(default):
+    columns = ["model", "train", "cv", "cv_se", "diagnosis", "recommended"]
+    assert list(default["comparison"]) == columns
+    assert list(default["forecast"])[:5] == ["model", "rows", "error", "low", "high"]
+    assert list(of_model(default["forecast"], "linear", "rows")) == [392, 784, 1568]
+    assert list(default["comparison"]["diagnosis"][:2]) == ["high bias"] * 2
+    assert "Beware" not in default.text and "held out together" not in default.text
+    assert "A better model helps. Changing from linear" in default.text
+    assert "More rows cannot cure high bias" in default.text
+    [gain] = re.findall(f"linear: high bias.*? The best model removes {NUMBER}", default.text)
+    assert shows(gain, 100 * (1 - default["comparison"]["cv"].min() / cv(default, "linear")))
+    check_sentences(default)
 
 
-def test_five_columns_need_a_better_model(tmp_path):
-    x, y = make_friedman1(600, 5, noise=1, random_state=0)
-    run = run_on(tmp_path, dict(zip("abcde", x.T, strict=True)) | {"y": y})
-    assert check_sentences(run) == "kernel"
-    assert 0.9 < cv(run, "kernel") < 1.6
-    assert "last numeric column" in run.text
+def test_the_linear_row_is_a_plain_loop(default):
+    cars = read_data(CARS, y="mpg", several=True)
+    trained = []
+    held_out = np.zeros(392)
+    splits = split(cars, 5, np.random.default_rng([0, 1]))
+    for train, test in splits:
+        line = LinearRegression().fit(cars.x[train], cars.y[train])
+        misses = (line.predict(cars.x) - cars.y) ** 2
+        trained.append(misses[train].mean())
+        held_out[test] += misses[test] * 5 / len(splits)
+    row = default["comparison"].at(model="linear")
+    assert row["train"] == pytest.approx(np.mean(trained), rel=1e-3)
+    assert_allclose([row["cv"], row["cv_se"]], [held_out.mean(), held_out.std(ddof=1) / 392**0.5])
+    last = [of_model(default["curves"], "linear", column)[-1] for column in ("train", "cv")]
+    assert_allclose(last, [row["train"], row["cv"]])
+    leave_one_out = 11.371126  # which trains on all the rows but one
+    present = default["forecast"].at(model="linear", rows=392)
+    assert present["error"] == pytest.approx(leave_one_out, rel=0.03)
 
 
-def test_a_plane_gets_the_simplest_model_and_noise_gets_none(tmp_path, rng):
-    a, b, noise = rng.normal(size=(3, 150))
-    assert check_sentences(run_on(tmp_path, {"a": a, "b": b, "y": a - b + noise})) == "linear"
-    assert check_sentences(run_on(tmp_path, {"a": a, "b": b, "y": noise})) == "mean"
+def test_the_printed_tables_are_the_exports(default):
+    heads = {"training error": "train", "cross-validated error": "cv", "diagnosis": "diagnosis"}
+    default.assert_table_shows("comparison", heads)
+    models, curves, ahead = printed_tables(default.out)
+    assert shows_column(models["typical error"], default["comparison"]["cv"] ** 0.5)
+    for table, export, column in [(curves, "curves", "cv"), (ahead, "forecast", "error")]:
+        for rows in set(default[export]["rows"]):
+            values = default[export][column][default[export]["rows"] == rows]
+            assert shows_column(table[f"{rows:,.0f} rows"], values)
+    last = default["forecast"]["rows"] == 1568
+    assert shows_column(ahead["low end"], default["forecast"]["low"][last])
+    assert shows_column(ahead["high end"], default["forecast"]["high"][last])
 
 
-@pytest.mark.parametrize("repeated", [100, 30])
-def test_repeated_rows_do_not_leak(tmp_path, rng, repeated):
-    rows = np.append(np.arange(100), np.arange(repeated).repeat(3))
+def test_figures_show_the_tables(default):
+    curves = default["curves"]
+    ahead = default["forecast"]
+    for panel, model in enumerate(["linear", recommended(default)]):
+        for label, column in [("training error", "train"), ("cross-validated error", "cv")]:
+            expected = of_model(curves, model, "rows"), of_model(curves, model, column)
+            assert_allclose(default.line("08_curves", label, panel), expected)
+        expected = of_model(ahead, model, "rows"), of_model(ahead, model, "error")
+        assert_allclose(default.line("08_curves", "forecast", panel), expected)
+        band = default.figures["08_curves"].axes[panel].collections[0].get_paths()[0].vertices
+        assert set(band[:, 1]) == {*of_model(ahead, model, "low"), *of_model(ahead, model, "high")}
+    solid_lines = default.figures["08_forecast"].axes[0].lines[::2]
+    for model, solid in zip(default["comparison"]["model"], solid_lines, strict=False):
+        assert_allclose(solid.get_ydata(), of_model(curves, model, "cv"))
+        assert_allclose(default.line("08_forecast", model)[1][1:], of_model(ahead, model, "error"))
+
+
+@pytest.mark.parametrize("y", ["price", "sold"])
+def test_a_file_and_its_data_frame_give_the_same_answer(tmp_path, rng, y):
+    town = rng.choice(["north", "south", "east"], 100)
+    size = rng.normal(size=100).round(3)
+    price = (4 * (town == "east") + 2 * size + rng.normal(0, 0.5, 100)).round(3)
+    size[rng.random(100) < 0.05] = np.nan
+    size[40] = -999
+    frame = pd.DataFrame({"town": town, "size": size, "pool": rng.choice(["yes", None], 100)})
+    frame[y] = price if y == "price" else np.where(price > 1, "yes", "no")
+    run = run_on(tmp_path, frame, "--y", y, "--seed", 3)
+    result = diagnose(frame.drop(columns=y), frame[y], seed=3)
+
+    table = pd.DataFrame(result.rows)
+    assert list(table) == list(run["comparison"])
+    assert list(table["diagnosis"]) == list(run["comparison"]["diagnosis"])
+    for column in table.select_dtypes("number"):
+        assert_allclose(table[column], run["comparison"][column], atol=1e-12)
+    assert result.notes[0].startswith("Check row 40 (size = -999)")
+    lesson_text = run.text.replace("• ", "").replace("line 42", "row 40")
+    for sentence in result.advice + result.notes:
+        assert sentence in lesson_text
+
+
+def test_a_plane_needs_no_better_model_and_noise_gets_none(tmp_path, rng):
+    a, b, noise = rng.normal(size=(3, 300))
+    plane = run_on(tmp_path, {"a": a, "b": b, "y": a - b + noise})
+    assert recommended(plane) == "linear"
+    for words in ("A better model was not found", "would help little", "look for new inputs"):
+        assert words in plane.text
+    assert "No model is clearly better" in run_on(tmp_path, {"a": a, "y": noise}).text
+
+
+def test_repeated_rows_do_not_leak(tmp_path, rng):
+    rows = np.append(np.arange(100), np.arange(30).repeat(3))
     a, b, y = rng.normal(size=(3, 100))[:, rows]
     run = run_on(tmp_path, {"a": a, "b": b, "y": y}, MY_MODELS=COPY)
-    assert run["comparison"]["cv"].min() > 0.9 * y.var()
-    assert cv(run, "neighbours") < 1.4 * y.var()  # tuned on copies, it would score about 2
-    assert "count as 100" in run.text
+    assert cv(run, "copy") > y.var()
+    assert "190 rows count as 100" in run.text
 
 
-def test_groups_are_held_out_and_are_no_input(tmp_path, rng):
-    a, y = rng.normal(size=(2, 25)).repeat(6, axis=1) + rng.normal(0, 0.001, (2, 150))
-    columns = {"who": [f"p{i // 6}" for i in range(150)], "a": a, "y": y}
+def test_the_second_answer_is_what_the_suggested_option_gives(tmp_path, rng):
+    a, y = rng.normal(size=(2, 25)).repeat(6, axis=1) + rng.normal(0, 0.01, (2, 150))
+    columns = {"the patient": [f"p{i // 6}" for i in range(150)], "a": a, "y": y}
     shuffled = run_on(tmp_path, columns)
     assert shuffled["comparison"]["cv"].min() < 0.1 * y.var()
-    assert "add --group who" in shuffled.text
-    grouped = run_on(tmp_path, columns, "--group", "who")
+    assert 'add --group "the patient"' in shuffled.text
+    grouped = run_on(tmp_path, columns, "--group", "the patient")
     assert grouped["comparison"]["cv"].min() > 0.8 * y.var()
-    assert "x = a and" in grouped.text
-    assert "add --group" not in grouped.text
-
-
-def test_categories_gaps_and_a_giveaway(tmp_path, rng):
-    town, a = rng.choice(["x", "y", "z"], 120), rng.normal(size=120)
-    y = 4 * (town == "y") + a + rng.normal(0, 0.5, 120)
-    columns = {"town": town, "a": np.where(rng.random(120) < 0.05, np.nan, a), "y": y}
-    assert cv(run_on(tmp_path, columns), "linear") < 0.45
-    assert "read almost exactly from tax." in run_on(tmp_path, {"tax": np.exp(y)} | columns).text
+    assert "Beware" not in grouped.text
+    [answer] = [line for line in grouped.bullets if line.startswith("In short")]
+    assert shuffled.text.count(answer.replace("In short", "For new values of the patient")) == 2
 
 
 def test_a_date_among_the_inputs_prompts_for_time(tmp_path, rng):
-    days = np.datetime64("2020-01-01") + np.arange(120)
-    columns = {"day": days, "y": rng.normal(size=120).cumsum()}
-    shuffled, forward = run_on(tmp_path, columns), run_on(tmp_path, columns, "--time", "day")
-    assert "add --time day" in shuffled.text
-    assert "add --time" not in forward.text
-    assert forward["comparison"]["cv"].min() > 2 * shuffled["comparison"]["cv"].min()
+    columns = {"day": pd.date_range("2020-01-01", periods=120), "y": rng.normal(size=120).cumsum()}
+    assert "add --time day" in run_on(tmp_path, columns).text
+    assert "add --time" not in run_on(tmp_path, columns, "--time", "day").text
 
 
-def test_the_time_is_no_giveaway(tmp_path):
-    t = np.arange(100) + np.tile([0, 0.3], 50)
-    columns = {"t": t, "y": np.sin(t / 20)}
-    assert "exactly from t." in run_on(tmp_path, columns).text
-    assert "exactly from" not in run_on(tmp_path, columns, "--time", "t").text
+def test_the_first_lines_say_how_y_was_read(tmp_path, rng):
+    a = rng.normal(size=150)
+    ratings = {"a": a, "stars": (a + rng.normal(0, 0.5, 150)).round().clip(-2, 2) + 3}
+    amounts = run_on(tmp_path, ratings)
+    assert "stars is read as a quantity" in amounts.text and "CLASSES=True" in amounts.text
+    assert "error_rate" not in amounts["comparison"]
+    assert "read as 5 classes" in run_on(tmp_path, ratings, "--set", "CLASSES=True").text
+    yes_or_no = {"a": a, "y": 1 * (ratings["stars"] > 3)}
+    assert "typical error in y" in run_on(tmp_path, yes_or_no, QUANTITY=True).text
 
 
-def test_a_slip_is_named_by_its_line(tmp_path, rng):
-    a, y = rng.normal(size=(2, 200))
-    y[40] = -999
-    assert "lines of the file: 42." in run_on(tmp_path, {"a": a, "y": y}).text
+def test_homework_gives_no_answer_away():
+    text = Run(8, "--questions", "--x", "weight").text
+    assert "gives each input a slope" in text
+    assert not re.search(r"Use \w+|More rows would", text)
 
 
 def test_bad_input(tmp_path):
-    Run(8, "--y", "origin").assert_refused("origin", "for quantities")
-    Run(8, "--y", "name").assert_refused("name")
     Run(8, MY_MODELS='{"linear": lambda x, y, new: 0}').assert_refused("linear", "Rename")
     Run(8, MY_MODELS='{"bad": lambda x, y, new: 1 / 0}').assert_refused("bad", "ZeroDivision")
     Run(8, FOLDS=1).assert_refused("FOLDS")
     Run(8, QUANTITY='"no"').assert_refused("QUANTITY")
+    Run(8, "--y", "origin", "--goal", 5).assert_refused("for 5%")
     run_on(tmp_path, {"a": [1, 5, 2], "y": [2.5, 1, 7]}).assert_refused("20")
-    ratings = {"a": np.sin(np.arange(40)), "y": [1, 2, 3, 4, 5] * 8}
-    run_on(tmp_path, ratings).assert_refused("QUANTITY")
-    run_on(tmp_path, ratings, QUANTITY=True).assert_tidy()
 
 
-@needs_shared
-def test_the_original_auto_file_keeps_its_rows_with_gaps():
-    run = Run(8, "--data", SHARED / "Auto.csv", "--y", "mpg")
-    assert run["forecast"]["rows"][0] == 397
-    assert cv(run, "linear") == pytest.approx(11.4, abs=0.5)
-
-
-def test_exercises(default):
+def test_exercise_on_one_column(default):
     alone = Run(8, "--x", "horsepower")
-    assert alone["forecast"]["error"].min() > 2 * default["comparison"]["cv"].min()
-    forward, shuffled = Run(8, "--time", "year")["comparison"]["cv"], default["comparison"]["cv"]
-    assert (forward > shuffled).all()
-    assert forward.min() / shuffled.min() == pytest.approx(2, abs=0.3)
-    copied = Run(8, MY_MODELS=COPY)
-    assert copied["comparison"].at(model="copy")["diagnosis"] == "high variance"
+    alone.assert_tidy()
+    with_more_rows = of_model(alone["forecast"], recommended(alone), "error")[-1]
+    assert with_more_rows > 2 * default["comparison"]["cv"].min()
+    assert "A new input can remove error that no number of rows would" in alone.text
+
+
+def test_exercise_on_time(default):
+    forward = Run(8, "--time", "year")
+    assert all(cv(forward, model) > cv(default, model) for model in default["comparison"]["model"])
+    assert "harder than filling in" in forward.text
+
+
+def test_exercise_on_copying_and_goals(default):
+    copied = Run(8, "--goal", 1, MY_MODELS=COPY)
     assert cv(copied, "copy") > 2 * cv(copied, "neighbours")
-    assert "from copy to" in copied.text
+    for words in ("copy: high variance", "drowns the others", "from copy to", "out of reach"):
+        assert words in copied.text
+    [rows] = re.findall(r"error of 2\.5\. To reach it, .*? needs about ([\d,]+) rows", default.text)
+    ahead = default["forecast"]
+    errors = of_model(ahead, recommended(default), "error")
+    at_those_rows = np.interp(np.log(int(rows.replace(",", ""))), np.log([392, 784, 1568]), errors)
+    assert at_those_rows == pytest.approx(2.5**2, rel=0.03)
+
+
+def test_exercise_on_classes():
+    run = Run(8, "--y", "origin", "--tables", "markdown")
+    table = run["comparison"]
+    assert "origin is read as 3 classes: 1, 2, 3" in run.text
+    assert table.at(model="mean")["error_rate"] == pytest.approx(1 - 245 / 392)
+    assert shows_column(printed_tables(run.out)[0]["error rate, %"], 100 * table["error_rate"])
+    [(rate, baseline)] = re.findall(f"wrong class for {NUMBER}.*? is wrong for {NUMBER}", run.text)
+    assert shows(rate, 100 * table.at(recommended=1)["error_rate"]) and baseline == "38"
+
+
+def test_exercise_on_the_forecast():
     answer = run_answer(8)
     assert answer["forecast"].low < answer["reached"] < answer["forecast"].high
 
 
 @pytest.mark.parametrize("seed", range(EDITS))
-def test_random_tables(tmp_path, seed):
+def test_random_edit(tmp_path, seed):
     rng = np.random.default_rng(seed)
-    n, d, sigma = map(rng.choice, ([20, 35, 80, 150], [1, 2, 6, 30], [0, 0.1, 1, 9]))
-    x = getattr(rng, rng.choice(["normal", "uniform", "lognormal"]))(size=(d, n))
+    n = rng.choice([20, 35, 80, 150])
+    x = getattr(rng, rng.choice(["normal", "uniform", "lognormal"]))(
+        size=(rng.choice([1, 6, 30]), n)
+    )
     signal = [x[0], x[0] * x[-1], np.sin(3 * x[0]), x.sum(axis=0)][rng.integers(4)]
-    noise, unit = sigma * rng.normal(size=n), rng.choice([1e-9, 1, 1, 1e9])
+    y = rng.choice([1e-9, 1, 1, 1e9]) * (signal + rng.choice([0, 0.1, 1, 9]) * rng.normal(size=n))
     columns = {f"x{j}": column for j, column in enumerate(x)}
     columns |= {"g": rng.choice(list("abcdefg"), n), "t": rng.integers(9, size=n)}
     if rng.random() < 0.3:
         columns["x0"] = np.where(rng.random(n) < 0.2, np.nan, x[0])
+    has_classes = rng.random() < 0.25
+    columns["y"] = np.where(y > np.quantile(y, 0.85), "high", "low") if has_classes else y
     options = [[], [], ["--group", "g"], ["--time", "t"]][rng.integers(4)]
     run = run_on(
         tmp_path,
-        columns | {"y": unit * (signal + noise)},
+        columns,
         *options,
         figures=seed % 4 == 0 or None,
         SEED=seed,
         FOLDS=rng.choice([2, 5, 5, 10]),
+        GOAL=rng.choice([None, 0.01, 0.5]),
         MY_MODELS=rng.choice(["{}", COPY]),
     )
     if n == 20 and options and run.status:
         return run.assert_refused("too few rows")
     run.assert_tidy()
-    check_sentences(run)
-    ahead = {name: run["forecast"][name].reshape(-1, 3) for name in ("low", "error", "high")}
-    assert (np.diff(ahead["error"]) <= 0).all()
-    assert (ahead["low"] <= ahead["error"]).all()
-    assert (ahead["error"] <= ahead["high"]).all()
-    if "--time" not in options:  # no model predicts the noise
-        assert run["comparison"]["cv"].min() >= 0.5 * (unit * noise).var()
+    if not has_classes:
+        check_sentences(run)

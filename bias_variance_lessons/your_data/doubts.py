@@ -4,7 +4,6 @@ There are three kinds of doubt: wild rows, a leak, and repeated subjects. Only t
 whether one is a mistake, so the main answer keeps the table as it is, and a second answer does not.
 """
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -110,7 +109,7 @@ def _without_inputs(data: Data, columns: list[int]) -> Data:
 def as_option(data: Data, option: str, argument: str, column: str) -> str:
     """Return what a user types to name a column: to the lesson, or else to `diagnose`."""
     if data.file:
-        return f"{option} {column if column.isidentifier() else shlex.quote(column)}"
+        return f"{option} {column}" if column.isidentifier() else f'{option} "{column}"'
     return f"{argument}={column}" if column.startswith("X[") else f"{argument}=X[{column!r}]"
 
 

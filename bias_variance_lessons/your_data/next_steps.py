@@ -130,7 +130,8 @@ def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[st
     sentences.append(_rival_with_more_rows(choice, rival))
     has_levelled_off = has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE
     much_is_left = choice.cv > LITTLE_LEFT * mean.cv
-    if rival is choice and much_is_left and (choice is mean or has_levelled_off):
+    is_stuck = rival is choice and (choice is mean or has_levelled_off)
+    if much_is_left and (is_stuck or data.others):
         sentences.append(_new_columns(data))
     return [sentence for sentence in sentences if sentence]
 
@@ -313,5 +314,9 @@ def _rival_with_more_rows(choice: Finding, rival: Finding) -> str:
 
 def _new_columns(data: Data) -> str:
     if data.others:
-        return tr("To do much better, give the models more inputs. The file has other columns.")
+        return tr(
+            "The file has columns that were not used, such as {column}. A new input can remove "
+            "error that no number of rows would.",
+            column=data.others[0],
+        )
     return tr("To do much better, look for new inputs that tell more about {y}.", y=data.y_name)
