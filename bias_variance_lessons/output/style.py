@@ -50,6 +50,8 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.columnspacing": 1.3,
+    "legend.handletextpad": 0.5,
     "lines.linewidth": 2.2,
     "savefig.dpi": 130,
     "text.parse_math": False,  # a $ in a column name is a dollar
@@ -105,9 +107,10 @@ def legend_below(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         found.update(zip(labels, handles, strict=True))
-    place: Any = "outside lower center"
+    # The layout leaves no room for a pad under the legend, which would push it into the labels.
+    place: dict[str, Any] = {"loc": "outside lower center", "borderaxespad": 0}
     for rows in range(1, len(found) + 1):
-        legend = figure.legend(found.values(), found, loc=place, ncols=ceil(len(found) / rows))
+        legend = figure.legend(found.values(), found, ncols=ceil(len(found) / rows), **place)
         for handle in legend.legend_handles:
             if handle:
                 handle.set_alpha(1)

@@ -72,9 +72,10 @@ def each(entry: Check) -> Check:
     """Check a list, tuple, range or array. It comes back as a sorted list without repeats."""
 
     def check(name: str, values: Any) -> list[Any]:
-        is_list = isinstance(values, Collection) and getattr(values, "ndim", 1) == 1
-        entries = list(islice(values, MAX_ENTRIES + 1)) if is_list else []
-        if isinstance(values, str | bytes) or not 1 <= len(entries) <= MAX_ENTRIES:
+        is_flat = isinstance(values, Collection) and getattr(values, "ndim", 1) == 1
+        is_list = is_flat and not isinstance(values, str | bytes)
+        entries = list(islice(values, MAX_ENTRIES + 1)) if is_list else []  # a range can be huge
+        if not 1 <= len(entries) <= MAX_ENTRIES:
             raise InputError(
                 "{name} must be a list of 1 to {most} numbers, not {value}.",
                 name=name,
