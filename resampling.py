@@ -13,27 +13,19 @@ columns, (n, d). Several data sets may stack on leading axes.
 Lesson 03 writes the same loops out in full.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bias_variance_lessons.numerics import held_out
 from bias_variance_lessons.numerics.arguments import Array, counts, finite, generator, instance
-from bias_variance_lessons.numerics.batching import batches, progress
 from bias_variance_lessons.numerics.cross_validation import CrossValidation as CrossValidation
 from bias_variance_lessons.numerics.cross_validation import k_fold, nested_k_fold
 from bias_variance_lessons.numerics.held_out import misses_by_row, model_scorer
-from bias_variance_lessons.numerics.held_out import squared_misses as squared_misses
-from bias_variance_lessons.numerics.orthonormal import fit_degrees
-from bias_variance_lessons.numerics.polynomials import leave_one_out as leave_one_out
-from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.numerics.solve import triangular_factor
-from bias_variance_lessons.numerics.splitting import Labels, Rows, Splits
+from bias_variance_lessons.numerics.splitting import Labels, Splits
 from bias_variance_lessons.numerics.splitting import Split as Split
 from bias_variance_lessons.numerics.splitting import make_splits as make_splits
 from bias_variance_lessons.numerics.splitting import partition as partition
-from linear_models import fit_least_squares, fit_ridge, mean_squared_error, predict
 
 
 def cross_validate(model: Any, x: Array, y: Array, splits: Any) -> CrossValidation:
@@ -134,71 +126,3 @@ def _as_splits(given: Any, y: Array) -> Splits:
     for fold, pair in enumerate(pairs):
         fold_of[pair.test] = fold
     return Splits(pairs, groups=fold_of)
-
-
-def held_out_misses(model: Any, x: Array, y: Array, splits: Iterable[Split]) -> list[Array]:
-    return list(held_out.held_out_misses(model_scorer(model, x, y), splits))
-
-
-def ridge_learning_curve(
-    Phi: Array,
-    y: Array,
-    Phi_val: Array,
-    y_val: Array,
-    sizes: Sequence[int],
-    lam: Callable[[int], Any],
-) -> Errors:
-    """Do the same, faster, for `fit_ridge` with penalty lam(m) on fixed features.
-
-    A tall [Φ, y] has the same squared error as the few rows of its QR factor, so each row is read
-    once for all the sizes. Phi (..., n, p) and rising sizes give errors (sizes, ...),
-    or (sizes, M, ...) if lam(m) is an array of M penalties.
-    """
-    data = np.concatenate([Phi, y[..., None]], axis=-1)
-    seen, done, train, thetas = data[..., :0, :], 0, [], []
-    for m in progress(sizes):
-        seen, done = np.concatenate([seen, data[..., done:m, :]], axis=-2), m
-        if seen.shape[-2] > 4 * seen.shape[-1]:
-            seen = triangular_factor(seen)
-        share = seen.shape[-2] / m
-        thetas.append(fit_ridge(seen[..., :-1], seen[..., -1:], lam(m) / share))
-        train.append(share * mean_squared_error(predict(seen[..., :-1], thetas[-1]), seen[..., -1]))
-    R = triangular_factor(np.column_stack([Phi_val, y_val]))
-    validation = mean_squared_error(np.array(thetas) @ R[:, :-1].T, R[:, -1]) * len(R) / len(y_val)
-    return Errors(*without_rounding(np.array([train, validation]), y))
-
-
-def random_subsets(n: int, size: int, count: int, rng: np.random.Generator) -> Iterator[Rows]:
-    """Yield `count` subsets, a batch at a time, each of `size` different rows below n."""
-    for batch in batches(count, held_out.FLOATS_PER_POINT * size):
-        yield np.array([rng.choice(n, size, replace=False) for _ in range(count)[batch]])
-
-
-def tied_groups(x: Array, y: Array) -> Rows | None:
-    """Return a group for each distinct x if such rows must be held out together, or else None.
-
-    They must if they share more than the curve, as copies and repeated readings do: a flexible
-    model would then pass the test by memory. The sign is that the means at each x stray from the
-    curve over three times as much as the scatter within each x explains, and not by chance.
-    """
-    filled = np.nan_to_num(x)
-    distinct, groups = np.unique(filled, axis=0 if x.ndim > 1 else None, return_inverse=True)
-    n, count, groups = len(y), len(distinct), groups.ravel()
-    if not 3 <= count < n:
-        return None
-    if x.ndim > 1:
-        Phi = np.column_stack([np.ones(n), filled - filled.mean(axis=0)])
-        curve, parameters = Phi @ fit_least_squares(Phi, y), Phi.shape[1]
-    else:
-        degrees = range(min(count // 2, 10) + 1)  # a higher one could follow what the rows share
-        k = int(leave_one_out(x, y, degrees, whole_x=True).argmin())
-        curve, parameters = fit_degrees(x, y, x, [k])[0], k + 1
-    means = (np.bincount(groups, y - curve) / np.bincount(groups))[groups]
-    spare = max(count - parameters, 1)
-    between = without_rounding(np.mean(means**2), y) / spare
-    within = np.mean((y - curve - means) ** 2) / (n - count)
-    if between <= 3 * within:
-        return None
-    from scipy.special import fdtri  # slow to import, and seldom needed
-
-    return groups if between > fdtri(spare, n - count, 0.99) * within else None
