@@ -55,8 +55,12 @@ def test_titles_and_legends_fit_at_any_font_size(size):
         texts += [axes.title, axes.xaxis.label]
     assert {text.get_fontsize() for text in texts} == {size}
     assert_apart(figure, texts)
-    # On a slide, a figure is scaled to the slide's width.
-    assert size == 13 or size / figure.get_figwidth() > 1.3 * 13 / 12.9
+
+
+def test_a_crowded_figure_grows_less_than_its_font():
+    # Otherwise the text would look no larger, once the figure is scaled to a slide.
+    growth = laid_out(wordy, 22).get_figwidth() / laid_out(wordy, 13).get_figwidth()
+    assert 1 < growth < 0.99 * 22 / 13
 
 
 @pytest.mark.parametrize("size", [13, 24])
