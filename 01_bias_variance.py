@@ -30,6 +30,7 @@ from datasets import Problem, sine_target
 from gen_tools import decompose, fit_and_score, measure, measure_lambdas, training_sets
 from linear_models import features, fit_ridge, polynomial
 from observations import lesson_01 as observations
+from observations import lesson_01_true as true_observations
 from observations.lesson_01 import Errors
 from true_error import true_by_degree, true_by_lambda
 
@@ -119,7 +120,7 @@ def demo_degree(lesson: Lesson, problem: Problem) -> None:
     observations.degree(lesson, problem, errors, mine, MY_MODELS)
 
     # The same errors over all possible training sets, and not just those that we drew.
-    observations.true_values(lesson, problem, errors, true_by_degree(problem, DEGREES))
+    true_observations.degree(lesson, problem, errors, true_by_degree(problem, DEGREES))
 
 
 def demo_ridge(lesson: Lesson, problem: Problem) -> None:
@@ -133,7 +134,7 @@ def demo_ridge(lesson: Lesson, problem: Problem) -> None:
     Phi = features(x, RIDGE_DEGREE)
     theta = fit_ridge(Phi, y, LAMBDAS)  # shaped (λ, training set, coefficient)
 
-    observations.ridge(lesson, problem, LAMBDAS, measured, true, Phi, theta)
+    true_observations.ridge(lesson, problem, LAMBDAS, measured, true, Phi, theta)
 
 
 def demo_approximation(lesson: Lesson, problem: Problem) -> None:
@@ -141,7 +142,7 @@ def demo_approximation(lesson: Lesson, problem: Problem) -> None:
     true = {}
     for n in APPROX_SIZES:
         true[n] = true_by_degree(replace(problem, n=n), APPROX_DEGREES)
-    observations.approximation(lesson, APPROX_DEGREES, true, problem.noise)
+    true_observations.approximation(lesson, APPROX_DEGREES, true, problem.noise)
 
 
 if __name__ == "__main__":

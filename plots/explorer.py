@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 DPI = 100
-INCHES = (10, 6.4)  # with the window's toolbar, this fits a screen of 1,024 × 768 pixels
+INCHES = (9.6, 6.3)  # with the window's toolbar, this fits a screen of 1,024 × 768 pixels
 
 
 def show_window(fill: Callable[[Figure], object]) -> None:
@@ -118,8 +118,8 @@ class Window:
         )
         if clearly_below(2 * now.test_median, now.total):
             remark = tr(
-                "Training error is {train}. A few wild fits drive the test error up: a typical "
-                "fit's is only {median}.",
+                "Training error is {train}. A few wild fits inflate the numbers above: a typical "
+                "fit's test error is {median}.",
                 train=now.train,
                 median=now.test_median,
             )

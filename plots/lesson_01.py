@@ -24,31 +24,22 @@ Rows = Sequence[Mapping[str, Any]]
 FITS_SHOWN = 25
 
 
-class Panel(NamedTuple):
-    """A model to draw. Fits that are too wild to average have no mean."""
-
-    title: str
-    model: Any
-    has_mean: bool = True
-
-
 class Fits(NamedTuple):
     """A model's fits to the first few training sets, and its averages over all of them."""
 
-    panel: Panel
+    title: str
     some: Array  # (sets, m), at measured.x
     measured: Measured
 
 
 def refit(
-    problem: Problem, panels: Sequence[Panel], sets: int, rng: Callable[[], np.random.Generator]
+    problem: Problem, models: Mapping[str, Any], sets: int, rng: Callable[[], np.random.Generator]
 ) -> list[Fits]:
     """Fit a few models to the table's training sets again, and predict at enough x to draw."""
-    models = [panel.model for panel in panels]
     measured = measure(problem, models, sets, rng())
     x, y = next(training_sets(problem, min(sets, FITS_SHOWN), rng()))
     some = as_family(models, keep_seeds=False)(x, y, measured[0].x)
-    return [Fits(*parts) for parts in zip(panels, some, measured, strict=True)]
+    return [Fits(*parts) for parts in zip(models, some, measured, strict=True)]
 
 
 def fits(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]]) -> None:
@@ -60,9 +51,11 @@ def fits(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]
     frame = style.around(f - 2 * sigma, f + 2 * sigma)
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
         x = model.measured.x
-        mean_fit = model.measured.mean_fit if model.panel.has_mean else None
+        wobble = model.measured.variance / len(model.measured.test_errors)  # of the mean fit
+        is_steady = wobble <= (f.var() + problem.noise) / 100
+        mean_fit = model.measured.mean_fit if is_steady else None
         style.draw_fits(axes, x, model.some, mean_fit, problem.f(x))
-        axes.set(title=model.panel.title, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=frame)
+        axes.set(title=model.title, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=frame)
         axes.label_outer()
     style.legend_below(figure)
 
@@ -85,7 +78,7 @@ def along_x(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fi
         axes.plot(x, bias2, color=style.BIAS, label=tr("bias²"))
         axes.plot(x, variance, color=style.VARIANCE, label=tr("variance"))
         axes.plot(x, noise, ":", color=style.NOISE, label=tr("noise σ²"))
-        axes.set(title=model.panel.title, xlabel="x", ylabel=tr("squared error"))
+        axes.set(title=model.title, xlabel="x", ylabel=tr("squared error"))
         axes.set(xlim=grid[[0, -1]], ylim=(-0.02 * top, top))
         axes.label_outer()
     style.legend_below(figure)

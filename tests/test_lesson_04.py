@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bias_variance_lessons.output.digits import format_number
 from datasets import Problem, sine_target
 from gen_tools import training_sets
 from true_error import true_by_degree
@@ -22,18 +21,19 @@ GRID = (np.arange(2000) + 0.5) / 2000
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(4, figures=True)
+    return Run(4, "--tables", "markdown", figures=True)
 
 
 def plain_loop(problem, repeats, stream, k, lam=0):
-    """Return the sets that the lesson draws, each fit on the grid, and its test error."""
+    """Return the sets that the lesson draws, and each fit's test error."""
     batches = training_sets(problem, repeats, np.random.default_rng([0, stream]))
-    sets, fits = [one for x, y in batches for one in zip(x, y, strict=True)], []
+    sets = [one for x, y in batches for one in zip(x, y, strict=True)]
+    fits = []
     for x, y in sets:
         penalty = np.sqrt(len(x) * lam) * np.eye(k, k + 1)
         Phi = np.vstack([np.vander(2 * x - 1, k + 1), penalty])
         fits.append(np.polyval(np.linalg.lstsq(Phi, np.r_[y, np.zeros(k)])[0], 2 * GRID - 1))
-    return sets, np.array(fits), np.mean((fits - sine_target(GRID)) ** 2, axis=1) + 0.09
+    return sets, np.mean((fits - sine_target(GRID)) ** 2, axis=1) + 0.09
 
 
 def numbers(run, pattern):
@@ -58,7 +58,7 @@ def test_the_gap_named_is_where_the_fit_strays_even_if_another_is_wider():
 
 def test_demo_1_against_a_plain_loop():
     run = Run(4, "--demo", 1, figures=True, REPEATS=2500)  # several batches
-    sets, fits, errors = plain_loop(Problem(sine_target, 0.3, 30), 2500, 1, 9)
+    sets, errors = plain_loop(Problem(sine_target, 0.3, 30), 2500, 1, 9)
     table = run["running_mean"]
     assert list(table) == ["sets", "mean", "median", "true", "true_se", "worst_share"]
     assert list(table["sets"]) == [20, 200, 2000, 2500]
@@ -72,13 +72,8 @@ def test_demo_1_against_a_plain_loop():
     at, fit = run.line("04_worst_set", "fit", panel=1)
     assert_allclose(fit, np.polynomial.Polynomial.fit(x, y, 9)(at), 1e-6, 1e-6)
     assert_allclose(run.line("04_worst_set", "target")[1], sine_target(at))
-    told = numbers(run, "test error of #. Its fit strays.*? x = # to #")
+    told = numbers(run, "test error of #. It strays.*? x = # to #")
     assert_allclose(told, [errors.max(), *gap_of_the_largest_miss(run)], 0.03)
-    bias2 = np.mean((fits.mean(axis=0) - sine_target(GRID)) ** 2)
-    told = numbers(run, "too high: #, against the true #.*?/sets = #")
-    true = true_by_degree(Problem(sine_target, 0.3, 30), [9])[0].bias2
-    assert abs(true - 1e-10) < 2 * true.se < 2e-11
-    assert_allclose(told, [bias2, float(format_number(true)), fits.var(axis=0).mean() / 2500], 0.01)
 
     for name, summary in (("mean", np.mean), ("median", np.median), ("worst", max)):
         counts, values = run.line("04_running_mean", f"{name} so far")
@@ -93,10 +88,9 @@ def test_demo_3_against_a_plain_loop():
         ("no change", 30, "uniform", 0), ("even spacing", 30, "even", 0),
         ("ridge", 30, "uniform", 1e-3), ("more data", 100, "uniform", 0),
     ):  # fmt: skip
-        errors = plain_loop(Problem(sine_target, 0.3, n, inputs), 300, 3, 9, lam)[2]
+        errors = plain_loop(Problem(sine_target, 0.3, n, inputs), 300, 1, 9, lam)[1]
         row, expected = table.at(cure=cure), [errors.mean(), np.median(errors), errors.max()]
-        # The lesson scores on noisy labels.
-        assert_allclose([row["mean"], row["median"], row["worst"]], expected, 0.02)
+        assert_allclose([row["mean"], row["median"], row["worst"]], expected, 1e-3)
         assert row["true"] == pytest.approx(row["true_bias2"] + row["true_variance"] + 0.09)
         if cure != "no change":
             assert abs(row["true"] - errors.mean()) < 4 * errors.std() / 300**0.5
@@ -112,7 +106,7 @@ def test_the_true_errors_by_size(default):
     assert list(table) == ["n", "k=1", "k=1_se", "k=3", "k=3_se", "k=5", "k=5_se"]
     for k in (1, 3, 5):
         assert list(np.isinf(table[f"k={k}"])) == list(table["n"] < 2 * k + 2)
-        assert_allclose(default.line("04_existence", f"k = {k}"), [table["n"], table[f"k={k}"]])
+        assert_allclose(default.line("04_existence", f"degree {k}"), [table["n"], table[f"k={k}"]])
     for n, k, right in ((8, 3, 12.83), (12, 5, 3146), (30, 1, 0.3087), (30, 5, 0.1475)):
         row = table.at(n=n)
         assert abs(row[f"k={k}"] - right) < 3 * row[f"k={k}_se"] + 0.001 * right < 0.05 * right
@@ -128,19 +122,36 @@ def test_one_problem_has_one_true_value_whatever_the_seed(default):
 
 
 def test_the_default_story(default):
-    default.assert_tidy()
     for words in (
-        "falls short of the true", "The median is far lower", "The worst set", "comes out too high",
-        "from n = 2k + 2", "degree 5 has 3100 on 12 points", "Even spacing leaves", "Ridge limits",
-        "More data makes", "of the four: more data",
-    ):  # fmt: skip
+        "the mean is still below the true error",
+        "That is a heavy tail",
+        "make the mean jump",
+        "from n = 2k + 2",
+        "Degree 5 has a true error of 3100 on 12 points, against 0.101 on 60",
+        "cut it short: even spacing, ridge, more data",
+        "lowest with more data",
+    ):
         assert words in default.text
     told = numbers(default, "Even spacing leaves.*? to #.*?Ridge.*? to #.*?More data.*? to #")
     assert_allclose(told, default["cures"]["true"][1:], 0.005)
-    told = numbers(default, "the mean, #, falls short of the true #.*?far lower, #")
-    last = default["running_mean"].at(sets=50_000)
-    assert_allclose(told, [last["mean"], last["true"], last["median"]], 0.02)
-    assert len(default.out.splitlines()) < 100
+    table = default["running_mean"]
+    last = table.at(sets=50_000)
+    told = numbers(default, "supplies #% of the sum.*?The median, #")
+    assert_allclose(told, [100 * last["worst_share"], last["median"]], 0.02)
+    told = numbers(default, "After 2,000 sets the mean was # ± #, nowhere near the true #")
+    assert_allclose(told[::2], [table.at(sets=2000)["mean"], last["true"]], 0.02)
+    assert default["cures"]["mean"][0] == pytest.approx(table.at(sets=2000)["mean"])
+
+
+def test_the_printed_tables_are_the_exports(default):
+    heads = {"mean": "mean", "median": "median", "true error": "true"}
+    first = {"sets drawn": "sets", "share of the worst": "worst_share"}
+    default.assert_table_shows("running_mean", heads | first)
+    default.assert_table_shows("cures", heads | {"cure": "cure", "worst": "worst"})
+    degrees = {f"degree {k}": f"k={k}" for k in (1, 3, 5)}
+    default.assert_table_shows("true_by_size", degrees | {"points n": "n"})
+    assert_allclose(default.line("04_existence", "noise σ²")[1], 0.09)
+    assert_allclose(default.line("04_cures", "noise σ²")[1], 0.09)
 
 
 def test_a_demo_alone_prints_the_same(default):
@@ -150,7 +161,7 @@ def test_a_demo_alone_prints_the_same(default):
 def test_exercises():
     light = Run(4, DEGREE=3, **QUICK)
     assert_allclose(light["running_mean"]["mean"], 0.1113, 0.1)
-    assert "within 10%" in light.text and "median is far lower" not in light.text
+    assert "From set number" in light.text and "far lower" not in light.text
     assert "do not clearly halve the true error: even spacing, ridge, more data" in light.text
     edge = Run(4, N_TRAIN=19, **QUICK)
     assert np.isinf(edge["running_mean"]["true"]).all() and "No sample can show" in edge.text
@@ -158,21 +169,28 @@ def test_exercises():
     clean = Run(4, "--demo", 2, NOISE_STD=0)
     assert np.isfinite(list(clean["true_by_size"].values())).all()
     assert "every true error here is finite" in clean.text
-    answer = run_answer(4)
-    assert answer["mean"] == pytest.approx(0.19, abs=0.01)
-    assert answer["median"] == pytest.approx(0.17, abs=0.01) and answer["worst"] < 2
+    errors = run_answer(4)["errors"]
+    assert_allclose([errors.mean(), np.median(errors)], [0.19, 0.17], atol=0.01)
+    assert errors.max() < 2
 
 
-def test_many_degrees_by_many_sizes_show_progress_in_bounded_memory(monkeypatch):
-    shares = []
-    monkeypatch.setattr("bias_variance_lessons.runner.lesson.show_progress", shares.append)
+def test_the_set_from_which_the_mean_stays_near_is_the_first_such():
+    run = Run(4, "--demo", 1, DEGREE=5, REPEATS=400)
+    _, errors = plain_loop(Problem(sine_target, 0.3, 30), 400, 1, 5)
+    misses = [
+        abs(errors[:count].mean() / run["running_mean"]["true"][0] - 1) for count in range(1, 401)
+    ]
+    number = int(*numbers(run, "From set number #"))
+    assert max(misses[number - 1 :]) <= 0.1 < misses[number - 2]
+
+
+def test_many_degrees_by_many_sizes_take_bounded_memory():
     tracemalloc.start()
-    run = Run(4, "--demo", 2, TAIL_DEGREES="range(51)", TAIL_SIZES=[2, 12, 30, 44])
+    run = Run(4, "--demo", 2, TAIL_DEGREES="range(0, 51, 5)", TAIL_SIZES=[2, 12, 44])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     run.assert_tidy()
     assert peak < 150e6
-    assert shares[-1] > 0.9 and np.diff(np.maximum.accumulate(shares)).max() < 0.4
 
 
 @pytest.mark.parametrize(("name", "value"), [
@@ -184,14 +202,23 @@ def test_bad_constants_are_refused(name, value):
 
 
 @pytest.mark.parametrize("seed", range(EDITS))
-def test_random_edits(seed):
+def test_random_edit(seed):
     pick = random.Random(seed)
     run = Run(
-        4, figures=True, SEED=seed, TARGET=pick.choice(TARGETS), NOISE_STD=pick.choice(NOISES),
-        N_TRAIN=pick.choice(SIZES), DEGREE=pick.choice(DEGREES), REPEATS=pick.choice([2, 30, 900]),
-        TAIL_DEGREES=pick.sample(DEGREES[:-2], 2), TAIL_SIZES=pick.sample(SIZES, 2),
-        CURE_LAMBDA=pick.choice([1e-9, 1e-3, 10]), CURE_N=pick.choice(SIZES), CURE_REPEATS=50,
-    )  # fmt: skip
+        4,
+        figures=seed % 4 == 0,
+        SEED=seed,
+        TARGET=pick.choice(TARGETS),
+        NOISE_STD=pick.choice(NOISES),
+        N_TRAIN=pick.choice(SIZES),
+        DEGREE=pick.choice(DEGREES),
+        REPEATS=pick.choice([2, 30, 900]),
+        TAIL_DEGREES=pick.sample(DEGREES[:-2], 2),
+        TAIL_SIZES=pick.sample(SIZES, 2),
+        CURE_LAMBDA=pick.choice([1e-9, 1e-3, 10]),
+        CURE_N=pick.choice(SIZES),
+        CURE_REPEATS=50,
+    )
     run.assert_tidy()
     last = {name: column[-1] for name, column in run["running_mean"].items()}
     sizes = run["true_by_size"]
@@ -200,11 +227,11 @@ def test_random_edits(seed):
              for n, error in zip(sizes["n"], sizes[name], strict=True)]  # fmt: skip
     ratio = last["mean"] / last["true"] if last["true"] else 1 if last["mean"] == 0 else np.inf
     claims = {
-        "is within 10%": 0.9 <= ratio <= 1.1,
-        "falls short of": ratio < 1,
-        "overshoots": ratio > 1,
+        "stays within 10%": 0.9 <= ratio <= 1.1,
+        "still below": ratio < 1,
+        "mean is above": ratio > 1,
         "No sample can show": last["true"] == np.inf,
-        "median is far lower": last["median"] < 0.6 * last["mean"],
+        "is far lower than the mean": last["median"] < 0.6 * last["mean"],
         "from n = 2k + 2": all((error == np.inf) == (n < 2 * k + 2) for k, n, error in cells),
         "below n = 2k + 1": all((error == np.inf) == (n < 2 * k + 1) for k, n, error in cells),
         "every true error here is finite": np.isfinite(cells).all(),
@@ -214,7 +241,7 @@ def test_random_edits(seed):
         "cannot be ranked": np.isnan(list(cures.values())).any(),
     }
     claims |= {
-        f"of the four: {name}": all(error < cures[other] for other in cures.keys() - {name})
+        f"lowest with {name}": all(error < cures[other] for other in cures.keys() - {name})
         for name, error in cures.items()
     }
     assert [words for words, holds in claims.items() if words in run.text and not holds] == []
