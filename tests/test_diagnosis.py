@@ -21,6 +21,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from bias_variance_lessons import diagnose
+from bias_variance_lessons.your_data import comparison, ladder
 from linear_models import polynomial
 
 from .running import ROOT
@@ -35,6 +36,18 @@ def rng():
 def plane(rng):
     x = rng.normal(size=(100, 2))
     return x, x @ [1, 2] + rng.normal(size=100)
+
+
+@pytest.fixture(autouse=True)
+def short_ladder(monkeypatch):
+    """Save time on what these tests are not about. The `tree` fixture has the whole ladder."""
+    rungs_for = ladder.rungs_for
+
+    def a_few_rungs(*arguments):
+        return [rung for rung in rungs_for(*arguments) if rung.name in ("mean", "linear", "ridge")]
+
+    monkeypatch.setattr(ladder, "rungs_for", a_few_rungs)
+    monkeypatch.setattr(comparison, "MOST_CUTS", 1)
 
 
 @pytest.fixture(scope="module")

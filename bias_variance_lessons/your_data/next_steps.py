@@ -198,7 +198,8 @@ def _a_better_model(present: Finding, choice: Finding) -> str:
             "A better model was not found: none is clearly ahead of {model}.", model=choice.name
         )
     is_sure = choice.beats(present)
-    if not is_sure and not is_worthwhile(present.verdict.gain):
+    looks_the_same = measured(choice) == measured(present)
+    if looks_the_same or not (is_sure or is_worthwhile(present.verdict.gain)):
         return tr(
             "A change of model may gain nothing: {model} is not clearly better than {present}.",
             model=choice.name,
