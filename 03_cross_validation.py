@@ -57,10 +57,11 @@ def make_folds(groups: NDArray[Any], folds: int, rng: Generator) -> list[Split]:
 
     `groups` has a label for each row. Rows with the same label go into the same fold.
     """
-    labels = rng.permutation(np.unique(groups))
+    labels, group_of_row = np.unique(groups, return_inverse=True)  # number the groups from 0
+    shuffled = rng.permutation(len(labels))
     splits = []
-    for fold in np.array_split(labels, min(folds, len(labels))):
-        in_fold = np.isin(groups, fold)  # True or False for each row
+    for fold in np.array_split(shuffled, min(folds, len(labels))):
+        in_fold = np.isin(group_of_row, fold)  # True or False for each row
         splits.append(Split(train=~in_fold, test=in_fold))
     return splits
 

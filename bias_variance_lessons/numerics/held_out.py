@@ -189,7 +189,8 @@ def mean_over_units(misses: Array, units: Rows) -> Estimate:
     """
     mean = misses.mean()
     sums = np.bincount(units, misses - mean)
-    return from_strays(mean, sums * (len(sums) / len(misses)))
+    rows_per_unit = len(misses) / len(sums)
+    return from_strays(mean, np.asarray(sums / rows_per_unit))
 
 
 def independent_units(n: int, groups: Labels = None, time: Labels = None) -> Rows:
