@@ -10,9 +10,9 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 1. Set DEGREE = 2. What becomes of the gap between the polynomial's two errors?
 2. Set DEGREE = 11. There are 12 training rows. What are the polynomial's two errors at λ = 0?
 3. Set LAMBDAS = [100, 1000]. Which λ is chosen, and what is wrong with that model?
-4. Add gradient descent at the end of demo_scaling, with its Phi and y. Start from theta =
-   np.zeros(DEGREE + 1), and keep subtracting 0.1 * gradient(theta, Phi, y, 1). How many steps
-   bring the cost within 1% of the cost of fit(Phi, y, 1)?
+4. Add gradient descent at the end of demo_scaling, using its Phi and y, and λ = 1. Start with
+   every coefficient at 0, and keep subtracting 0.1 times the gradient. How many steps bring the
+   cost within 1% of the lowest cost?
 """
 
 from collections.abc import Sequence
@@ -27,8 +27,10 @@ from datasets import make_reservoir
 from linear_models import Array, fit_ridge
 from observations import lesson_02 as observations
 from observations import lesson_02_data as about_the_data
+from observations import lesson_02_search as searches
 from observations import lesson_02_verdicts as verdicts
-from observations.lesson_02 import Fit, Search, Tuning
+from observations.lesson_02 import Fit, Tuning
+from observations.lesson_02_search import Search
 
 SEED = 0
 DATA = "data/reservoir.csv"  # or run with --data FILE
@@ -91,13 +93,14 @@ def scaled_powers(sets: Sets, degree: int) -> Array:
 
 def experiment(Phi: Array, sets: Sets, m: int, lam: float) -> Fit:
     """Fit to the first m training rows, and measure both errors. Phi holds every row's features."""
-    y = sets.y
     seen = sets.train[:m]  # each set is an array of row numbers
-    theta = fit(Phi[seen], y[seen], lam)
+    Phi_train = Phi[seen]
+    y_train = sets.y[seen]
+    theta = fit(Phi_train, y_train, lam)
 
     # The penalty only steers the fit. It is no part of either error.
-    train_error = error(theta, Phi[seen], y[seen])
-    validation_error = error(theta, Phi[sets.validation], y[sets.validation])
+    train_error = error(theta, Phi_train, y_train)
+    validation_error = error(theta, Phi[sets.validation], sets.y[sets.validation])
     return Fit(m, lam, theta, train_error, validation_error)
 
 
@@ -145,7 +148,7 @@ def demo_cost(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     Phi = powers(sets.x[sets.train], degree=1)
     y = sets.y[sets.train]
     theta = np.ones(2)  # any θ will do for the check
-    observations.cost_and_gradient(
+    searches.cost_and_gradient(
         lesson,
         sets,
         cost=cost(theta, Phi, y, lam=1),
@@ -180,7 +183,7 @@ def demo_scaling(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
 
     theta = fit(Phi, y, lam=0)
     exact = Search(Phi, theta, error(theta, Phi, y))
-    observations.scaling(lesson, sets, raw, scaled, exact)
+    searches.scaling(lesson, sets, raw, scaled, exact)
 
 
 def demo_polynomial(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:

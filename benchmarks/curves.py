@@ -1,4 +1,4 @@
-"""Lesson 02's own loops over m and λ, beside scikit-learn fitting the same ridge to the same rows."""
+"""Lesson 02's own loops over m and λ, beside scikit-learn fitting the same ridge."""
 
 import runpy
 
@@ -81,8 +81,28 @@ def any_model_at(n):
     compare(work, "`learning_curve`", ours, theirs, rtol=0.01)
 
 
+def family_at(n):
+    """A family of λ shares its work, which the lesson's plain loop does not."""
+    x, y = make_sine(n, np.random.default_rng(n))
+    m = 3 * n // 4
+    lambdas = np.geomspace(1e-3, 10, 10)
+    X = PolynomialFeatures(DEGREE, include_bias=False).fit_transform(2 * x[:, None] - 1)
+
+    def theirs():
+        varied = {"param_name": "alpha", "param_range": lambdas}
+        found = model_selection.validation_curve(Ridge(), X, y, **varied, **one_split(n))
+        return -np.squeeze(found)
+
+    def ours():
+        family = ridge(DEGREE, lambdas / m)
+        return np.squeeze(resampling.learning_curve(family, x[:m], y[:m], x[m:], y[m:], [m]))
+
+    compare(f"Validation curve of a family, 10 λ, {n:,} rows", "`validation_curve`", ours, theirs)
+
+
 def main(folder):
     table(*HEADS)
     for n in (400, 100_000):
         curves_at(n)
     any_model_at(100_000)
+    family_at(100_000)

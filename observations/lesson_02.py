@@ -1,8 +1,7 @@
-"""Lesson 02's tables and sentences on the first split: the cost, the learning curves, and λ."""
+"""Lesson 02's tables and sentences on the first split: the learning curves, and λ."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from bias_variance_lessons.numerics.estimate import (
 from bias_variance_lessons.numerics.held_out import mean_over_rows
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.numerics.splitting import Rows, labels_at, make_splits
-from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
+from bias_variance_lessons.output import explain, heading, join, say, tr
 from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
@@ -41,14 +40,6 @@ class Fit(NamedTuple):
     validation_error: float
 
 
-class Search(NamedTuple):
-    """The coefficients that one method found for the features Phi, and their training error."""
-
-    Phi: Array
-    theta: Array
-    train_error: float
-
-
 class Tuning(NamedTuple):
     """Every row's features, a fit for each λ, the one chosen, and its test error."""
 
@@ -56,53 +47,6 @@ class Tuning(NamedTuple):
     fits: list[Fit]
     chosen: Fit
     test_error: float
-
-
-def cost_and_gradient(
-    lesson: Lesson,
-    sets: Sets,
-    cost: float,
-    gradient: Array,
-    nudged: Array,
-    searched: Array,
-    exact: Array,
-) -> None:
-    heading("1. The cost and its gradient")
-    explain(
-        "Our first model is a line, θ₀ + θ₁x. To fit a model, we look for the coefficients θ "
-        "with the lowest cost on the m training rows:"
-    )
-    show_code(tr("cost = J + (λ/2m) × (θ₁² + θ₂² + …)"))
-    explain(
-        "The second term is a penalty on large coefficients, and λ (lambda) sets its strength. "
-        "The gradient is the cost's slope along each coefficient, so it shows which way is "
-        "downhill. At θ = [1, 1] and λ = 1, the cost is {cost}. We check the gradient's formula "
-        "there, by nudging each coefficient and watching the cost.",
-        cost=format_number(cost, 9 if _is_course_file(sets) else None),
-    )
-    rows = []
-    for j in range(2):
-        slopes = {"gradient": gradient[j], "numerical": nudged[j]}
-        rows.append({"theta": j, **slopes, "fit_tnc": searched[j], "fit_exact": exact[j]})
-    lesson.export("line", rows)
-    named = [{**row, "name": name} for row, name in zip(rows, ["θ₀", "θ₁"], strict=True)]
-    digits = dict.fromkeys(rows[0], COURSE_DIGITS + 1) if _is_course_file(sets) else None
-
-    heads = {"gradient": tr("slope by formula"), "numerical": tr("slope by nudging")}
-    lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
-    if np.allclose(gradient, nudged, rtol=1e-4, atol=0):
-        say("The two agree, so the formula is right.")
-
-    explain(
-        "Now we fit the line, with no penalty: λ = 0. SciPy's optimiser TNC searches downhill, "
-        "step by step. For this cost, algebra can also give the lowest point directly."
-    )
-    heads = {"fit_tnc": tr("found by search"), "fit_exact": tr("found by algebra")}
-    lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
-    if np.allclose(searched, exact, rtol=1e-3, atol=0):
-        say("Both ways find the same line.")
-    else:
-        say("The two differ, because a search can stop short of the lowest point.")
 
 
 def line_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[Fit]) -> None:
@@ -165,78 +109,6 @@ def _explain_floor(many_splits: ManySplits) -> None:
             "Section 6 tries many models, and takes the floor halfway between the best one's "
             "training and validation errors.",
             floor=floor,
-        )
-
-
-def scaling(lesson: Lesson, sets: Sets, raw: Search | None, scaled: Search, exact: Search) -> None:
-    degree = len(exact.theta) - 1
-    heading("3. Powers of x, and their scale")
-    explain(
-        "Our second model is a polynomial of degree {k}. It uses the powers of x up to that "
-        "degree as its features, and each further power lets it bend more. We can use the powers "
-        "raw, or standardise them: "
-        "shift and scale each one to mean 0 and standard deviation 1 on the training rows. Both "
-        "allow the same curves. Does the downhill search find the best one, at λ = 0?",
-        k=degree,
-    )
-    searches = {Term("standardised"): scaled}
-    if raw:
-        searches = {Term("raw"): raw, **searches}
-    lowest = _train_error(exact)
-    rows = []
-    for name, search in searches.items():
-        row: dict[str, Any] = {"features": name, "condition": np.linalg.cond(search.Phi)}
-        rows.append({**row, "train_tnc": _train_error(search), "train_exact": lowest})
-    heads = {
-        "features": tr("powers"),
-        "train_tnc": tr("training error by search"),
-        "train_exact": tr("lowest possible"),
-    }
-    lesson.table("scaling", rows, heads)
-
-    slack = 1e-6 * sets.y[sets.train].var()  # what a search may leave of a perfect fit
-    if raw is None:
-        say("The raw powers of this x are too large or too small for a computer to work with.")
-    elif raw.train_error > MUCH_HIGHER * scaled.train_error + slack:
-        sizes = np.abs(raw.Phi).max(axis=0)
-        say(
-            "Scaling matters. The raw features range in size from {least} to {most}, so a step "
-            "that suits one coefficient is far too long or too short for another. The search "
-            "stalls at a training error of {error}.",
-            least=sizes.min(),
-            most=sizes.max(),
-            error=raw.train_error,
-        )
-    if scaled.train_error > MUCH_HIGHER * lowest + slack:
-        say("Even on standardised powers, the search stops short: high powers look much alike.")
-    explain(
-        "From here on, we standardise the powers and fit by algebra. Standardising also makes a "
-        "penalty treat every power alike."
-    )
-    _remark_on_powers(sets, exact.Phi)
-
-
-def _remark_on_powers(sets: Sets, Phi: Array) -> None:
-    degree = Phi.shape[1] - 1
-    origin = sets.origin(degree)
-    distinct = len(np.unique(sets.x[sets.train]))
-    if origin:
-        say(
-            "The powers of this x look alike, so x is first measured from {x}.",
-            x=sets.data.format_x(origin),
-        )
-    if distinct <= degree:
-        say(
-            "Many curves of degree {k} fit {count} distinct x equally well. The one with the "
-            "smallest coefficients is used.",
-            k=degree,
-            count=distinct,
-        )
-    elif np.linalg.cond(Phi) > 1e13:
-        say(
-            "The powers up to {k} are too alike for a computer's 16 digits, so the fit at λ = 0 "
-            "is approximate.",
-            k=degree,
         )
 
 
@@ -413,7 +285,7 @@ def _test_error(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None
         "error: how far the luck of the rows typically moves a number.",
         error=plus_minus(test),
     )
-    if _is_course_file(sets):
+    if sets.is_course_file:
         explain(
             "To check against the course, its digits are {error}.",
             error=format_number(float(test), COURSE_DIGITS),
@@ -457,12 +329,8 @@ def _error_heads() -> dict[str, str]:
     return {"train": tr("training error"), "validation": tr("validation error")}
 
 
-def _is_course_file(sets: Sets) -> bool:
-    return Path(sets.data.file).suffix.lower() == ".mat"
-
-
 def _digits(sets: Sets) -> dict[str, int] | None:
-    return dict.fromkeys(["train", "validation"], COURSE_DIGITS) if _is_course_file(sets) else None
+    return dict.fromkeys(["train", "validation"], COURSE_DIGITS) if sets.is_course_file else None
 
 
 def _without_rounding(fit: Fit, Phi: Array, sets: Sets) -> Fit:
@@ -470,8 +338,3 @@ def _without_rounding(fit: Fit, Phi: Array, sets: Sets) -> Fit:
     terms = np.abs(Phi[sets.train[: fit.m]]) @ np.abs(fit.theta)
     train, validation = without_rounding([fit.train_error, fit.validation_error], terms)
     return fit._replace(train_error=train, validation_error=validation)
-
-
-def _train_error(search: Search) -> float:
-    terms = np.abs(search.Phi) @ np.abs(search.theta)
-    return float(without_rounding(search.train_error, terms))

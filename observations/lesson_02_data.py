@@ -1,7 +1,6 @@
 """What lesson 02 says about its rows: where they come from, and what could spoil the answer."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.estimate import plus_minus
@@ -52,7 +51,7 @@ def introduction(lesson: Lesson, sets: Sets) -> None:
         test=len(sets.test),
     )
     _describe_split(sets)
-    if Path(data.file).suffix.lower() == ".mat":
+    if sets.is_course_file:
         explain(
             "Numbers on this split print in full, so that you can check them with the course's."
         )

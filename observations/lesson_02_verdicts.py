@@ -65,9 +65,9 @@ def diagnosis(
     _explain_splits(many_splits)
     explain(
         "The polynomial has degree {k} and λ = 0, and the tuned polynomial has λ = {lam}. We also "
-        "tried the other values of λ, degrees 0 to 10, and averages of nearby rows. The best found is "
-        "{best}. A model's gain is the share of its validation error that a change to the best "
-        "would remove.",
+        "tried the other values of λ, degrees 0 to 10, and averages of nearby rows. The best "
+        "found is {best}. A model's gain is the share of its validation error that a change to "
+        "the best would remove.",
         k=tuned.degree,
         lam=tuned.lam,
         best=_describe(many_splits.best),

@@ -35,6 +35,11 @@ class Sets(NamedTuple):
         return self.data.y
 
     @property
+    def is_course_file(self) -> bool:
+        """Whether the rows come from a MATLAB file, as the course's do."""
+        return self.data.file.lower().endswith(".mat")
+
+    @property
     def sizes(self) -> list[int]:
         """The numbers of training rows that a learning curve tries, from 1 to all of them."""
         m = len(self.train)
