@@ -14,6 +14,7 @@ from bias_variance_lessons.your_data import comparison, finding_tables, next_ste
 from bias_variance_lessons.your_data.doubts import SecondAnswer
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.goals import check_goal, goal_in_words
+from bias_variance_lessons.your_data.next_steps import to_two_digits
 from bias_variance_lessons.your_data.verdict import HIGH_BIAS, rule_in_words
 from plots import lesson_08 as plots
 
@@ -41,7 +42,11 @@ def introduction(study: Study, goal: float | None) -> None:
         "We ask which model predicts {y} best, and whether more rows would help.",
         y=study.data.y_name,
     )
-    say("In short: {answer}", answer=next_steps.in_short(study.data, study.findings))
+    answer = next_steps.in_short(study.data, study.findings)
+    if study.doubts:
+        say("For the table as it is: {answer}", answer=answer)
+    else:
+        say("In short: {answer}", answer=answer)
     for doubt in study.doubts:
         say("Beware: {cause}", cause=doubt.cause)
         if doubt.answer:
@@ -135,7 +140,7 @@ def curves(lesson: Lesson, study: Study) -> None:
         "A learning curve shows the cross-validated error as the training set grows. If it is "
         "still falling at its end, more rows will help."
     )
-    _show_with_two_digits(lesson, [_curve_cells(finding) for finding in study.findings])
+    lesson.show([_curve_cells(finding) for finding in study.findings])
     lesson.export("curves", finding_tables.curve_rows(study.findings))
     if any(isnan(error) for finding in study.findings for error in finding.cv_curve):
         explain("n/a: at that size, the model failed, or was skipped to save time.")
@@ -168,7 +173,7 @@ def _show_forecasts(lesson: Lesson, study: Study) -> None:
         "forecast has a range, which should hold the truth 8 times in 10.",
         rows=len(study.data.y),
     )
-    _show_with_two_digits(lesson, [_forecast_cells(finding) for finding in study.findings])
+    lesson.show([_forecast_cells(finding) for finding in study.findings])
     lesson.export("forecast", finding_tables.forecast_rows(study.findings))
     for reason in dict.fromkeys(finding.no_forecast for finding in study.findings):
         if reason:
@@ -194,25 +199,20 @@ def _lowest_forecast(study: Study) -> str:
     )
 
 
-def _show_with_two_digits(lesson: Lesson, rows: list[dict[str, Any]]) -> None:
-    """Print points of curves. They share their luck, so a second digit still shows the trend."""
-    lesson.show(rows, digits=dict.fromkeys(rows[0], 2))
-
-
 def _curve_cells(finding: Finding) -> dict[str, Any]:
     cells: dict[str, Any] = {tr("model"): finding.name}
     for size, error in zip(finding.sizes, finding.cv_curve, strict=True):
-        cells[tr("{rows:,.0f} rows", rows=size)] = error
+        cells[tr("{rows:,.0f} rows", rows=size)] = to_two_digits(error)
     return cells
 
 
 def _forecast_cells(finding: Finding) -> dict[str, Any]:
     cells: dict[str, Any] = {tr("model"): finding.name}
     for forecast in finding.forecast:
-        cells[tr("{rows:,.0f} rows", rows=forecast.rows)] = forecast.error
+        cells[tr("{rows:,.0f} rows", rows=forecast.rows)] = to_two_digits(forecast.error)
     last = finding.forecast[-1]
-    cells[tr("low end")] = last.low
-    cells[tr("high end")] = last.high
+    cells[tr("low end")] = to_two_digits(last.low)
+    cells[tr("high end")] = to_two_digits(last.high)
     return cells
 
 

@@ -64,7 +64,7 @@ def check_sentences(run):
     [(named, error, baseline)] = re.findall(
         rf"Use {MODEL}\. On new rows, .*? is {NUMBER}.*? the mean gives {NUMBER}", advice
     )
-    assert named == model and f"In short: Use {model}, whose typical error is {error}" in run.text
+    assert named == model and f": Use {model}, whose typical error is {error}" in run.text
     assert shows(error, cv(run, model) ** 0.5) and shows(baseline, cv(run, "mean") ** 0.5)
     changes = re.findall(rf"from {MODEL} to {MODEL} takes .*? from {NUMBER}.*? to {NUMBER}", advice)
     for start, end, before, after in changes:

@@ -77,6 +77,8 @@ def _without_leak(data: Data, leak: Leak) -> Doubt:
         "are too good to be true.",
         cause=leak.cause,
     )
+    if data.file:
+        cause = paragraph([cause, tr("To leave an input out, name the others with --x.")])
     names = [data.names[j] for j in leak.columns]
     condition = tr("Without {columns}", columns=join(names))
     if len(names) == len(data.inputs):

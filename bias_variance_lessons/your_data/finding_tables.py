@@ -7,7 +7,7 @@ from bias_variance_lessons.numerics.estimate import plus_minus
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
-from bias_variance_lessons.your_data.next_steps import in_percent, typical_error
+from bias_variance_lessons.your_data.next_steps import in_percent, to_two_digits, typical_error
 
 Row = dict[str, Any]
 
@@ -37,7 +37,7 @@ def comparison_to_print(findings: Sequence[Finding]) -> list[Row]:
     for finding in findings:
         row = {
             tr("model"): finding.name,
-            tr("training error"): finding.train,
+            tr("training error"): to_two_digits(finding.train),
             tr("cross-validated error"): plus_minus(finding.cv),
         }
         if finding.classes:

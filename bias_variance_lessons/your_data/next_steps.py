@@ -6,7 +6,7 @@ the mean squared error. For classes it is the error rate.
 
 from collections.abc import Sequence
 from functools import reduce
-from math import isnan, sqrt
+from math import floor, inf, isnan, log10, sqrt
 
 import numpy as np
 
@@ -51,6 +51,18 @@ def in_percent(rate: Estimate) -> Estimate:
     return plus_minus(ratio(rate, 0.01))
 
 
+def to_two_digits(error: float) -> float:
+    """Set an error whose own standard error is not measured to print with just two digits.
+
+    Points of a curve share their luck, so the second digit still shows the trend.
+    """
+    if not 0 < error < inf:
+        return error
+    shown = Estimate(error)
+    shown.last_place = floor(log10(error)) - 1
+    return shown
+
+
 def measured(finding: Finding) -> str:
     """Return the typical error as "2.7 ± 0.2", or the error rate as "24 ± 1%"."""
     if finding.classes:
@@ -83,6 +95,7 @@ def verdict_of(finding: Finding) -> str:
     """Give a model's verdict and its reason, with the errors written as its table has them."""
     floor = finding.verdict.floor
     shown = finding.verdict._replace(
+        train=to_two_digits(finding.train),
         held_out=plus_minus(finding.cv),
         floor=plus_minus(floor) if isinstance(floor, Estimate) else floor,
     )
