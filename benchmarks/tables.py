@@ -1,6 +1,7 @@
-"""Tables to measure lesson 08's ladder on: simulated ones, which can give fresh rows, and real ones.
+"""Tables to measure lesson 08's ladder on: simulated ones, which give fresh rows, and real ones.
 
-Each simulated table is a function from a random generator and a number of rows to x and y.
+Each simulated table is a function from a random generator and a number of rows to x and y, and
+then any groups and times.
 """
 
 from pathlib import Path
@@ -86,6 +87,26 @@ def rings(rng, n):
     return x, np.array(["inner", "middle", "outer"])[np.digitize(radius, [0.9, 1.5])]
 
 
+def subjects(rng, n):
+    subject = np.arange(n) // 8
+    traits = rng.normal(size=(n // 8 + 1, 3))[subject]  # the last one is not observed
+    x = np.column_stack([traits[:, :2], rng.normal(size=(n, 2))])
+    y = 2 * np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + x[:, 3] + traits[:, 2]
+    return x, y + rng.normal(0, 0.5, n), subject
+
+
+def steady_in_time(rng, n):
+    x, y = friedman(rng, n)
+    slow_noise = np.convolve(rng.normal(size=n + 9), np.ones(10) / 10**0.5, "valid")
+    return x, y + slow_noise, None, np.arange(n)
+
+
+def drifting(rng, n):
+    x = rng.normal(size=(n, 3))
+    slope = 2 * np.arange(n) / n
+    return x, slope * x[:, 0] + x[:, 1] + rng.normal(size=n), None, np.arange(n)
+
+
 class Simulated(NamedTuple):
     name: str
     draw: object
@@ -111,6 +132,11 @@ SIMULATED = [
     Simulated("500 stores", many_stores, 3000),
     Simulated("Two classes, logistic", two_classes, 400),
     Simulated("Three rings", rings, 400),
+]
+
+RELATED_ROWS = [
+    Simulated("50 subjects, 8 rows each", subjects, 400),
+    Simulated("Steady in time", steady_in_time, 400),
 ]
 
 BIKE_INPUTS = "season,yr,mnth,hr,holiday,weekday,workingday,weathersit,temp,atemp,hum,windspeed"

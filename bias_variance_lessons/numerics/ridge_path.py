@@ -126,9 +126,11 @@ def rotate_features(features: Features, x: Array, y: Array, whiten: Array | None
 
 
 def _eigen(products: Array) -> tuple[Array, Array]:
-    """Return the eigenvalues, kept above 0 in spite of rounding, and the eigenvectors."""
+    """Return the eigenvalues, but for those that are mere rounding, and their eigenvectors."""
     values, vectors = np.linalg.eigh(products)
-    return np.maximum(values, EPSILON), vectors
+    kept = values > len(values) * EPSILON * values[-1]
+    kept[-1] = True  # even if the rows are all alike
+    return np.maximum(values[kept], EPSILON), vectors[:, kept]
 
 
 def _centred_products(features: Features, x: Array, y: Array) -> tuple[Array, Array, Array]:

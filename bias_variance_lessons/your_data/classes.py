@@ -50,9 +50,11 @@ def read_y(data: Data, quantity: bool | None = None, classifier: bool = False) -
 
 
 def _as_quantity(data: Data) -> Data:
-    """Read classes as amounts, which needs their labels to be numbers."""
+    """Read classes as amounts, which needs their labels to be numbers, or true and false."""
+    truth_values = {"false": "0", "true": "1"}
+    labels = [truth_values.get(label.lower(), label) for label in data.y_labels]
     try:
-        amounts = np.array(data.y_labels, dtype=float)
+        amounts = np.array(labels, dtype=float)
     except ValueError:
         raise InputError("{y} holds text, so it cannot be a quantity.", y=data.y_name) from None
     return replace(data, y=amounts[data.y.astype(int)], y_labels=())

@@ -18,15 +18,15 @@ from bias_variance_lessons.numerics.arguments import count
 from bias_variance_lessons.numerics.estimate import Estimate, clearly_below
 from bias_variance_lessons.numerics.held_out import mean_over_units
 from bias_variance_lessons.numerics.splitting import Split, make_splits
-from bias_variance_lessons.output import join, tr
+from bias_variance_lessons.output import tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import ladder, verdict
 from bias_variance_lessons.your_data.curves import MOST_SCORED, SHARES, Curves, train_and_score
-from bias_variance_lessons.your_data.encoding import most_levels, width
+from bias_variance_lessons.your_data.encoding import width
 from bias_variance_lessons.your_data.findings import ClassScores, Finding
 from bias_variance_lessons.your_data.forecast import Forecast
 from bias_variance_lessons.your_data.forecast import forecast as extend
-from bias_variance_lessons.your_data.models import LANDMARKS
+from bias_variance_lessons.your_data.ladder_notes import notes_on
 from bias_variance_lessons.your_data.own_models import OnRows
 
 MULTIPLES = (1, 2, 4)  # of the present rows, for the forecast
@@ -87,54 +87,7 @@ def grow_curves(
         if name in ladder.NAMES:
             raise InputError("The ladder has a model named {name}. Rename yours.", name=name)
     curves = train_and_score(data, splits, SHARES, ladder.rungs_for(data, wanted), own or {}, rng)
-    return curves._replace(notes=_on_labels(data, curves) + _shortcuts(data, splits, curves))
-
-
-def _on_labels(data: Data, curves: Curves) -> list[str]:
-    """Name the columns of numbers that the models were also given as categories."""
-    if not curves.labels:
-        return []
-    note = tr(
-        "A slope does not capture the effect of these whole numbers: {columns}. Every model of "
-        "the ladder but linear may also treat each of their values as a category.",
-        columns=join(data.names[j] for j in sorted(curves.labels)),
-    )
-    return [note]
-
-
-def _shortcuts(data: Data, splits: Sequence[Split], curves: Curves) -> list[str]:
-    """Say what was left out to save time."""
-    notes = []
-    if len(data.y) > MOST_SCORED and len(curves.rows) == MOST_SCORED:
-        notes.append(
-            tr(
-                "The table is large, so errors are measured on a sample of {rows:,} held-out "
-                "rows. Folds used: {folds}.",
-                rows=MOST_SCORED,
-                folds=len(splits),
-            )
-        )
-    if "neighbours" not in curves.names:
-        notes.append(
-            tr(
-                "The neighbours model is left out, as it is slow on more than {rows:,} rows.",
-                rows=ladder.MOST_ROWS_FOR_NEIGHBOURS,
-            )
-        )
-    if curves.sizes[-1] > LANDMARKS:
-        notes.append(
-            tr("To save time, the kernel is approximated from {count} rows.", count=LANDMARKS)
-        )
-    levels = most_levels(round(curves.sizes[-1]))
-    if sum(len(column.labels) for column in data.inputs) > levels:
-        notes.append(
-            tr(
-                "The categories have over {count} labels between them. The linear model tells "
-                "apart only the {count} commonest. The rest of the ladder uses them all.",
-                count=levels,
-            )
-        )
-    return notes
+    return curves._replace(notes=notes_on(data, len(splits), curves))
 
 
 def judge(curves: Curves) -> list[Finding]:
@@ -153,7 +106,7 @@ def judge(curves: Curves) -> list[Finding]:
             train=float(train_curve[-1]),
             cv=errors[i],
             cv_on_half=mean_over_units(misses[-2], curves.units) if has_half else Estimate(nan),
-            verdict=verdict.judge(float(train_curve[-1]), errors[i], best, floor=best),
+            verdict=_verdict(name, float(train_curve[-1]), errors[i], best),
             forecast=[],
             no_forecast="",
             sizes=curves.sizes,
@@ -166,6 +119,14 @@ def judge(curves: Curves) -> list[Finding]:
         )
         findings.append(finding)
     return findings
+
+
+def _verdict(name: str, train: float, cv: Estimate, best: Estimate) -> verdict.Verdict:
+    found = verdict.judge(train, cv, best, floor=best)
+    # The mean cannot learn noise, though it seems to where later rows vary more than earlier ones.
+    if name == "mean" and found.diagnosis in (verdict.HIGH_VARIANCE, verdict.BOTH):
+        return found._replace(diagnosis=verdict.HIGH_BIAS)
+    return found
 
 
 def _class_scores(curves: Curves, model: int) -> ClassScores | None:
@@ -215,7 +176,7 @@ def _why_no_forecast(finding: Finding, data: Data, columns: int) -> str:
             "rows than on all of them. The pattern drifts, so train on recent rows, and do not "
             "expect a longer history to help."
         )
-    if finding.name != "mean" and finding.sizes[-1] < ROWS_PER_COLUMN * columns:
+    if finding.sizes[-1] < ROWS_PER_COLUMN * columns:
         return tr(
             "The table is wide: {rows:,} training rows for {columns:,} columns, counting one for "
             "each category. Learning curves can still rise or drop sharply there, so they cannot "

@@ -1,4 +1,4 @@
-"""Columns of labels that plain 0/1 columns miss: those written as numbers, and those with very many.
+"""Labels that need more than 0/1 columns: those written as numbers, and those that are very many.
 
 Residuals (n, K) are what is left of y once ridge has fitted the other columns.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.splitting import Labels, Rows, codes_of
 
-ROWS_PER_LABEL = 3  # whole numbers may be labels if they repeat this often, on average
+ROWS_PER_LABEL = 1.5  # whole numbers may be labels if they repeat this often, on average
 
 
 def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
@@ -23,17 +23,27 @@ def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
     return found
 
 
-def explains_as_labels(column: Array, residuals: Array) -> bool:
-    """Say whether rows that share a value of this column have like residuals (n, K), beyond chance.
+def explains_as_labels(column: Array, residuals: Array, groups: Labels) -> bool:
+    """Say whether rows that share a value have like residuals, beyond a smooth curve and chance.
 
     It is the F test of the analysis of variance, at about three standard errors.
     """
     codes = codes_of(column)
+    if groups is not None:  # the rows of one group are alike anyway, so one speaks for them all
+        firsts = np.unique(_pairs(groups, codes), return_index=True)[1]
+        codes = codes[firsts]
+        residuals = residuals[firsts]
     counts = np.bincount(codes)
-    between = np.sum(_sums(codes, residuals) ** 2 / counts[:, None])
-    within = np.sum(residuals**2) - between
-    between_freedom = len(counts) - 1
-    within_freedom = len(column) - len(counts)
+    degree = 1 if len(counts) < 10 else 3
+    between_freedom = len(counts) - degree - 1
+    within_freedom = len(codes) - len(counts)
+    if within_freedom < 1:
+        return False
+
+    powers = np.vander(codes / len(counts), degree + 1)
+    rough = residuals - powers @ np.linalg.lstsq(powers, residuals)[0]
+    between = np.sum(_sums(codes, rough) ** 2 / counts[:, None])
+    within = np.sum(rough**2) - between
     luck = np.sqrt(2 / between_freedom + 2 / within_freedom)  # the standard error of log F
     return bool(between / between_freedom > np.exp(3 * luck) * within / within_freedom)
 
@@ -65,11 +75,11 @@ def label_effects(
     counts = np.bincount(codes, minlength=all_codes.max() + 1)
     sums = _sums(codes, residuals, len(counts))
 
-    own = np.arange(n) if groups is None else codes_of(codes_of(groups) * len(counts) + codes)
+    own = np.arange(n) if groups is None else _pairs(groups, codes)
     other_counts = counts[codes] - np.bincount(own)[own]
     other_sums = sums[codes] - _sums(own, residuals)[own]
 
-    # Two rows with one label share its effect, so the mean of their product is the effects' variance.
+    # Two rows with one label share its effect, so their mean product is the effects' variance.
     shared = np.vdot(residuals, other_sums) / max(other_counts.sum(), 1)
     if shared <= 0 or not other_counts.any():
         return np.zeros(residuals.shape), np.zeros((len(new_codes), residuals.shape[1]))
@@ -83,3 +93,8 @@ def label_effects(
 def _sums(codes: Rows, values: Array, count: int = 0) -> Array:
     """Add up the rows of values (n, K) that share a code."""
     return np.column_stack([np.bincount(codes, column, count) for column in values.T])
+
+
+def _pairs(groups: Array, codes: Rows) -> Rows:
+    """Number the distinct pairs of a group and a label."""
+    return codes_of(codes_of(groups) * (codes.max() + 1) + codes)

@@ -88,7 +88,7 @@ def _with_all_labels(training: TrainingSet, groups: Labels) -> TrainingSet:
         return training
 
     residuals = _ridge_residuals(training, spelled_out)
-    labels = [j for j in candidates if explains_as_labels(x[:, j], residuals)]
+    labels = [j for j in candidates if explains_as_labels(x[:, j], residuals, groups)]
     room -= sum(len(np.unique(x[:, j])) for j in spelled_out)
     spelled_out += those_that_fit(x, labels, room)
 

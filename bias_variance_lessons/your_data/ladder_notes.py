@@ -1,0 +1,60 @@
+"""Tell the user how the ladder treated their table, and what it left out to save time."""
+
+from bias_variance_lessons.output import join, tr
+from bias_variance_lessons.reading.datafile import Data
+from bias_variance_lessons.your_data import ladder
+from bias_variance_lessons.your_data.curves import MOST_SCORED, Curves
+from bias_variance_lessons.your_data.encoding import most_levels
+from bias_variance_lessons.your_data.models import LANDMARKS
+
+
+def notes_on(data: Data, folds: int, curves: Curves) -> list[str]:
+    """Return translated sentences on curves that were grown on so many folds."""
+    return _on_labels(data, curves) + _shortcuts(data, folds, curves)
+
+
+def _on_labels(data: Data, curves: Curves) -> list[str]:
+    """Name the columns of numbers that the models were also given as categories."""
+    if not curves.labels:
+        return []
+    note = tr(
+        "A slope does not capture the effect of these whole numbers: {columns}. Every model of "
+        "the ladder but linear may also treat each of their values as a category.",
+        columns=join(data.names[j] for j in sorted(curves.labels)),
+    )
+    return [note]
+
+
+def _shortcuts(data: Data, folds: int, curves: Curves) -> list[str]:
+    """Say what was left out to save time."""
+    notes = []
+    if len(curves.rows) == MOST_SCORED < len(data.y):
+        notes.append(
+            tr(
+                "The table is large, so errors are measured on a sample of {rows:,} held-out "
+                "rows. Folds used: {folds}.",
+                rows=MOST_SCORED,
+                folds=folds,
+            )
+        )
+    if "neighbours" not in curves.names:
+        notes.append(
+            tr(
+                "The neighbours model is left out, as it is slow on more than {rows:,} rows.",
+                rows=ladder.MOST_ROWS_FOR_NEIGHBOURS,
+            )
+        )
+    if curves.sizes[-1] > LANDMARKS:
+        notes.append(
+            tr("To save time, the kernel is approximated from {count} rows.", count=LANDMARKS)
+        )
+    levels = most_levels(round(curves.sizes[-1]))
+    if sum(len(column.labels) for column in data.inputs) > levels:
+        notes.append(
+            tr(
+                "The categories have over {count} labels between them. The linear model tells "
+                "apart only the {count} commonest. The rest of the ladder uses them all.",
+                count=levels,
+            )
+        )
+    return notes
