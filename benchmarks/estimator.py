@@ -35,6 +35,10 @@ def lesson_01(folder):
 def sweeps(sets):
     """Compare training errors, which are steady, since the two sides draw different sets."""
 
+    def same_fit(x, y, x_new):
+        theta = usual_script.fit(usual_script.features(x, 3), y, 0)
+        return np.polyval(theta[::-1], 2 * x_new - 1)
+
     def cubic(x, y, x_new):
         return np.polyval(np.polyfit(x, y, 3), x_new)
 
@@ -42,24 +46,28 @@ def sweeps(sets):
         run = partial(usual_script.experiment, rng, repeats=sets)
         return [run(k, n, lam)[0] for k in degrees for lam in lambdas]
 
-    small, lambdas = tools.Problem(tools.sine_target, 0.3, 15), usual_script.LAMBDAS[1:]
+    small = tools.Problem(tools.sine_target, 0.3, 15)
+    lambdas = usual_script.LAMBDAS[1:]
     for work, ours, theirs in (
         ("Ten degrees", partial(tools.measure_degrees, PROBLEM, range(10)), (30, range(10), [0])),
         ("Nine λ", partial(tools.measure_lambdas, small, 14, lambdas), (15, [14], lambdas)),
-        ("A cubic of your own", partial(tools.measure, PROBLEM, cubic), (30, [3], [0])),
+        ("Your cubic, by `lstsq`", partial(tools.measure, PROBLEM, same_fit), (30, [3], [0])),
+        ("Your cubic, by `polyfit`", partial(tools.measure, PROBLEM, cubic), (30, [3], [0])),
     ):
         compare(
             f"{work}, {sets:,} sets",
             "the usual loop",
             lambda ours=ours: [result.train for result in ours(sets, rng)],
             partial(loop, *theirs),
+            target=2,
             rtol=0.1,
         )
 
 
 def beside_mlxtend():
     """mlxtend resamples one training set, so it is checked on the same resamples."""
-    (x, y), (x_test, y_test) = tools.make_sine(30, rng), tools.make_sine(1000, rng)
+    x, y = tools.make_sine(30, rng)
+    x_test, y_test = tools.make_sine(1000, rng)
 
     def mlxtend(k):
         model = make_pipeline(PolynomialFeatures(k), LinearRegression())

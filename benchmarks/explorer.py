@@ -1,12 +1,13 @@
 """A move of explore.py's slider, beside a bare redraw of the same window."""
 
+from argparse import Namespace
 from itertools import cycle
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import explore
 from bias_variance_lessons.output.figures import Figure, styled
-from bias_variance_lessons.runner.lesson import Lesson
+from bias_variance_lessons.runner import Lesson
 
 from .harness import duration, row, table, timed
 
@@ -16,11 +17,12 @@ def main(_folder):
     table("Model", "n", "A move", "A bare redraw", "Ratio")
     with styled():
         canvas = FigureCanvasAgg(Figure())
-        window, places = explore.open_window(canvas.figure, Lesson(None, 0)), cycle([3, 4])
+        controls = explore.open_window(canvas.figure, Lesson(Namespace(), 0)).controls
+        places = cycle([3, 4])
         for size in (explore.SIZES.index(30), len(explore.SIZES) - 1):
-            window.size_slider.set_val(size)
+            controls.size_slider.set_val(size)
             for i, name in enumerate(explore.FAMILIES):
-                window.family_buttons.set_active(i)
-                move = timed(lambda: window.dial_slider.set_val(next(places)))[1]
+                controls.family_buttons.set_active(i)
+                move = timed(lambda: controls.dial_slider.set_val(next(places)))[1]
                 bare = timed(canvas.draw)[1]
-                row(name, window.n, duration(move), duration(bare), f"{move / bare:.2f}")
+                row(name, controls.n, duration(move), duration(bare), f"{move / bare:.2f}")

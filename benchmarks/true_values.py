@@ -24,12 +24,16 @@ def cell(estimates):
     values, errors = np.array([(estimate, estimate.se) for estimate in estimates]).T
     if np.isinf(values).all():
         return "∞"
-    values, errors = values[np.isfinite(values)], errors[np.isfinite(values)]  # the claims made
+    is_claimed = np.isfinite(values)
+    values = values[is_claimed]
+    errors = errors[is_claimed]
     mean = values.mean()
-    misses, shown = np.abs(values - mean), f"{mean:.4g}"
+    misses = np.abs(values - mean)
+    shown = f"{mean:.4g}"
     if misses.max() < 1e-12 * mean:
         return f"{shown}, exact"
-    rough = "~" * (2 * sum(estimate.rough for estimate in estimates) > len(estimates))
+    is_mostly_rough = np.mean([estimate.rough for estimate in estimates]) > 0.5
+    rough = "~" if is_mostly_rough else ""
     miss = np.percentile(misses, 95) / mean
     size = f"{miss:.1%}" if miss >= 0.0005 else "<0.1%"
     return f"{rough}{shown} ({size}, {np.mean(misses <= 2 * errors):.0%})"

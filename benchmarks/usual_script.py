@@ -25,9 +25,11 @@ def fit(Phi, y, lam):
 def experiment(rng, degree, n, lam=0, repeats=2000, test_points=1000):
     """Return training error, bias², variance, and mean, median and 90th centile test error."""
     x_test = rng.uniform(size=test_points)
-    f_test, Phi_test = target(x_test), features(x_test, degree)
+    f_test = target(x_test)
+    Phi_test = features(x_test, degree)
     preds = np.empty((repeats, test_points))
-    train, test = np.empty(repeats), np.empty(repeats)
+    train = np.empty(repeats)
+    test = np.empty(repeats)
     for r in range(repeats):
         x = rng.uniform(size=n)
         y = target(x) + rng.normal(0, NOISE_STD, n)

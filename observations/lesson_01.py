@@ -207,7 +207,8 @@ def _check_the_sum(rows: list[Row]) -> None:
     if skewed := [row["k"] for row in rows if clearly_below(2 * row["test_median"], row["total"])]:
         say(
             "At degree {degrees}, the median is less than half the test error. Most fits are far "
-            "better than the average, which a few wild fits drive up.",
+            "better than the average, which a few wild fits drive up. Such an average is less "
+            "certain than its ± suggests.",
             degrees=join(skewed),
         )
 

@@ -55,6 +55,13 @@ def test_the_wobble_of_the_mean_fit_is_not_taken_for_bias():
     assert not decompose(draw_fits(rng, 0.3), TARGET).bias2.rough
 
 
+def test_a_variance_that_a_few_fits_supply_is_rough():
+    fits = draw_fits(np.random.default_rng(5), 0.3, sets=1000)
+    assert not decompose(fits, TARGET).variance.rough
+    fits[::100] += 8
+    assert decompose(fits, TARGET).variance.rough
+
+
 def test_perfect_fits_have_no_error():
     fits = TARGET + np.random.default_rng(4).normal(0, 1e-16, (50, 12))
     found = decompose(fits, TARGET)

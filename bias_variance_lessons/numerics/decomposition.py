@@ -6,7 +6,7 @@ The sets are cut into groups, and the differences between the groups give the st
 no fit has to be kept, and two models that were fitted to the same sets are compared in pairs.
 """
 
-from math import sqrt
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -110,9 +110,11 @@ class Tally:
         if wobble > bias2 / 3 > 0:
             bias2_estimate.rough = True
             bias2_estimate.note = TOO_SMALL
+        variance_estimate = _estimate(variance, total_strays - bias2_strays, variance, -wobble)
+        variance_estimate.rough = _has_a_heavy_tail(squared_misses - bias2, variance)
         return Decomposition(
             bias2=bias2_estimate,
-            variance=_estimate(variance, total_strays - bias2_strays, variance, -wobble),
+            variance=variance_estimate,
             total=_estimate(bias2 + variance + self._noise, total_strays, variance, 0),
             each_total=squared_misses + self._noise,
             target=self._target,
@@ -133,6 +135,16 @@ def _estimate(value: float, strays: Array, variance: float, wobble: float) -> Es
     if variance == 0 and len(strays) > 1:  # every fit is the same, and any strays are rounding
         return Estimate(value)
     return with_shared_error(from_strays(value, strays), wobble)
+
+
+def _has_a_heavy_tail(shares: Array, variance: float) -> bool:
+    """Say whether 1 set in 100 supplies half the variance, which is the mean of `shares` (R,).
+
+    Still worse sets are then likely to be missing, and no standard error can allow for them.
+    """
+    few = ceil(len(shares) / 100)
+    worst = np.partition(shares, -few)[-few:]
+    return variance > 0 and bool(worst.sum() > variance * len(shares) / 2)
 
 
 def _groups(sets: int) -> np.ndarray:

@@ -6,6 +6,7 @@ x_new   (m,) or (..., m), with the same trailing d         →     predictions (
 """
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -130,23 +131,30 @@ def _one_set_at_a_time(model: Model, name: str, seed: int) -> Model:
     rng = np.random.default_rng(seed)
 
     def stacked(x: Array, y: Array, x_new: Array) -> Array:
-        x_new = _for_each_set(x, y, x_new)
-        predictions = np.empty(x_new.shape[: y.ndim])
+        stack = y.shape[:-1]
+        sets = [_one_row_per_set(array, stack) for array in (x, y, _for_each_set(x, y, x_new))]
+        points = sets[-1].shape[1]
+        predictions = np.empty((prod(stack), points))
         with global_seed(int(rng.integers(SEEDS))):
-            for i in np.ndindex(y.shape[:-1]):
-                try:  # on copies, in case the model sorts or overwrites what it is given
-                    answer = np.asarray(model(x[i].copy(), y[i].copy(), x_new[i].copy()))
+            for i, one_set in enumerate(zip(*sets, strict=True)):
+                try:
+                    answer = np.asarray(model(*one_set))
                 except Exception as error:
                     raise failure(name, error) from error
                 is_numeric = answer.dtype.kind in "biuf"
-                if not is_numeric or answer.size not in (1, predictions[i].size):
+                if not is_numeric or answer.size not in (1, points):
                     raise _bad_answer(name)
                 predictions[i] = answer.ravel()
         if not np.isfinite(predictions).all():
             raise _bad_answer(name)
-        return predictions
+        return predictions.reshape(*stack, points)
 
     return stacked
+
+
+def _one_row_per_set(array: Array, stack: tuple[int, ...]) -> Array:
+    """Flatten the stack's axes. It is a copy, in case a model sorts or overwrites its rows."""
+    return array.copy().reshape(prod(stack), *array.shape[len(stack) :])
 
 
 def _bad_answer(name: str) -> InputError:
