@@ -62,7 +62,13 @@ def line_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[F
         "the validation rows, which the fit has not seen."
     )
     _curve_table(lesson, "learning_linear", many_splits.sets, fits)
-    _explain_floor(many_splits)
+    explain(
+        "To tell whether an error is high, we compare it with the noise floor: the error on new "
+        "rows that no model can remove, since y is partly random. It is about {floor}. Section 6 "
+        "tries many models, and takes the floor halfway between the best one's training and "
+        "validation errors.",
+        floor=floor,
+    )
     if fits[0].train_error < last.train_error and last.validation_error < fits[0].validation_error:
         say(
             "A few rows are easy to fit, but teach little. So with more rows, training error "
@@ -91,25 +97,6 @@ def line_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[F
         if is_too_stiff
         else "",
     )
-
-
-def _explain_floor(many_splits: ManySplits) -> None:
-    floor = many_splits.floor.on_these_rows
-    if many_splits.data.time is not None:
-        explain(
-            "To tell whether an error is high, we compare it with the noise floor: the error that "
-            "no model can remove. It is about {floor}, the lowest error on later rows among the "
-            "many models that section 6 tries.",
-            floor=floor,
-        )
-    else:
-        explain(
-            "To tell whether an error is high, we compare it with the noise floor: the error on "
-            "new rows that no model can remove, since y is partly random. It is about {floor}. "
-            "Section 6 tries many models, and takes the floor halfway between the best one's "
-            "training and validation errors.",
-            floor=floor,
-        )
 
 
 def polynomial_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[Fit]) -> None:

@@ -78,7 +78,10 @@ def remarks(lesson: Lesson, many_splits: ManySplits, tune: Callable[[Sets], Tuni
     """Say what the verdicts overlook. `tune` is the lesson's way to choose and test λ."""
     data = many_splits.sets.data
     if data.time is not None:
-        say("On later rows, an error also holds any drift, which more rows may not cure.")
+        say(
+            "If the pattern drifts over time, errors on later rows hold that drift too. It can "
+            "pass for high variance, but more rows will not cure it."
+        )
     wild = wild_rows(data)
     if len(wild):
         say("{sentence}", sentence=describe_wild_rows(data, wild))

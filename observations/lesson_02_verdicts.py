@@ -141,7 +141,11 @@ def _percent(gain: Estimate) -> float:
     """Return a gain in percent, with its ±. One that is surely under half a percent shows as 0."""
     if abs(gain) + gain.se < 0.005:
         return 0.0
-    return plus_minus(ratio(gain, 0.01)) if np.isfinite(gain) else gain
+    if not np.isfinite(gain):
+        return gain
+    percent = ratio(gain, 0.01)
+    is_a_guess = gain.se > max(abs(gain), 1)  # then it prints as a rough value
+    return percent if is_a_guess else plus_minus(percent)
 
 
 def _export_diagnosis(

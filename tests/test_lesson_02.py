@@ -352,6 +352,11 @@ def test_auto_mpgs_verdict_is_about_one_column():
     assert list(cars["learning_linear"]["m"][[0, -1]]) == [1, 235]
 
 
+def test_drift_does_not_turn_the_cars_line_into_high_variance():
+    cars = Run(2, "--data", ROOT / "data/auto_mpg.csv", "--time", "year", "--demo", 6, **QUICK)
+    assert cars["diagnosis"]["diagnosis"][0] == "high bias"
+
+
 def test_skewed_x_has_a_true_floor_and_a_polynomial_is_the_wrong_tool(tmp_path):
     rng = np.random.default_rng(0)
     x = rng.lognormal(0, 2, 300)
@@ -409,8 +414,7 @@ def test_dates_plot_as_dates_and_time_tests_on_the_future(tmp_path):
     forward = Run(2, "--data", path, "--time", "month", figures=True, **QUICK)
     drawn = [line.get_xdata() for line in forward.figures["02_data"].axes[0].lines]
     assert list(np.concatenate(drawn)) == list(months)
-    assert forward["diagnosis"]["floor"][0] == forward["diagnosis"]["best"][0]
-    assert forward["diagnosis"]["floor"][0] > mixed["diagnosis"]["floor"][0]
+    assert forward["diagnosis"]["best"][0] > 2 * mixed["diagnosis"]["best"][0]
     assert "drift" in forward.text
 
 

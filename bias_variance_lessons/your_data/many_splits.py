@@ -121,11 +121,9 @@ class ManySplits:
         """The noise floor, halfway between the best model's two errors.
 
         A model with no bias scores below the noise on its training rows by about as much as it
-        scores above it on others. Forward in time, drift upsets that, so the held-out error serves.
+        scores above it on others.
         """
         train, held_out = self.searched[self.best]
-        if self.data.time is not None:
-            return held_out
         return Median(
             (train.by_split + held_out.by_split) / 2,
             ratio(total(train.on_these_rows, held_out.on_these_rows), 2),

@@ -121,8 +121,7 @@ def _why_no_fault(verdict: Verdict) -> str:
     if verdict.gain <= 0:
         return tr("a good fit, with neither fault. No model that we tried has a lower error.")
     return tr(
-        "a good fit, with neither fault. The best model found would remove at most 15% of its "
-        "error."
+        "a good fit, with neither fault. The error of the best model found is at most 15% lower."
     )
 
 
