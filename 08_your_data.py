@@ -57,7 +57,7 @@ def experiment(table: Data, rng: np.random.Generator) -> Study:
     """Go from a table to advice, in five steps."""
     # 1. Check the rows. Copies of a row must not test one another. A mistyped cell, or a column
     #    that gives y away, would decide every score, so each of those is noted as a doubt.
-    checked = check_rows(table, QUANTITY, CLASSES)
+    checked = check_rows(table, QUANTITY, CLASSES, GOAL)
     data = checked.data
 
     # 2. Split. Each fold is held out in turn, as in lesson 03. Every model gets the same folds,
@@ -88,7 +88,7 @@ def introduce(lesson: Lesson) -> Study:
         options.y = "mpg"  # miles per gallon
     table = lesson.read_data(DATA, FEWEST_ROWS, use_split=False, several=True)
     study = experiment(table, lesson.rng(1))
-    observations.introduction(study, GOAL)
+    observations.introduction(study)
     return study
 
 

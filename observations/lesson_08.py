@@ -13,7 +13,7 @@ from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data import comparison, finding_tables, next_steps
 from bias_variance_lessons.your_data.doubts import SecondAnswer
 from bias_variance_lessons.your_data.findings import Finding
-from bias_variance_lessons.your_data.goals import check_goal, goal_in_words
+from bias_variance_lessons.your_data.goals import goal_in_words
 from bias_variance_lessons.your_data.next_steps import to_two_digits
 from bias_variance_lessons.your_data.verdict import HIGH_BIAS, rule_in_words
 from plots import lesson_08 as plots
@@ -32,10 +32,8 @@ class Study(NamedTuple):
     shortcuts: list[str]  # what was left out to save time
 
 
-def introduction(study: Study, goal: float | None) -> None:
+def introduction(study: Study) -> None:
     """Say what was read, and give the answer in short, with any doubts about it."""
-    if goal is not None:
-        check_goal(goal, is_rate=bool(study.data.y_labels))
     study.data.describe()
     explain(next_steps.paragraph(study.notes))
     explain(
@@ -194,6 +192,8 @@ def _lowest_forecast(study: Study) -> str:
     if not all(finding.forecast[-1].error > 0 for finding in study.findings):
         return ""
     lowest = min(study.findings, key=lambda finding: finding.forecast[-1].error)
+    if lowest is not comparison.best_with_more_rows(study.findings):
+        return ""  # its lead is within the doubt of the forecasts
     return tr(
         "With four times the rows, the lowest forecast is that of {model}.", model=lowest.name
     )

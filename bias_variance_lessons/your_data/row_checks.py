@@ -10,6 +10,7 @@ from bias_variance_lessons.output.text import join, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import could_be_either, read_y
 from bias_variance_lessons.your_data.doubts import Doubt, as_option, find_doubts
+from bias_variance_lessons.your_data.goals import check_goal
 from bias_variance_lessons.your_data.holding_out import (
     group_repeats,
     how_rows_are_held_out,
@@ -30,10 +31,12 @@ class CheckedRows(NamedTuple):
     doubts: list[Doubt]  # what could spoil the scores
 
 
-def check_rows(data: Data, quantity: bool = False, classes: bool = False) -> CheckedRows:
+def check_rows(
+    data: Data, quantity: bool = False, classes: bool = False, goal: float | None = None
+) -> CheckedRows:
     """Decide what kind of y this is, group repeated rows, and look for what could spoil a score.
 
-    `quantity` or `classes` overrules the reading of y.
+    `quantity` or `classes` overrules the reading of y. A `goal` must suit that reading.
     """
     _refuse_unusable(data)
     if quantity and classes:
@@ -41,6 +44,8 @@ def check_rows(data: Data, quantity: bool = False, classes: bool = False) -> Che
     is_overruled = quantity or classes
     was_ambiguous = not (is_overruled or data.y_labels) and could_be_either(data.y)
     data = read_y(data, quantity if is_overruled else None)
+    if goal is not None:
+        check_goal(goal, is_rate=bool(data.y_labels))
     data = group_repeats(data)
     if data.time is not None:
         splits = make_splits(len(data.y), 2, np.random.default_rng(0), time=data.time)
