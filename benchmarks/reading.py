@@ -6,10 +6,11 @@ from benchmarks.harness import HEADS, compare, peak_megabytes, row, table
 from bias_variance_lessons.reading.datafile import read_data
 
 READ = (
-    "import pathlib, sys; from support.datafile import read_data;"
+    "import pathlib, sys;"
+    "from bias_variance_lessons.reading.datafile import read_data;"
     "read_data(pathlib.Path(sys.argv[1]), several=True)"
 )
-FILES = ((100_000, 2, 6), (1_000_000, 2, 6), (1_000_000, 2, 17), (100_000, 20, 6))
+FILES = ((1_000_000, 2, 6), (1_000_000, 2, 17), (400_000, 20, 6))  # rows, columns, digits
 
 
 def write_table(folder, rows, columns, digits):
@@ -30,16 +31,18 @@ def main(folder):
     table(*HEADS)
     for rows, columns, digits in FILES:
         name = f"{rows:,} rows of {columns} numbers with {digits} digits"
-        path = paths[name] = write_table(folder, rows, columns, digits)
+        path = write_table(folder, rows, columns, digits)
+        paths[name] = path
         compare(
             f"Reading {name}",
             "`np.genfromtxt`",
             lambda path=path: ours(path),
             lambda path=path: np.genfromtxt(path, delimiter=",", skip_header=1),
-            target=1 if rows == 1_000_000 else None,
+            target=1,
             rtol=0,
         )
     table("File", "Size", "Peak memory to read it")
     for name, path in paths.items():
-        size, peak = path.stat().st_size / 1e6, peak_megabytes("-c", READ, path)
+        size = path.stat().st_size / 1e6
+        peak = peak_megabytes("-c", READ, path)
         row(name, f"{size:.0f} MB", f"{peak:.0f} MB")

@@ -345,6 +345,11 @@ def test_labels_that_look_the_same_are_one_category(read):
     assert data.inputs[0].labels == ("Köln", "New York")
 
 
+def test_a_label_cannot_carry_codes_to_the_terminal(read):
+    data = read("x,y\n1,\x1b[2Ja\n2,b\n4,b\n", several=True)
+    assert data.y_labels == (" [2Ja", "b")
+
+
 def test_every_line_is_accounted_for_across_blocks(read):
     lines, expected = ["x,y,note"], []
     for i in range(1500):

@@ -22,6 +22,9 @@ WITH_UNIT = re.compile(
     rf"""(?x) [-+−]? (?P<before> {CURRENCY} \s? )? -? {DIGITS}
     (?P<after> \s? (% | {CURRENCY} | °? [^\W\d]+ (/ [^\W\d]+)? ) )?"""
 )
+MARK = re.compile(r"[.,](?=\d)")
+OTHER_MARK = {".": ",", ",": "."}
+EITHER_MARK = re.compile(r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*")  # 1,200 may be 1.2 or 1200
 
 DATE = re.compile(
     r"""(?ix)
@@ -74,10 +77,23 @@ def column_kind(cells: Iterable[str]) -> Kind:
 
 def unit_of(cell: str) -> str:
     """Return what is written beside a number, such as "$", "%" or " kg"."""
+    if cell[0].isdecimal() and cell[-1].isdecimal():
+        return ""
     match = WITH_UNIT.fullmatch(cell)
     if not match:
         return ""
     return match["before"] or match["after"] or ""
+
+
+def mark_shown_by(cell: str) -> str:
+    """Return the decimal mark that a number gives away, as 0,5 and 1.200.000 do, or else ""."""
+    if EITHER_MARK.fullmatch(cell):
+        return ""
+    marks: list[str] = MARK.findall(cell)
+    if not marks:
+        return ""
+    last = marks[-1]
+    return last if marks.count(last) == 1 else OTHER_MARK[last]
 
 
 def iso_to_days(cell: str) -> float:

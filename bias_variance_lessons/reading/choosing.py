@@ -155,17 +155,24 @@ def choose_y(table: Table, taken: list[Cells | None]) -> Cells:
     Tables also end in categories that are only inputs. So if the last column holds classes, a
     column with a name like "price" or "outcome" comes first.
     """
-    free = [column for column in table.columns if column not in taken and _could_be_y(column)]
-    if not free:
+    free = [column for column in table.columns if column not in taken]
+    y = _last_that_could_be_y([column for column in named(table, "y") if column in free])
+    if y:
+        return y
+    y = _last_that_could_be_y([column for column in named(table, "target") if column in free])
+    if not y:
+        y = _last_that_could_be_y(free)
+        if y and y.kind == "text":
+            outcomes = [column for column in free if OUTCOME_NAME.fullmatch(column.header)]
+            y = _last_that_could_be_y(outcomes) or y
+    if not y:
         raise InputError("no column of numbers or classes is left to predict. Name one with --y.")
-    if named_y := _first_named(table, "y", free):
-        return named_y
-    y = _first_named(table, "target", free) or free[-1]
-    if y.kind == "text" and plain(y.header) != "target":
-        outcomes = [column for column in free if OUTCOME_NAME.fullmatch(column.header)]
-        y = outcomes[-1] if outcomes else y
     table.notes.append(tr("{y} is predicted. Choose another column with --y.", y=y.name))
     return y
+
+
+def _last_that_could_be_y(columns: list[Cells]) -> Cells | None:
+    return next(filter(_could_be_y, reversed(columns)), None)
 
 
 def _could_be_y(column: Cells) -> bool:

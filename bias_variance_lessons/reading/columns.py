@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bias_variance_lessons.errors import InputError, Term
 from bias_variance_lessons.output.text import tr
-from bias_variance_lessons.reading.cells import Kind, column_kind, kind, unit_of
+from bias_variance_lessons.reading.cells import Kind, column_kind, kind, mark_shown_by, unit_of
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -33,6 +33,15 @@ class Table:
 
     def add(self, header: str, content: str | NDArray[Any]) -> None:
         self.columns.append(Cells(self, header, content, place=len(self.columns) + 1))
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The decimal marks that the first numbers of the columns give away."""
+        marks = set()
+        for column in self.columns:
+            if column.kind == "number" and isinstance(column.content, str):
+                marks |= {mark_shown_by(cell) for cell in column.sample if kind(cell) == "number"}
+        return marks - {""}
 
     def row_name(self, row: int) -> str:
         return name_row(self.lines[row], self.is_file)

@@ -1,7 +1,10 @@
 """Read a column as labels, and say when that is the right reading."""
 
+import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +14,7 @@ from bias_variance_lessons.reading.columns import Array, Cells, Mask
 
 FEW_LABELS = 20
 GAP_LABEL = "NA"
+UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\xa0]")  # control codes, no-break spaces
 
 
 class Labels(NamedTuple):
@@ -23,7 +27,7 @@ class Labels(NamedTuple):
         filled = ~np.isnan(codes)
         used, renumbered = np.unique(codes[filled], return_inverse=True)
         codes[filled] = renumbered
-        return Labels(codes, tuple(self.names[int(code)] for code in used))
+        return Labels(codes, tuple(self.names[code] for code in used.astype(int).tolist()))
 
     def with_gap_label(self) -> "Labels":
         """Make the gaps one more label: a blank may mean "no", and NA North America."""
@@ -40,13 +44,13 @@ def hardly_repeat(values: Array) -> bool:
 
 
 def labels(column: Cells) -> Labels:
-    text = unicodedata.normalize("NFC", column.text).replace("\xa0", " ")
-    cells = text.split("\n")
-    name_of = {cell: _label(cell) for cell in set(cells) if not GAP.fullmatch(cell)}
-    names = sorted(set(name_of.values()), key=_whole_numbers_first)
+    text = unicodedata.normalize("NFC", column.text)
+    cells = UNPRINTABLE.sub(" ", text).split("\n")
+    name_of = {cell: _label(cell) for cell in dict.fromkeys(cells) if not GAP.fullmatch(cell)}
+    names = _in_order(dict.fromkeys(name_of.values()))
     position = {name: i for i, name in enumerate(names)}
     code_of = {cell: position[name] for cell, name in name_of.items()}
-    codes = np.array([code_of.get(cell, np.nan) for cell in cells], dtype=float)
+    codes = np.fromiter(map(code_of.get, cells, repeat(np.nan)), float, len(cells))
     return Labels(codes, tuple(names))
 
 
@@ -55,8 +59,11 @@ def _label(cell: str) -> str:
     return cell.capitalize() if cell.lower() in ("true", "false") else cell
 
 
-def _whole_numbers_first(name: str) -> tuple[float, str]:
-    return (float(name) if name.isdecimal() else np.inf), name
+def _in_order(names: Collection[str]) -> list[str]:
+    """Sort whole numbers by size, so that 9 precedes 10, and then the words."""
+    whole = [name for name in names if name.isdecimal()]
+    words = [name for name in names if not name.isdecimal()]
+    return sorted(whole, key=float) + sorted(words)
 
 
 def holds_labels(column: Cells) -> bool:

@@ -8,7 +8,14 @@ from functools import partial
 import numpy as np
 
 from bias_variance_lessons.errors import Term
-from bias_variance_lessons.reading.cells import DATE_ORDERS, iso_to_days, kind, to_days
+from bias_variance_lessons.reading.cells import (
+    DATE_ORDERS,
+    OTHER_MARK,
+    iso_to_days,
+    kind,
+    mark_shown_by,
+    to_days,
+)
 from bias_variance_lessons.reading.columns import Array, Cells, Table
 
 # These sizes leave room to square and sum values without overflow.
@@ -17,8 +24,6 @@ SMALLEST = 1e-50
 
 COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")
 MARKED_LINE = re.compile(r"(?m)^.*[.,]\d.*")
-EITHER_MARK = re.compile(r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*")  # 1,200 may be 1.2 or 1200
-OTHER_MARK = {".": ",", ",": "."}
 GROUPING = " '’\xa0\u202f"  # these never mark decimals, so they can only set off thousands
 
 NOT_A_NUMBER = Term(
@@ -123,7 +128,8 @@ def _decimal_mark(column: Cells) -> str:
         return "."
     first = None
     for line in MARKED_LINE.finditer(text):
-        if shown := _mark_shown_by(line[0]):
+        shown = mark_shown_by(line[0])
+        if shown:
             return shown
         first = first or line
     if not first:
@@ -138,24 +144,10 @@ def _decimal_mark(column: Cells) -> str:
     return mark
 
 
-def _mark_shown_by(cell: str) -> str:
-    """Return the decimal mark that a number gives away, as 0,5 and 1.200.000 do, or else ""."""
-    marks = re.findall(r"[.,](?=\d)", cell)
-    if not marks or EITHER_MARK.fullmatch(cell):
-        return ""
-    last: str = marks[-1]
-    return last if marks.count(last) == 1 else OTHER_MARK[last]
-
-
 def _is_decimal_in(table: Table, mark: str, text: str) -> bool:
     """Say whether the rest of the table makes `mark` the decimal mark in a column's text."""
-    shown = set()
-    for other in table.columns:
-        if other.kind == "number" and isinstance(other.content, str):
-            shown |= {_mark_shown_by(cell) for cell in other.sample if kind(cell) == "number"}
-    shown.discard("")
-    if shown:
-        return shown == {mark}
+    if table.decimal_marks:
+        return table.decimal_marks == {mark}
     if table.separator in "\t;" and re.search(r"(?m)^-?\d{2,3}$", text):
         return False  # 950 beside 1.050
     return mark == ("," if table.separator == ";" else ".")
