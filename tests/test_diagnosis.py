@@ -144,6 +144,7 @@ def test_a_wild_cell_is_named_and_the_answer_is_given_without_it(rng):
     y = 2 * x + rng.normal(size=200)
     x[17] = -999
     warning = diagnose("linear", x, y).notes[0]
+    assert "typical error of mean is then 6." in diagnose("mean", x, y).notes[0]
     assert warning.startswith("Check row 17 (X = -999).")
     [error] = re.findall(r"Without row 17: Use linear, whose typical error is (\S+)", warning)
     assert float(error) == pytest.approx(

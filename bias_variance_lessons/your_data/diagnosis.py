@@ -56,8 +56,7 @@ def diagnose(
 
     checked = check_rows(data, quantity, classes)
     data = checked.data
-    is_own = is_model(model)
-    own = AsGiven(name, model, X, y, data, seed) if is_own else None
+    own = AsGiven(name, model, X, y, data, seed) if is_model(model) else None
     own_models = own.on if own else lambda data: {}
 
     rng = np.random.default_rng([seed, 1])
@@ -65,11 +64,9 @@ def diagnose(
     wanted = [name] if name in NAMES else []
     curves = comparison.grow_curves(data, splits, rng, own_models(data), wanted=wanted)
     findings = comparison.forecast(comparison.judge(curves), data)
-    doubts = second_answers(checked.doubts, findings, folds, seed, own_models)
+    doubts = second_answers(checked.doubts, findings, folds, seed, own_models, wanted)
 
     named = [finding for finding in findings if finding.name == name]
-    if name and not named:
-        raise InputError("The model {name} needs a y that is positive and skewed.", name=name)
     notes = [*_reading(data), *checked.notes, *curves.notes, *(own.notes() if own else [])]
     return Diagnosis(data, findings, named[0] if named else None, doubts, notes)
 

@@ -121,8 +121,12 @@ def second_answers(
     folds: int,
     seed: int,
     own_models: Callable[[Data], Mapping[str, OnRows]],
+    wanted: Sequence[str] = (),
 ) -> list[SecondAnswer]:
-    """Compare the models again for each doubt. `own_models` binds the user's own to a table."""
+    """Compare the models again for each doubt.
+
+    `own_models` binds the user's own to a table. `wanted` names any others that they asked about.
+    """
     answers = []
     conditions = []
     for doubt in doubts:
@@ -139,7 +143,7 @@ def second_answers(
         if doubt.about_subjects and not _is_much_worse(choice, new_findings):
             continue
         conditions.append(doubt.condition)
-        answer = _answer(conditions, doubt.data, new_findings, [choice.name, *own])
+        answer = _answer(conditions, doubt.data, new_findings, [choice.name, *own, *wanted])
         answers.append(SecondAnswer(doubt.cause, answer))
         findings = new_findings
     return answers

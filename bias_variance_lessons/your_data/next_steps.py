@@ -18,6 +18,7 @@ from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.forecast import Forecast
 from bias_variance_lessons.your_data.verdict import (
+    HIGH_BIAS,
     NEITHER,
     WORTHWHILE,
     is_worthwhile,
@@ -93,6 +94,8 @@ def has_forecast(finding: Finding) -> bool:
 
 def verdict_of(finding: Finding) -> str:
     """Give a model's verdict and its reason, with the errors written as its table has them."""
+    if finding.name == "mean" and finding.verdict.diagnosis == HIGH_BIAS:
+        return tr("{model}: high bias. It ignores the inputs.", model=finding.name)
     floor = finding.verdict.floor
     shown = finding.verdict._replace(
         train=to_two_digits(finding.train),
@@ -133,25 +136,35 @@ def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[st
     """Return the advice in full, for someone who now uses the `present` model."""
     mean = findings[0]
     choice = comparison.recommend(findings)
-    sentences = [_which_model(data, choice, mean), _rare_class(data, choice)]
-    if choice is not mean:
-        sentences.append(_a_better_model(present, choice))
-        sentences.append(_more_rows(data, choice))
-    elif data.time is not None and comparison.older_rows_hurt(present):
-        sentences.append(present.no_forecast)
-    rival = comparison.best_with_more_rows(findings)
-    sentences.append(_rival_with_more_rows(choice, rival))
-    has_levelled_off = has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE
-    much_is_left = choice.cv > LITTLE_LEFT * mean.cv
-    is_stuck = rival is choice and (choice is mean or has_levelled_off)
-    if much_is_left and (is_stuck or data.others):
-        sentences.append(_new_columns(data))
+    if choice is mean:
+        sentences = [_nothing_beats_the_mean(data, mean), _why_nothing_is_learnt(data, present)]
+    else:
+        rival = comparison.best_with_more_rows(findings)
+        sentences = [
+            _which_model(data, choice, mean),
+            _rare_class(data, choice),
+            _a_better_model(present, choice),
+            _more_rows(data, choice),
+            _rival_with_more_rows(choice, rival),
+        ]
+        has_levelled_off = has_forecast(choice) and choice.forecast[-1].gain < WORTHWHILE
+        is_stuck = has_levelled_off and rival is choice
+        if choice.cv > LITTLE_LEFT * mean.cv and (is_stuck or data.others):
+            sentences.append(_new_columns(data))
     return [sentence for sentence in sentences if sentence]
 
 
+def _why_nothing_is_learnt(data: Data, present: Finding) -> str:
+    if data.time is not None and comparison.older_rows_hurt(present):
+        return present.no_forecast
+    return tr(
+        "Either these inputs tell little about {y}, or there are too few rows to show what they "
+        "tell.",
+        y=data.y_name,
+    )
+
+
 def _which_model(data: Data, choice: Finding, mean: Finding) -> str:
-    if choice is mean:
-        return _nothing_beats_the_mean(data, mean)
     if choice.classes:
         return tr(
             "Use {model}. It names the wrong class for {error} of new rows. Always naming the "
