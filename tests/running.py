@@ -57,6 +57,12 @@ def edited(number, **constants):
     return "\n".join(lines)
 
 
+def quick(number):
+    """Return options that shorten a lesson, for tests that are not about its numbers."""
+    has_repeats = re.search(r"(?m)^REPEATS\b", LESSONS[number].read_text("utf-8"))
+    return ["--set", "REPEATS=30"] if has_repeats else []
+
+
 class Table(dict):
     """Columns by name; `at` picks a row."""
 

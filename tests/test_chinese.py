@@ -11,7 +11,7 @@ from bias_variance_lessons.output.locale.update import CATALOGUE, read_catalogue
 from bias_variance_lessons.output.text import tr, use_language
 from bias_variance_lessons.output.wrapping import display_width
 
-from .running import LESSONS, Run
+from .running import LESSONS, Run, quick
 
 ENTRIES = {message.id: message.string for message in read_catalogue() if message.id}
 HAN = re.compile("[\u4e00-\u9fff]")
@@ -44,10 +44,8 @@ def test_an_edited_sentence_prints_as_written():
 @pytest.mark.parametrize("number", LESSONS)
 def test_only_the_words_change(number, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
-    has_repeats = "\nREPEATS = " in LESSONS[number].read_text("utf-8")
-    quick = {"REPEATS": 50} if has_repeats else {}
-    english = Run(number, **quick)
-    chinese = Run(number, "--lang", "zh", **quick)
+    english = Run(number, *quick(number))
+    chinese = Run(number, "--lang", "zh", *quick(number))
     exercises = re.split(r" \d\. ", chinese.exercises)[1:]
     assert len(exercises) >= 3
     assert all(HAN.search(exercise) for exercise in exercises)

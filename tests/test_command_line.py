@@ -14,7 +14,7 @@ from bias_variance_lessons.numerics import batching
 from bias_variance_lessons.output import terminal, text
 from bias_variance_lessons.runner.options import parse_setting
 
-from .running import LESSONS, ROOT, Run, edited
+from .running import LESSONS, ROOT, Run, edited, quick
 
 LAUNCH = "import sys; from bias_variance_lessons.runner.command import main; sys.exit(main())"
 
@@ -28,7 +28,8 @@ def python(*arguments, cwd, **variables):
 @pytest.mark.parametrize("number", LESSONS)
 def test_a_lesson_runs_from_anywhere_and_saves_its_figures(number, tmp_path):
     kind = ("png", "pdf", "svg")[number % 3]
-    done = python("-W", "error::RuntimeWarning", LESSONS[number], "--format", kind, cwd=tmp_path)
+    options = ["--format", kind, *quick(number)]
+    done = python("-W", "error::RuntimeWarning", LESSONS[number], *options, cwd=tmp_path)
     assert done.returncode == 0 and "Warning" not in done.stderr
     assert str(tmp_path / "figures") in done.stdout
     assert len(list(tmp_path.glob(f"figures/{number:02}_*.{kind}"))) >= 2
@@ -144,16 +145,16 @@ def test_copy_runs_and_never_overwrites(tmp_path):
     command = python("-c", LAUNCH, "copy", folder, cwd=ROOT).stdout.splitlines()[-1]
     assert (folder / LESSONS[2].name).read_text() == "mine"
     done = python(*shlex.split(command)[1:], "--no-figures", "--lang", "zh", cwd=tmp_path)
-    assert done.returncode == 0 and "过拟合" in done.stdout
+    assert done.returncode == 0 and "动手试试" in done.stdout
 
 
 @pytest.mark.parametrize("number", LESSONS)
 def test_a_demo_alone_prints_what_it_does_in_the_full_run(number):
-    full = Run(number).out
+    full = Run(number, *quick(number)).out
     demos = re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", full)
     assert len(demos) >= 2
     for demo in demos:
-        alone = Run(number, "--demo", demo).out
+        alone = Run(number, "--demo", demo, *quick(number)).out
         assert re.findall(r"(?m)^(\d)\. .*\n(?:.+\n)?=+$", alone) == [demo]
         assert [part for part in alone.split("\n\n") if part.strip() not in full] == []
 
@@ -243,7 +244,8 @@ def test_a_model_that_forgets_return_gets_one_line():
 
 
 def test_ctrl_c_during_the_imports_ends_in_one_line(tmp_path):
-    (tmp_path / "numpy.py").write_text("raise KeyboardInterrupt")
+    # The runner is the first to import argparse.
+    (tmp_path / "argparse.py").write_text("raise KeyboardInterrupt")
     for script in [*LESSONS.values(), ROOT / "explore.py"]:
         done = python(script, cwd=tmp_path, PYTHONPATH=str(tmp_path))
         assert (done.stderr, done.returncode) == ("Interrupted.\n", 130), script

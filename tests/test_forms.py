@@ -20,7 +20,7 @@ from PIL import Image
 
 from bias_variance_lessons.output.latex_letters import escaped
 
-from .running import LESSONS, ROOT, Run
+from .running import LESSONS, ROOT, Run, quick
 
 SMALL = Path(__file__).with_name("small_lesson.py")
 SUFFIXES = [".html", ".md", ".tex", ".ipynb"]
@@ -314,9 +314,7 @@ def test_the_notebook_runs_in_a_kernel_and_follows_an_edit():
 
 @pytest.mark.parametrize("number", LESSONS)
 def test_every_lessons_notebook_says_what_its_script_says(number, monkeypatch):
-    has_repeats = "\nREPEATS = " in LESSONS[number].read_text("utf-8")
-    quick = ["--set", "REPEATS=20"] if has_repeats else []
-    assert Run(number, "--save", "a.ipynb", *quick).status == 0
+    assert Run(number, "--save", "a.ipynb", *quick(number)).status == 0
     cells = json.loads(Path("a.ipynb").read_text("utf-8"))["cells"]
 
     displayed = []

@@ -12,7 +12,7 @@ from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.tables import Table, as_grid, print_table
 from bias_variance_lessons.output.terminal import plain_text
 
-from .running import LESSONS, Run
+from .running import LESSONS, Run, quick
 
 AWKWARD = r"[a]_b & 5% $x$ #{c} \input ~^ <i>|*--"
 
@@ -102,7 +102,7 @@ def test_latex_keeps_text_as_text():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_every_lessons_latex_compiles(tmp_path):
     printed = plain_text(as_grid([{"model": AWKWARD, "α γ θ₁": -1e-9}]), "latex") + "\n\n"
-    printed += "".join(Run(n, "--tables", "latex").out for n in LESSONS)
+    printed += "".join(Run(n, "--tables", "latex", *quick(n)).out for n in LESSONS)
     tables = [part for part in printed.split("\n\n") if part.lstrip().startswith(r"\begin")]
     assert len(tables) > 2 * len(LESSONS)
     document = [r"\documentclass{article}\begin{document}", *tables, r"\end{document}"]
