@@ -25,8 +25,7 @@ from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mar
 from bias_variance_lessons.numerics.lifting import Model
 from bias_variance_lessons.output.tables import Row, Table
 from bias_variance_lessons.output.text import explain, heading, join, say
-from bias_variance_lessons.runner import checks
-from bias_variance_lessons.runner.lesson import Lesson, run
+from bias_variance_lessons.runner import Lesson, checks, run
 from datasets import Problem, Target, sine_target, spike_target, step_target
 from gen_tools import Measured, measure, training_sets
 from linear_models import effective_parameters, polynomial

@@ -26,8 +26,7 @@ from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mea
 from bias_variance_lessons.numerics.lifting import as_family
 from bias_variance_lessons.output.tables import Row, Table
 from bias_variance_lessons.output.text import explain, heading, join, say
-from bias_variance_lessons.runner import checks
-from bias_variance_lessons.runner.lesson import Lesson, run
+from bias_variance_lessons.runner import Lesson, checks, run
 from linear_models import Array
 from other_models import neighbours
 from plots import lesson_07 as plots

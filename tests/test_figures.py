@@ -72,6 +72,18 @@ def test_line_labels_keep_apart_and_in_order(size):
     assert figure.get_figwidth() == 9
 
 
+def test_a_title_longer_than_its_panel_wraps():
+    title = "a title that is a good deal longer than its panel"
+
+    def long_titles(figure):
+        for axes in style.panels(figure, 3):
+            axes.set_title(title)
+
+    figure = laid_out(long_titles, 13)
+    assert figure.axes[0].get_title().split() == title.split()
+    assert_apart(figure, [axes.title for axes in figure.axes])
+
+
 def test_tick_labels_that_would_touch_are_thinned():
     def many_decades(figure):
         for axes in style.panels(figure, 3):

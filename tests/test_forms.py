@@ -19,6 +19,7 @@ import pytest
 from PIL import Image
 
 from bias_variance_lessons.output.latex_letters import escaped
+from bias_variance_lessons.runner.options import notebook_arguments, parse_options
 
 from .running import LESSONS, ROOT, Run, quick
 
@@ -265,6 +266,13 @@ def test_the_notebook_has_the_runs_constants():
         'SIZES = [1, float("inf")]  # the rows',
         'NAME = "y"  # stands for a user\'s text',
     ]
+
+
+def test_the_notebook_reads_the_data_as_the_run_did():
+    options = ["--x=b", "--y=y", "--group=g", "--time=t", "--encoding=gbk", "--questions"]
+    options += [f"--data={Path('mine.csv').resolve()}", "--sheet=s", "--categories=a", "--lang=zh"]
+    given = parse_options(options, "?", 1, ["DATA"])
+    assert parse_options(notebook_arguments(given), "?", 1, ["DATA"]) == given
 
 
 def shown(cells):

@@ -141,6 +141,3 @@ def report(error: InputError | OSError | KeyboardInterrupt) -> int:
         error = InputError("Cannot write to {path}: {reason}.", path=path, reason=reason)
     print(one_line(as_text(error)), file=sys.stderr)
     return 2
-
-
-emit = terminal.emit

@@ -161,11 +161,3 @@ def prepare(
     lesson = Lesson(options, script["SEED"], folder, show)
     lesson.settings = settings
     return lesson
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("run", "started"):
-        raise AttributeError(name)
-    from bias_variance_lessons.runner import running
-
-    return getattr(running, name)
