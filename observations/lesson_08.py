@@ -14,7 +14,7 @@ from bias_variance_lessons.your_data import comparison, finding_tables, next_ste
 from bias_variance_lessons.your_data.doubts import SecondAnswer
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.goals import goal_in_words
-from bias_variance_lessons.your_data.next_steps import to_two_digits
+from bias_variance_lessons.your_data.quoting import paragraph, to_two_digits
 from bias_variance_lessons.your_data.verdict import HIGH_BIAS, rule_in_words
 from plots import lesson_08 as plots
 
@@ -35,7 +35,7 @@ class Study(NamedTuple):
 def introduction(study: Study) -> None:
     """Say what was read, and give the answer in short, with any doubts about it."""
     study.data.describe()
-    explain(next_steps.paragraph(study.notes))
+    explain(paragraph(study.notes))
     explain(
         "We ask which model predicts {y} best, and whether more rows would help.",
         y=study.data.y_name,

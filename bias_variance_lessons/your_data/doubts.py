@@ -18,8 +18,9 @@ from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.holding_out import group_repeats
 from bias_variance_lessons.your_data.leaks import Leak, find_leak
-from bias_variance_lessons.your_data.next_steps import in_short, one_model_in_short, paragraph
+from bias_variance_lessons.your_data.next_steps import in_short, one_model_in_short
 from bias_variance_lessons.your_data.own_models import OnRows
+from bias_variance_lessons.your_data.quoting import paragraph
 from bias_variance_lessons.your_data.subjects import Subjects, find_subjects
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_rows
 

@@ -7,7 +7,7 @@ from bias_variance_lessons.numerics.estimate import plus_minus
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
-from bias_variance_lessons.your_data.next_steps import in_percent, to_two_digits, typical_error
+from bias_variance_lessons.your_data.quoting import in_percent, to_two_digits, typical_error
 
 Row = dict[str, Any]
 

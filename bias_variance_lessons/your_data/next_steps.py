@@ -1,22 +1,24 @@
-"""The advice in words: which model to use, and what a better model or more rows would gain.
-
-Errors are quoted as a user thinks of them. For a quantity that is the typical error, the root of
-the mean squared error. For classes it is the error rate.
-"""
+"""The advice in words: which model to use, and what a better model or more rows would gain."""
 
 from collections.abc import Sequence
-from functools import reduce
-from math import floor, inf, isnan, log10, sqrt
+from math import isnan
 
 import numpy as np
 
-from bias_variance_lessons.numerics.estimate import Estimate, plus_minus, ratio, root
-from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.numerics.estimate import Estimate, plus_minus
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
-from bias_variance_lessons.your_data.forecast import Forecast
+from bias_variance_lessons.your_data.quoting import (
+    about,
+    forecast_of,
+    in_percent,
+    measure_of,
+    measured,
+    paragraph,
+    to_two_digits,
+)
 from bias_variance_lessons.your_data.verdict import (
     HIGH_BIAS,
     NEITHER,
@@ -29,66 +31,14 @@ LITTLE_LEFT = 0.05  # below this share of the mean's error, nobody needs to do m
 RARE = 0.4  # a class is rare below this part of an equal share: with two classes, under 20%
 
 
-def paragraph(sentences: Sequence[str]) -> str:
-    """Join translated sentences, leaving out empty ones."""
-    return reduce(
-        lambda first, second: tr("{first} {second}", first=first, second=second),
-        [sentence for sentence in sentences if sentence],
-    )
-
-
 def least_squares(findings: Sequence[Finding]) -> Finding:
     """Return the linear model, which is where most people start."""
     return next(finding for finding in findings if finding.name == "linear")
 
 
-def typical_error(finding: Finding) -> Estimate:
-    """Return the root of the cross-validated error, set to print with its standard error."""
-    return plus_minus(root(finding.cv))
-
-
-def in_percent(rate: Estimate) -> Estimate:
-    """Return a share as a number from 0 to 100, set to print with its standard error."""
-    return plus_minus(ratio(rate, 0.01))
-
-
-def to_two_digits(error: float) -> float:
-    """Set an error whose own standard error is not measured to print with just two digits.
-
-    Points of a curve share their luck, so the second digit still shows the trend.
-    """
-    if not 0 < error < inf:
-        return error
-    shown = Estimate(error)
-    shown.last_place = floor(log10(error)) - 1
-    return shown
-
-
-def measured(finding: Finding) -> str:
-    """Return the typical error as "2.7 ± 0.2", or the error rate as "24 ± 1%"."""
-    if finding.classes:
-        return format_number(in_percent(finding.classes.error_rate)) + "%"
-    return format_number(typical_error(finding))
-
-
-def _forecast_of(finding: Finding) -> list[Forecast]:
-    return finding.classes.forecast if finding.classes else finding.forecast
-
-
-def _about(finding: Finding, error: float) -> str:
-    """Write a forecast error as a typical error or a rate. No forecast deserves a third digit."""
-    if finding.classes:
-        return format_number(100 * error, digits=2) + "%"
-    return format_number(sqrt(error), digits=2)
-
-
-def _measure(finding: Finding) -> str:
-    return tr("error rate") if finding.classes else tr("typical error")
-
-
 def has_forecast(finding: Finding) -> bool:
     """Say whether there is an error to remove, and a forecast of how much would go."""
-    ahead = _forecast_of(finding)
+    ahead = forecast_of(finding)
     return bool(ahead) and ahead[0].error > 0 and not isnan(ahead[-1].error)
 
 
@@ -117,7 +67,7 @@ def in_short(data: Data, findings: Sequence[Finding]) -> str:
     use = tr(
         "Use {model}, whose {measure} is {error}.",
         model=choice.name,
-        measure=_measure(choice),
+        measure=measure_of(choice),
         error=measured(choice),
     )
     return paragraph([use, _how_much_rows_help(choice) if has_forecast(choice) else ""])
@@ -126,7 +76,7 @@ def in_short(data: Data, findings: Sequence[Finding]) -> str:
 def one_model_in_short(finding: Finding) -> str:
     return tr(
         "The {measure} of {model} is then {error}.",
-        measure=_measure(finding),
+        measure=measure_of(finding),
         model=finding.name,
         error=measured(finding),
     )
@@ -246,7 +196,7 @@ def _a_better_model(present: Finding, choice: Finding) -> str:
         "Changing from {present} to {model} takes the {measure} from {before} to {after}.",
         present=present.name,
         model=choice.name,
-        measure=_measure(choice),
+        measure=measure_of(choice),
         before=measured(present),
         after=measured(choice),
     )
@@ -265,13 +215,13 @@ def _more_rows(data: Data, finding: Finding) -> str:
     """Say what four times the rows would do for one model, or why that cannot be forecast."""
     if not has_forecast(finding):
         return finding.no_forecast
-    ahead = _forecast_of(finding)
-    now = _about(finding, ahead[0].error)
-    later = _about(finding, ahead[-1].error)
-    at_best = _about(finding, ahead[0].error * (1 - ahead[-1].gain_high))
-    values = {"measure": _measure(finding), "model": finding.name, "now": now, "later": later}
+    ahead = forecast_of(finding)
+    now = about(finding, ahead[0].error)
+    later = about(finding, ahead[-1].error)
+    at_best = about(finding, ahead[0].error * (1 - ahead[-1].gain_high))
+    values = {"measure": measure_of(finding), "model": finding.name, "now": now, "later": later}
     cv = finding.classes.error_rate if finding.classes else finding.cv
-    if now != _about(finding, cv):  # cross-validation trains on only a part of the rows
+    if now != about(finding, cv):  # cross-validation trains on only a part of the rows
         expected = tr(
             "Trained on all your rows, {model} should bring its {measure} to {now}. With four "
             "times as many, expect about {later}.",
@@ -300,12 +250,12 @@ def if_you_keep(finding: Finding) -> str:
             model=finding.name,
             reason=finding.no_forecast,
         )
-    ahead = _forecast_of(finding)
+    ahead = forecast_of(finding)
     return tr(
         "If you keep {model}, four times the rows should bring its {measure} to about {later}.",
         model=finding.name,
-        measure=_measure(finding),
-        later=_about(finding, ahead[-1].error),
+        measure=measure_of(finding),
+        later=about(finding, ahead[-1].error),
     )
 
 
@@ -334,8 +284,8 @@ def _rival_with_more_rows(choice: Finding, rival: Finding) -> str:
         "With four times the rows, {model} may become the better choice, with its {measure} at "
         "about {error}.",
         model=rival.name,
-        measure=_measure(rival),
-        error=_about(rival, _forecast_of(rival)[-1].error),
+        measure=measure_of(rival),
+        error=about(rival, forecast_of(rival)[-1].error),
     )
 
 

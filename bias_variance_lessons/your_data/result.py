@@ -19,6 +19,7 @@ from bias_variance_lessons.your_data.finding_tables import comparison_rows, comp
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.forecast import Forecast, RowsNeeded
 from bias_variance_lessons.your_data.goals import rows_for_goal
+from bias_variance_lessons.your_data.quoting import paragraph
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,7 +90,7 @@ class Diagnosis:
 
     @property
     def _warnings(self) -> list[str]:
-        return [next_steps.paragraph(doubt) for doubt in self._doubts]
+        return [paragraph(doubt) for doubt in self._doubts]
 
     def rows_for(self, error: float) -> RowsNeeded:
         """Return the rows that `model` needs to reach an RMSE, or with classes an error rate."""

@@ -1,0 +1,69 @@
+"""Write a model's errors for a sentence or a table.
+
+Errors are quoted as a user thinks of them. For a quantity that is the typical error, the root of
+the mean squared error. For classes it is the error rate.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import floor, inf, log10, sqrt
+
+from bias_variance_lessons.numerics.estimate import Estimate, plus_minus, ratio, root
+from bias_variance_lessons.output.digits import format_number
+from bias_variance_lessons.output.text import tr
+from bias_variance_lessons.your_data.findings import Finding
+from bias_variance_lessons.your_data.forecast import Forecast
+
+
+def paragraph(sentences: Sequence[str]) -> str:
+    """Join translated sentences, leaving out empty ones."""
+    return reduce(
+        lambda first, second: tr("{first} {second}", first=first, second=second),
+        [sentence for sentence in sentences if sentence],
+    )
+
+
+def typical_error(finding: Finding) -> Estimate:
+    """Return the root of the cross-validated error, set to print with its standard error."""
+    return plus_minus(root(finding.cv))
+
+
+def in_percent(rate: Estimate) -> Estimate:
+    """Return a share as a number from 0 to 100, set to print with its standard error."""
+    return plus_minus(ratio(rate, 0.01))
+
+
+def to_two_digits(error: float) -> float:
+    """Set an error whose own standard error is not measured to print with just two digits.
+
+    Points of a curve share their luck, so the second digit still shows the trend.
+    """
+    if not 0 < error < inf:
+        return error
+    shown = Estimate(error)
+    shown.last_place = floor(log10(error)) - 1
+    return shown
+
+
+def measured(finding: Finding) -> str:
+    """Return the typical error as "2.7 ± 0.2", or the error rate as "24 ± 1%"."""
+    if finding.classes:
+        return format_number(in_percent(finding.classes.error_rate)) + "%"
+    return format_number(typical_error(finding))
+
+
+def forecast_of(finding: Finding) -> list[Forecast]:
+    """Return the forecast of the squared error, or with classes that of the error rate."""
+    return finding.classes.forecast if finding.classes else finding.forecast
+
+
+def about(finding: Finding, error: float) -> str:
+    """Write a forecast error as a typical error or a rate. No forecast deserves a third digit."""
+    if finding.classes:
+        return format_number(100 * error, digits=2) + "%"
+    return format_number(sqrt(error), digits=2)
+
+
+def measure_of(finding: Finding) -> str:
+    """Return the name of the error that is quoted."""
+    return tr("error rate") if finding.classes else tr("typical error")
