@@ -230,6 +230,12 @@ def test_a_column_named_as_an_input_is_used_or_refused(tmp_path, name, reason):
     assert read_data(path, "row,name", several=True, categories="name").names == ["row", "name"]
 
 
+def test_numbers_inside_words_do_not_make_spaces_the_separator(tmp_path):
+    columns = {"savings": cycle("1 - 200 DM", "0 - 1 DM"), "risk": cycle("low", "high")}
+    data = read_data(write(tmp_path, columns), several=True)
+    assert (data.y_name, labels_by_row(data, 0)) == ("risk", columns["savings"])
+
+
 def test_a_counter_is_the_input_if_there_is_no_other():
     assert list(data_from_columns({"dose": range(1, N + 1)}, Y).x[:3, 0]) == [1, 2, 3]
 
@@ -398,6 +404,7 @@ def test_another_format_gets_the_list_of_those_that_are_read(tmp_path, content):
         ("size,house_price,kind", "house_price"),
         ("target,rent,kind", "target"),
         ("size,rent,name", "rent"),
+        ("size,rent,same", "rent"),
         ("size,rent,split", "rent"),
         ("size,rent,shop_id", "rent"),
     ],
@@ -405,6 +412,7 @@ def test_another_format_gets_the_list_of_those_that_are_read(tmp_path, content):
 def test_the_default_y(tmp_path, header, y):
     special = {
         "kind": cycle("a", "b"),
+        "same": cycle(0.12),
         "name": [f"n{i}" for i in range(N)],
         "split": cycle("train", "test"),
         "shop_id": cycle(4, 2),

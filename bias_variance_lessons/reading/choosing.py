@@ -176,8 +176,10 @@ def _last_that_could_be_y(columns: list[Cells]) -> Cells | None:
 
 
 def _could_be_y(column: Cells) -> bool:
-    if column.kind != "text":
-        return column.kind == "number" and not is_counter(column)
-    classes = labels(column)
-    few_enough = 2 <= len(classes.names) <= FEW_LABELS or plain(column.header) == "y"
-    return few_enough and not hardly_repeat(classes.codes)
+    is_named_y = plain(column.header) == "y"
+    if column.kind == "text":
+        classes = labels(column)
+        few_enough = 2 <= len(classes.names) <= FEW_LABELS
+        return (few_enough or is_named_y) and not hardly_repeat(classes.codes)
+    varies = any(cell != column.sample[0] for cell in column.filled())
+    return column.kind == "number" and (varies or is_named_y) and not is_counter(column)

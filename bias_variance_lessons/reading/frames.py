@@ -14,9 +14,7 @@ from bias_variance_lessons.reading.choosing import Roles, find, find_split, name
 from bias_variance_lessons.reading.columns import Array, Cells, Table, printable, spell_number
 
 
-def open_frame(
-    X: Any, y: Any, groups: Any, time: Any, categories: Sequence[str | int]
-) -> tuple[Table, Roles]:
+def open_frame(X: Any, y: Any, groups: Any, time: Any, categories: Any) -> tuple[Table, Roles]:
     """Return the table of X's columns, with y, the groups and the time in their roles."""
     columns = _columns_of(X)
     _refuse_reordered([y, groups, time, *(column for _, column in columns)])
@@ -29,7 +27,9 @@ def open_frame(
         cells = _cells(table, name or unnamed, column, header=key if name else "")
         cells.place = len(table.columns) + 1
         table.columns.append(cells)
-    for key in [categories] if isinstance(categories, str) else categories:
+    if isinstance(categories, str | int):
+        categories = [categories]
+    for key in () if categories is None else categories:
         _declared(table, key).is_declared_category = True
 
     roles = Roles([], _outside_x(table, "y", y), split=find_split(table))

@@ -120,7 +120,9 @@ def _layout_of_words(head: Head) -> Layout | None:
     below = [n for n in head.rows if n > first]
     if not below or _recurs(head.rows[first], head.rows):
         return Layout(head.dialect, first, [[""] * width], len(full))
-    return Layout(head.dialect, below[0], [head.rows[first]], len(full) - 1)
+    # With digits in it, the line may as well be data that another separator cuts better.
+    has_names = not re.search(r"\d", head.lines[first - 1])
+    return Layout(head.dialect, below[0], [head.rows[first]], len(full) - 1, has_names)
 
 
 def _recurs(row: Row, rows: Rows) -> bool:
