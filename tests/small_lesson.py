@@ -12,7 +12,7 @@ This paragraph is no exercise.
 from math import inf
 
 from bias_variance_lessons.numerics.estimate import Estimate, plus_minus
-from bias_variance_lessons.output import explain, heading, say, show_code
+from bias_variance_lessons.output import explain, heading, say, show_code, show_list
 from bias_variance_lessons.runner import checks, run
 
 SEED = 0
@@ -64,6 +64,7 @@ def demo_table(lesson, squares):
 def demo_figure(lesson, squares):
     """The line rises."""
     heading("2. A figure")
+    show_list(["<i>one</i> & all", "two"])
     lesson.figure("line", draw, squares, "x", caption=f"It shows {NAME}.", notice="See it rise.")
 
 

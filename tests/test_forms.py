@@ -93,6 +93,8 @@ def assert_says_it_all(page):
     assert page["li"] == [
         f"{AWKWARD} starts an observation.",
         "The largest is 1600.",
+        "<i>one</i> & all",
+        "two",
         "See it rise.",
         "Set SIZES = [1, 2]. What changes?",
         'Set NAME = "z".',
@@ -173,7 +175,7 @@ def test_latex_letters(text, latex):
 def test_homework_has_all_but_the_observations(suffix):
     printed = small("--questions", "--save", "a" + suffix).out
     for text in (printed, Path("a" + suffix).read_text("utf-8")):
-        for kept in ("y starts a paragraph.", "1600", "It shows y.", "What changes?"):
+        for kept in ("y starts a paragraph.", "1600", "It shows y.", "two", "What changes?"):
             assert kept in text
         for dropped in ("y starts an obs", "largest is 1600", "The squares grow", "exercises.md"):
             assert dropped not in text

@@ -40,6 +40,13 @@ class Observation:
 
 
 @dataclass
+class Bullets:
+    """A list that explains, and so stays in homework."""
+
+    items: list[str]
+
+
+@dataclass
 class Code:
     """A formula or lines of code, to be shown as they are."""
 
@@ -74,4 +81,6 @@ class Exercises:
     items: list[str]
 
 
-Block: TypeAlias = Title | Heading | Paragraph | Observation | Code | Grid | Picture | Exercises
+Block: TypeAlias = (
+    Title | Heading | Paragraph | Observation | Bullets | Code | Grid | Picture | Exercises
+)

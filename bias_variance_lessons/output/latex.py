@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from bias_variance_lessons.output.blocks import (
     Block,
+    Bullets,
     Code,
     Column,
     Exercises,
@@ -73,6 +74,8 @@ def _written(block: Block, files: Mapping[str, str]) -> str:
             return _text(text)
         case Observation(text):
             return _within("itemize", [rf"\item {_text(text)}"])
+        case Bullets(items):
+            return _within("itemize", [rf"\item {_text(item)}" for item in items])
         case Code(text):
             lines = [rf"\mbox{{{_text(line).replace(' ', '~')}}}" for line in text.splitlines()]
             return _within("quote", [r"\small\ttfamily", "\\\\\n".join(lines)])

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from bias_variance_lessons.output.blocks import (
     Block,
+    Bullets,
     Code,
     Column,
     Exercises,
@@ -33,6 +34,8 @@ def written(block: Block, files: Mapping[str, str]) -> str:
             return _paragraph(text)
         case Observation(text):
             return "- " + _paragraph(text)
+        case Bullets(items):
+            return "\n".join("* " + _paragraph(item) for item in items)
         case Code(text):
             fence = "```" + max(re.findall("`+", text), key=len, default="")
             return f"{fence}\n{text}\n{fence}"

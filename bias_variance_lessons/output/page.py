@@ -10,6 +10,7 @@ from html import escape
 
 from bias_variance_lessons.output.blocks import (
     Block,
+    Bullets,
     Code,
     Column,
     Exercises,
@@ -99,6 +100,8 @@ def written(block: Block, urls: Mapping[str, str]) -> str:
             return f"<p>{escape(text)}</p>"
         case Observation(text):
             return f"<ul><li>{escape(text)}</li></ul>"
+        case Bullets(items):
+            return "<ul>" + "\n".join(f"<li>{escape(item)}</li>" for item in items) + "</ul>"
         case Code(text):
             return f"<pre>{escape(text)}</pre>"
         case Grid(columns, footnotes):

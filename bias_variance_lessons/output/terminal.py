@@ -10,6 +10,7 @@ import time
 from bias_variance_lessons.output import latex, layout, markdown
 from bias_variance_lessons.output.blocks import (
     Block,
+    Bullets,
     Code,
     Exercises,
     Grid,
@@ -40,7 +41,7 @@ class Terminal:
         text = plain_text(block, self.table_style)
         goes_on = isinstance(block, Observation) and self._follows_text
         emit(text if goes_on else "\n" + text)
-        self._follows_text = not isinstance(block, Grid | Code)
+        self._follows_text = not isinstance(block, Grid | Code | Bullets)
 
 
 def plain_text(block: Block, table_style: str = "text") -> str:
@@ -51,6 +52,8 @@ def plain_text(block: Block, table_style: str = "text") -> str:
             return wrap(text)
         case Observation(text):
             return wrap(text, first="• ")
+        case Bullets(items):
+            return "\n".join(wrap(item, first="- ") for item in items)
         case Code(text):
             return textwrap.indent(text, "    ")
         case Grid(columns, footnotes):

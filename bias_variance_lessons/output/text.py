@@ -12,7 +12,14 @@ from pathlib import Path
 from bias_variance_lessons.errors import InputError, Term
 from bias_variance_lessons.numerics.arguments import instance
 from bias_variance_lessons.output import terminal
-from bias_variance_lessons.output.blocks import Block, Code, Heading, Observation, Paragraph
+from bias_variance_lessons.output.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Heading,
+    Observation,
+    Paragraph,
+)
 from bias_variance_lessons.output.digits import format_number
 
 LANGUAGES = ("en", "zh")
@@ -116,6 +123,11 @@ def explain(template: str, /, **values: object) -> None:
 def say(template: str, /, **values: object) -> None:
     """Show one observation."""
     present(Observation(one_line(tr(template, **values))))
+
+
+def show_list(items: Iterable[str]) -> None:
+    """Show a list of finished texts. Like a paragraph, it gives no result away."""
+    present(Bullets([one_line(item) for item in items]))
 
 
 def show_code(code: str) -> None:
