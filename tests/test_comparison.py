@@ -90,7 +90,7 @@ def test_spoiling_a_held_out_row_moves_no_other_rows_miss(kind, monkeypatch):
 
 def training_set(data):
     rows = np.arange(len(data.y))
-    return prepare(data, Job(rows, rows[:5], rows[:0]), rng())
+    return prepare(data, Job(rows, rows[:5], rows[:0], []), rng())
 
 
 def test_tuning_holds_out_whole_groups_and_later_times():
@@ -283,6 +283,7 @@ def test_a_simpler_model_is_recommended_only_if_it_all_but_ties(friedman):
         return comparison.recommend(findings).name
 
     assert choice(luck + 0.01 + 0.5 * wobble) == "linear"
+    assert choice(luck + 0.002) == "linear"
     assert choice(luck + 0.01) == "kernel"  # slightly worse, but on every row
     assert choice(luck + 0.05 + wobble) == "kernel"  # within chance, but not slight
     assert choice(0.9 * luck, train=0.1) == "kernel"  # least squares near its peak

@@ -61,6 +61,8 @@ def test_labels_are_told_from_curves_luck_and_subjects():
     assert labels.explains_as_labels(column, rough, None)
     assert not labels.explains_as_labels(column, smooth, None)
     assert not labels.explains_as_labels(column, noise, None)
+    wild = np.vstack([noise, [[30]]])
+    assert not labels.explains_as_labels(np.append(2 * column, 41), wild, None)
     assert not labels.explains_as_labels(column // 2, rough, groups=column)
 
 

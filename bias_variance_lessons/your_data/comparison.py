@@ -35,7 +35,8 @@ MOST_CUTS = 5
 STEADY = 400  # a smaller table is cut again, until about so many rows have been held out
 ENOUGH_GROUPS = 100  # a large table's folds are used until they hold so many
 ROWS_PER_COLUMN = 2  # with fewer training rows than this for each column, a table is wide
-NEGLIGIBLE = 0.02  # a simpler model may be recommended for at most this share more error
+SLIGHT = 0.02  # a simpler model is recommended for this share more error, if it could be luck
+NEGLIGIBLE = 0.005  # and for this share more, even if it could not
 
 
 class Comparison(NamedTuple):
@@ -200,8 +201,8 @@ def lowest(findings: Sequence[Finding]) -> Finding:
 def recommend(findings: Sequence[Finding]) -> Finding:
     """Return the model with the lowest error, or a simpler one that all but equals it.
 
-    The simpler one must lose by under 2%, and by less than the standard error of the paired
-    difference. The mean is kept until the best model beats it by more than luck could.
+    The simpler one may lose by 0.5%, or by up to 2% if that is within the standard error of the
+    paired difference. The mean is kept until the best model beats it by more than luck could.
     """
     candidates = [finding for finding in findings if not _may_peak(finding)]
     best = lowest(candidates)
@@ -211,7 +212,7 @@ def recommend(findings: Sequence[Finding]) -> Finding:
         return mean
     for finding in candidates:
         lost = verdict.share_removed(finding.cv, best.cv)
-        if lost <= min(NEGLIGIBLE, lost.se):
+        if lost <= NEGLIGIBLE or lost <= min(SLIGHT, lost.se):
             return finding
     return best
 

@@ -15,7 +15,7 @@ from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import all_chances, misses_of, targets_of
 from bias_variance_lessons.your_data.ladder import Rung
 from bias_variance_lessons.your_data.own_models import OnRows, as_targets
-from bias_variance_lessons.your_data.training_set import Job, prepare
+from bias_variance_lessons.your_data.training_set import Job, numbers_as_labels, prepare
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each split's training rows
 MOST_SCORED = 10_000  # held-out rows whose misses are measured; every row is trained on
@@ -42,7 +42,7 @@ class Curves(NamedTuple):
     rows: Rows  # (t,) the scored rows
     y: Array  # (t,) their y
     units: Rows  # (t,) equal for rows whose misses are not independent
-    labels: set[int]  # the quantities that were also given as categories, at the last size
+    labels: set[int]  # the quantities that were also given as categories
     notes: list[str]  # what was left out, to save time
 
 
@@ -66,7 +66,7 @@ def train_and_score(
         raise InputError("These groups or times leave too few rows to train on.")
     tested = np.unique(np.concatenate([split.test for split in splits]))
     scored = tested[some_rows(len(tested), MOST_SCORED)]
-    points = _plan(splits, shares, scored)
+    points = _plan(data, splits, shares, scored, rng)
 
     names = [*(rung.name for rung in rungs), *own]
     curves = _blank_curves(data, names, len(shares), scored)
@@ -78,26 +78,33 @@ def train_and_score(
             rung.fit(sets, np.random.default_rng([seed, number])) for rung in progress(rungs)
         ]
         for i, point in enumerate(batch):
-            is_last = shares[point.size] == 1
+            may_fail = shares[point.size] < 1
             predictions = [fits[i].predictions for fits in by_rung]
             for name, model in own.items():
-                predictions.append(_own_predictions(name, model, data, point.job, not is_last))
+                predictions.append(_own_predictions(name, model, data, point.job, may_fail))
             _record(curves, data, point, np.array(predictions), splits)
-            if is_last:
-                curves.labels.update(sets[i].labels)
+            curves.labels.update(point.job.labels)
         sets.clear()  # before the next batch takes its memory
     return curves
 
 
-def _plan(splits: Sequence[Split], shares: Sequence[float], scored: Rows) -> list[_Point]:
+def _plan(
+    data: Data,
+    splits: Sequence[Split],
+    shares: Sequence[float],
+    scored: Rows,
+    rng: np.random.Generator,
+) -> list[_Point]:
     """List the jobs. A split's last training rows are a fair smaller set, or the most recent."""
     points = []
     for split in splits:
         test = split.test[np.isin(split.test, scored)]
+        # Decided once for all sizes, so that a curve follows one model.
+        labels = numbers_as_labels(data, split.train, rng)
         for size, share in enumerate(shares):
             train = split.train[-max(2, round(share * len(split.train))) :]
             seen = some_rows(len(train), max(SEEN_PER_SIZE // len(splits), 500))
-            points.append(_Point(size, Job(train, seen, test)))
+            points.append(_Point(size, Job(train, seen, test, labels)))
     return points
 
 

@@ -11,6 +11,7 @@ from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.splitting import Labels, Rows, codes_of
 
 ROWS_PER_LABEL = 1.5  # whole numbers may be labels if they repeat this often, on average
+WORTH_LABELS = 0.02  # and if as labels they explain this share of the residuals
 
 
 def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
@@ -26,7 +27,8 @@ def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
 def explains_as_labels(column: Array, residuals: Array, groups: Labels) -> bool:
     """Say whether rows that share a value have like residuals, beyond a smooth curve and chance.
 
-    It is the F test of the analysis of variance, at about three standard errors.
+    If they do not, the products of two such rows' residuals add up to about 0. Only pairs count,
+    so one wild row with a value of its own decides nothing.
     """
     codes = codes_of(column)
     if groups is not None:  # the rows of one group are alike anyway, so one speaks for them all
@@ -35,17 +37,16 @@ def explains_as_labels(column: Array, residuals: Array, groups: Labels) -> bool:
         residuals = residuals[firsts]
     counts = np.bincount(codes)
     degree = 1 if len(counts) < 10 else 3
-    between_freedom = len(counts) - degree - 1
-    within_freedom = len(codes) - len(counts)
-    if within_freedom < 1:
-        return False
-
     powers = np.vander(codes / len(counts), degree + 1)
     rough = residuals - powers @ np.linalg.lstsq(powers, residuals)[0]
-    between = np.sum(_sums(codes, rough) ** 2 / counts[:, None])
-    within = np.sum(rough**2) - between
-    luck = np.sqrt(2 / between_freedom + 2 / within_freedom)  # the standard error of log F
-    return bool(between / between_freedom > np.exp(3 * luck) * within / within_freedom)
+
+    squares = np.sum(rough**2, axis=1)
+    square_sums = np.bincount(codes, squares)
+    products = np.sum(_sums(codes, rough) ** 2, axis=1) - square_sums
+    squared_products = np.abs(square_sums**2 - np.bincount(codes, squares**2))
+    explained = np.sum(products / counts)
+    standard_error = np.sqrt(2 * np.sum(squared_products / counts**2))
+    return bool(explained > max(3 * standard_error, WORTH_LABELS * np.sum(residuals**2)))
 
 
 def those_that_fit(x: Array, columns: Sequence[int], room: int) -> list[int]:

@@ -1,12 +1,12 @@
 """Some training rows and some rows to predict, in each form that the ladder's models need."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.splitting import Labels, Rows, labels_at
+from bias_variance_lessons.numerics.splitting import Rows, labels_at
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import targets_of
 from bias_variance_lessons.your_data.encoding import Encoded, encode, most_levels, scale
@@ -21,11 +21,12 @@ from bias_variance_lessons.your_data.tuning import Inner, inner_splits, tuned
 
 
 class Job(NamedTuple):
-    """The rows of one fit."""
+    """What one fit trains on and predicts."""
 
     train: Rows
     seen: Rows  # the positions in `train` of the rows that measure the training error
     test: Rows
+    labels: list[int]  # see `numbers_as_labels`
 
     @property
     def new(self) -> Rows:
@@ -49,64 +50,76 @@ class TrainingSet:
     full: Encoded  # the same, with every label of the categories and of the `labels`
 
 
+def numbers_as_labels(data: Data, train: Rows, rng: np.random.Generator) -> list[int]:
+    """Return the quantities that act as labels in these training rows, such as postcodes."""
+    x = data.x[train]
+    candidates = repeating_whole_numbers(x, data.is_category)
+    if data.time is not None:  # the time's own values never come again
+        candidates = [j for j in candidates if not np.array_equal(x[:, j], data.time[train])]
+    if not candidates:
+        return []
+    residuals = _ridge_residuals(data, train, _inner(data, train, rng))
+    if residuals.var() < 1e-6 * targets_of(data, train).var():  # slopes explain it all
+        return []
+    groups = labels_at(data.groups, train)
+    return [j for j in candidates if explains_as_labels(x[:, j], residuals, groups)]
+
+
 def prepare(data: Data, job: Job, rng: np.random.Generator) -> TrainingSet:
     """Encode and scale a job's rows, and decide how its models may tune themselves."""
     x = data.x[job.train]
     x_new = data.x[job.new]
-    y = targets_of(data, job.train)
-    groups = labels_at(data.groups, job.train)
-    time = labels_at(data.time, job.train)
-    inner = inner_splits(len(y), groups, time, rng)
-
+    inner = _inner(data, job.train, rng)
     plain = scale(encode(x, x_new, data.is_category))
-    training = TrainingSet(
-        y=y,
+    is_complete = not job.labels and len(_spelled_out(data, x)) == sum(data.is_category)
+    return TrainingSet(
+        y=targets_of(data, job.train),
         are_classes=bool(data.y_labels),
         seen=job.seen,
         inner=inner,
         x=x,
         x_new=x_new,
         is_category=data.is_category,
-        labels=[],
+        labels=job.labels,
         plain=plain,
-        full=plain,
+        full=plain if is_complete else _with_all_labels(data, job, inner),
     )
-    return _with_all_labels(training, groups)
 
 
-def _with_all_labels(training: TrainingSet, groups: Labels) -> TrainingSet:
-    """Find the numbers that act as labels, and give the models every label of every column.
-
-    A column gets a 0/1 column for each label while there is room, and else its labels' effects.
-    """
-    x = training.x
-    categories = np.flatnonzero(training.is_category).tolist()
-    candidates = repeating_whole_numbers(x, training.is_category)
-    room = most_levels(len(x))
-    spelled_out = those_that_fit(x, categories, room)
-    if not candidates and len(spelled_out) == len(categories):
-        return training
-
-    residuals = _ridge_residuals(training, spelled_out)
-    labels = [j for j in candidates if explains_as_labels(x[:, j], residuals, groups)]
-    room -= sum(len(np.unique(x[:, j])) for j in spelled_out)
-    spelled_out += those_that_fit(x, labels, room)
-
-    columns = [x]
-    new_columns = [training.x_new]
-    for j in categories + labels:
-        if j not in spelled_out:
-            effects, new_effects = label_effects(x[:, j], training.x_new[:, j], residuals, groups)
-            residuals = residuals - effects
-            columns.append(effects)
-            new_columns.append(new_effects)
-    widened = np.hstack(columns)
-    is_category = training.is_category + [False] * (widened.shape[1] - x.shape[1])
-    full = scale(encode(widened, np.hstack(new_columns), is_category, spelled_out))
-    return replace(training, labels=labels, full=full)
+def _inner(data: Data, train: Rows, rng: np.random.Generator) -> Inner:
+    return inner_splits(len(train), labels_at(data.groups, train), labels_at(data.time, train), rng)
 
 
-def _ridge_residuals(training: TrainingSet, spelled_out: list[int]) -> Array:
-    """Return what ridge leaves of y, given the quantities and these categories."""
-    x = scale(encode(training.x, training.x[:1], training.is_category, spelled_out)).x
-    return training.y - tuned(ridge, ALPHAS, x, training.y, x, training.inner).predictions
+def _spelled_out(data: Data, x: Array) -> list[int]:
+    """Return the categories that have room for a 0/1 column for each of their labels."""
+    return those_that_fit(x, np.flatnonzero(data.is_category).tolist(), most_levels(len(x)))
+
+
+def _with_all_labels(data: Data, job: Job, inner: Inner) -> Encoded:
+    """Give each column of labels its 0/1 columns while there is room, and else their effects."""
+    x = data.x[job.train]
+    x_new = data.x[job.new]
+    spelled_out = _spelled_out(data, x)
+    taken = sum(len(np.unique(x[:, j])) for j in spelled_out)
+    spelled_out += those_that_fit(x, job.labels, most_levels(len(x)) - taken)
+    crowded = [j for j in [*np.flatnonzero(data.is_category), *job.labels] if j not in spelled_out]
+
+    is_category = data.is_category
+    if crowded:
+        residuals = _ridge_residuals(data, job.train, inner)
+        groups = labels_at(data.groups, job.train)
+        for j in crowded:
+            effects, new_effects = label_effects(x[:, j], x_new[:, j], residuals, groups)
+            residuals -= effects
+            x = np.hstack([x, effects])
+            x_new = np.hstack([x_new, new_effects])
+            is_category = is_category + [False] * effects.shape[1]
+    return scale(encode(x, x_new, is_category, spelled_out))
+
+
+def _ridge_residuals(data: Data, train: Rows, inner: Inner) -> Array:
+    """Return what ridge leaves of y, given the quantities and the categories with 0/1 columns."""
+    x = data.x[train]
+    x = scale(encode(x, x[:1], data.is_category, _spelled_out(data, x))).x
+    y = targets_of(data, train)
+    return y - tuned(ridge, ALPHAS, x, y, x, inner).predictions
