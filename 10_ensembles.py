@@ -42,9 +42,9 @@ ROUNDS: Sequence[int] = [10, 100, 1000]  # how many small trees
 
 SINE_N = 30  # the same for the problem with one input, whose fits we can draw
 SINE_NOISE_STD = 0.3
-SINE_REPEATS = 100
+SINE_REPEATS = 50
 SINE_ROUNDS: Sequence[int] = [0, 5, 20, 50, 200]
-RATES: Sequence[float] = [0.03, 0.1, 0.3]  # the rates that demo 2 compares
+RATES: Sequence[float] = [0.03, 0.1, 1]  # the rates that demo 2 compares
 N_VALIDATION = 30  # demo 3: points that only decide when to stop
 
 
@@ -92,7 +92,7 @@ def friedman_sets(lesson: Lesson) -> Sets:
 def sine_sets(lesson: Lesson) -> Sets:
     """Draw the training sets with one input. Every call gives the same ones."""
     x, y = make_sine((SINE_REPEATS, SINE_N), lesson.rng(2), SINE_NOISE_STD)
-    x_test = (np.arange(150) + 0.5) / 150
+    x_test = (np.arange(100) + 0.5) / 100
     return Sets(x, y, x_test, target=sine_target(x_test), noise=SINE_NOISE_STD**2)
 
 

@@ -188,7 +188,7 @@ def boosting(rounds: int | Sequence[int], rate: float = 0.1, depth: float = 2) -
             "rate must be above 0 and at most 1, not {value}.", value=arguments.shown(rate)
         )
 
-    @stacked(rounds, stages, floats_per_row=16, columns=True)
+    @stacked(rounds, stages, columns=True)
     def model(x: Array, y: Array, x_new: Array) -> Array:
         return boost(x, y, x_new, stages, rate, depth)
 

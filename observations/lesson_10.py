@@ -86,12 +86,14 @@ def introduction(sets: Sets) -> None:
     )
     show_code(tr("y = 10 sin(πx₁x₂) + 20(x₃ − ½)² + 10x₄ + 5x₅ + noise"))
     explain(
-        "We fit each model to the same {sets} training sets of {n} points. As in lesson 01, its "
+        "We fit each model to the same {sets} training sets of {n} points, and test it at the "
+        "same {m} other points. As in lesson 01, its "
         "test error is bias² + variance + noise. Bias² is the miss that all its fits share, "
         "variance is how much they differ, and the noise is σ² = {noise}. A ± gives a number's "
         "standard error.",
         sets=repeats,
         n=n,
+        m=len(sets.target),
         noise=float(sets.noise),
     )
 
@@ -194,7 +196,7 @@ def _judge_inputs_tried(table: Table, inputs: int) -> None:
     if len(best) == len(table.rows):
         return
     settings = sorted(row["setting"] for row in best)
-    say("The test error is lowest when the inputs tried are {tried}.", tried=join(settings))
+    say("The test error is lowest when a cut may try {tried} of the inputs.", tried=join(settings))
     if settings == [inputs] and clearly_below(most["variance"], most["bias2"]):
         say(
             "So plain bagging wins here, because bias² is the larger part of the error. To do "
@@ -315,7 +317,7 @@ def several_inputs(
     every_row = _export(lesson, rows)
 
     if table.falls("bias2") and table.rises("variance") and not rows[0]["bias2"].rough:
-        say("Here too, more rounds lower bias² and raise variance.")
+        say("More rounds lower bias² and raise variance.")
     tied = table.lowest("total")
     if len(tied) < len(rows):
         counts = sorted(row["setting"] for row in tied)

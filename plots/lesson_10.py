@@ -75,5 +75,5 @@ def more_trees(
 
 
 def _label_errors(axes: Axes, counts: Sequence[int], xlabel: str) -> None:
-    axes.set(xlabel=xlabel, ylabel=tr("test error"), yscale="log")
+    axes.set(xlabel=xlabel, ylabel=tr("test error"))
     style.log_x(axes, counts)

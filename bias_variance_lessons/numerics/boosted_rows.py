@@ -118,11 +118,11 @@ def _task_rows(task: Task, is_category: Sequence[bool], rng: np.random.Generator
     n = len(task.y)
     size = n + len(task.x_new)
     order = rng.permutation(n)
-    if task.watched is None:
+    if task.watched is None or task.watched.all() or not task.watched.any():
         learners = n - min(int(WATCHED_SHARE * n), MOST_WATCHED)
     else:
         order = order[task.watched[order].argsort(kind="stable")]  # the watched rows go last
-        learners = n - int(task.watched.sum()) or n
+        learners = n - int(task.watched.sum())
     y = task.y[order].reshape(n, -1).astype(float)
 
     codes = np.zeros((size, max(len(is_category), 1)), np.int16)

@@ -35,22 +35,31 @@ class Plan(NamedTuple):
 
 
 PLANS = [
-    Plan(most_rows=600, depth=4, bins=32, rate=0.12),
-    Plan(most_rows=2000, depth=5, bins=32, rate=0.12),
-    Plan(most_rows=6000, depth=6, bins=64, rate=0.14),
-    Plan(most_rows=np.inf, depth=8, bins=64, rate=0.17),
+    Plan(most_rows=600, depth=4, bins=32, rate=0.14),
+    Plan(most_rows=2000, depth=5, bins=32, rate=0.14),
+    Plan(most_rows=6000, depth=6, bins=64, rate=0.17),
+    Plan(most_rows=np.inf, depth=8, bins=64, rate=0.2),
 ]
-SAMPLE_SHARE = 0.8  # of the rows choose each tree's cuts,
-SAMPLE_ROWS = 4000  # up to about so many
+# The first trees find the large steps in y, which must be placed exactly.
+FINE_ROUNDS = 18
+FINE_BINS = 512
+
+# Each tree chooses its cuts from some of the rows and columns, for speed and for variety.
+ROW_SHARE = 0.8
+SAMPLE_ROWS = 6000  # at most about so many, and a twentieth of the set
 COLUMN_SHARE = 0.75
-SMALLEST_LEAF = 4
+CLASS_COLUMN_SHARE = 0.5
+
+SMALLEST_LEAF = 5
+LEAST_GAIN = 0.25  # a cut that gains far less than its tree's first is probably fitting noise
 PRIOR_ROWS = 8  # a leaf's step is pulled towards 0, as if by so many rows
-CLASS_PRIOR = 0.1
-LABEL_RATE = 0.3
-PATIENCE = 10  # rounds without progress
-PROGRESS = 0.002  # the share by which the watched rows' error must fall
-LAST_ROUNDS = 0.5  # as a share of the rounds that made progress
+CLASS_CURVATURE = 0.1  # a typical row's, where a quantity's is 1
+LABEL_RATE = 0.2
+
+PROGRESS = 0.002  # the share by which the watched rows' error must fall,
+PATIENCE = 10  # within so many rounds
 MOST_ROUNDS = 500
+LAST_ROUNDS = 0.5  # with all the rows, as a share of the rounds that made progress
 STACK_ROWS = 40_000
 
 
@@ -85,10 +94,9 @@ def _boost(
     lowest_errors = _watched_errors(rows, task_count)
     best_round = np.zeros(task_count, int)
     last_round = np.full(task_count, -1)  # not known while some rows are only watched
-    this_round = 0
-    while len(rows.task):
-        this_round += 1
-        _add_trees(rows, task_count, plan, rng)
+    for this_round in progress(range(1, 2 * MOST_ROUNDS)):
+        bins = FINE_BINS if this_round <= FINE_ROUNDS else plan.bins
+        _add_trees(rows, task_count, plan._replace(bins=bins), rng)
         for labels in rows.labels:
             _add_label_effects(rows, labels, task_count)
 
@@ -97,13 +105,15 @@ def _boost(
         lowest_errors[has_improved] = errors[has_improved]
         best_round[has_improved] = this_round
         has_stalled = (this_round - best_round >= PATIENCE) | (this_round >= MOST_ROUNDS)
-        for task in np.flatnonzero(has_stalled & (last_round < 0)):
+        for task in np.flatnonzero(has_stalled & (last_round < 0)).tolist():
             last_round[task] = this_round + ceil(LAST_ROUNDS * best_round[task])
             rows.learn_from_watched(task)
 
-        for task in np.flatnonzero(last_round == this_round):
-            yield int(task), rows.new_predictions(task)
+        for task in np.flatnonzero(last_round == this_round).tolist():
+            yield task, rows.new_predictions(task)
             rows = rows.without(task)
+        if not len(rows.task):
+            return
 
 
 def _watched_errors(rows: Rows, task_count: int) -> Array:
@@ -117,32 +127,38 @@ def _add_trees(rows: Rows, task_count: int, plan: Plan, rng: np.random.Generator
     residuals, curvatures = rows.slopes()
     # One tree serves all classes. Its cuts follow a random mixture of their residuals.
     mixture = rng.standard_normal((len(residuals), 1))
-    sampled = _sample(rows, task_count, rng)
+    sampled = _sample_rows(rows, rng)
     y = (mixture * residuals.take(sampled, axis=1)).sum(axis=0)
 
     # Wide bins are quick. They shift from round to round, so a cut can still fall anywhere.
     width = CODES // plan.bins
     shift = int(rng.integers(width))
-    columns = rng.permutation(rows.codes.shape[1])
-    columns = columns[: max(3, ceil(COLUMN_SHARE * len(columns)))]
+    columns = _sample_columns(rows, rng)
     bins = (rows.codes.take(sampled, axis=0).T[columns] + shift) // width
     sample = Sample(np.ascontiguousarray(bins), y, rows.task.take(sampled))
-    trees = grow(sample, task_count, plan.depth, SMALLEST_LEAF)
-    trees = trees._replace(column=columns[trees.column])
+    trees = grow(sample, task_count, plan.depth, SMALLEST_LEAF, LEAST_GAIN)
+    trees.column = columns[trees.column]
+    # A threshold lies halfway between the two bins that it parts.
     thresholds = (trees.below + trees.above + 1) * (width / 2) - shift - 1
     leaf = descend(trees, thresholds, rows.codes, np.arange(len(rows.task)), rows.task)
 
     # The steps use all the rows, and those outside the sample expose a cut that was mere luck.
-    prior = PRIOR_ROWS * (CLASS_PRIOR if rows.has_classes else 1)
+    prior = PRIOR_ROWS * (CLASS_CURVATURE if rows.has_classes else 1)
     for scores, residual, curvature in zip(rows.scores, residuals, curvatures, strict=True):
         steps = np.bincount(leaf, residual) / (np.bincount(leaf, curvature) + prior)
         scores += (plan.rate * steps).take(leaf)
 
 
-def _sample(rows: Rows, task_count: int, rng: np.random.Generator) -> Indices:
+def _sample_columns(rows: Rows, rng: np.random.Generator) -> Indices:
+    columns = rng.permutation(rows.codes.shape[1])
+    share = CLASS_COLUMN_SHARE if rows.has_classes else COLUMN_SHARE
+    return columns[: max(3, ceil(share * len(columns)))]
+
+
+def _sample_rows(rows: Rows, rng: np.random.Generator) -> Indices:
     """Pick the rows that choose this round's cuts. It takes one draw, however many are left."""
     odd_number = rng.integers(2**32, dtype=np.uint32) | np.uint32(1)
-    shares = np.minimum(SAMPLE_SHARE, SAMPLE_ROWS / rows.set_size)
+    shares = np.minimum(ROW_SHARE, SAMPLE_ROWS / rows.set_size + 0.05)
     return np.flatnonzero((rows.luck * odd_number < shares * 2**32) & rows.learns)
 
 
@@ -159,7 +175,8 @@ def _add_label_effects(rows: Rows, labels: Indices, task_count: int) -> None:
     sizes = np.bincount(labels, rows.learns, count)
     sizes[0] = 0  # new labels, and all rows of a task in which this category has few labels
 
-    def task_sums(values: Array) -> Array:
+    def task_sums(values: NDArray[np.number]) -> NDArray[np.number]:
+        """Return, for each label, the sum of a value over all the labels of its task."""
         return np.bincount(task_of_label[1:], values[1:], task_count)[task_of_label]
 
     residuals, curvatures = rows.slopes()
@@ -169,5 +186,5 @@ def _add_label_effects(rows: Rows, labels: Indices, task_count: int) -> None:
         noise = squares / task_sums(sizes).clip(1)
         effects = (task_sums(sums**2) - squares).clip(0) / task_sums(sizes**2).clip(1)
         trust = sizes * effects / (sizes * effects + noise).clip(1e-300)
-        steps = sums / (np.bincount(labels, curvature, count) + 0.1)
+        steps = sums / (np.bincount(labels, curvature, count) + CLASS_CURVATURE)
         scores += (LABEL_RATE * trust * steps).take(labels)

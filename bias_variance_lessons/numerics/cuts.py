@@ -34,9 +34,9 @@ class Level(NamedTuple):
 
 
 class Cuts(NamedTuple):
-    """Each node's best cut. The other fields mean nothing where none was `found`."""
+    """Each node's best cut. Where none helps, its gain is 0 and the rest means nothing."""
 
-    found: NDArray[np.bool]
+    gain: Array  # how much it lowers the squared error, in units of its tree's own
     column: Indices  # among the k tried
     below: Indices  # the highest code that goes left
     above: Indices  # the lowest code that goes right
@@ -44,8 +44,9 @@ class Cuts(NamedTuple):
 
 def tally(y: Array, weights: Indices | int, tree: Indices) -> Tallies:
     """Return each row's tally. A tree's labels are centred, and stretched to fill their bits."""
-    starts = np.flatnonzero(np.diff(tree, prepend=-1))
-    sizes = np.diff(starts, append=len(y))
+    sizes = np.bincount(tree)
+    sizes = sizes[sizes > 0]
+    starts = sizes.cumsum() - sizes
     centred = y - (np.add.reduceat(y, starts) / sizes).repeat(sizes)
     spans = np.add.reduceat(np.abs(centred) * weights, starts)
     centred /= np.where(spans > 0, spans, 1).repeat(sizes)
@@ -70,15 +71,17 @@ def cuts_by_histogram(level: Level, code_count: int, smallest_leaf: int) -> Cuts
     histogram = histogram.reshape(-1, len(nodes), code_count)
 
     left = histogram.cumsum(axis=2)
-    totals = left[0, :, -1].repeat(code_count)
-    gains = _gains(left.reshape(len(left), -1), totals, smallest_leaf).reshape(left.shape)
+    totals = left[0, :, -1].copy()
+    gains = _gains(left.reshape(len(left), -1), totals, code_count, smallest_leaf)
+    gains = gains.reshape(left.shape)
 
     best_codes = gains.argmax(axis=2)
     best_gains = gains[np.arange(len(gains))[:, None], nodes, best_codes]
     column = best_gains.argmax(axis=0)
     below = best_codes[column, nodes]
     is_above = (histogram[column, nodes] != 0) & (np.arange(code_count) > below[:, None])
-    return Cuts(best_gains[column, nodes] > 0, column, below, is_above.argmax(axis=1))
+    gain = best_gains[column, nodes] * (totals & MOST_ROWS)
+    return Cuts(gain, column, below, is_above.argmax(axis=1))
 
 
 def cuts_by_sorting(level: Level, code_count: int, smallest_leaf: int) -> Cuts:
@@ -91,7 +94,7 @@ def cuts_by_sorting(level: Level, code_count: int, smallest_leaf: int) -> Cuts:
     totals = np.add.reduceat(left[0], starts)
     left[:, starts[1:]] -= totals[:-1]  # so that the running sum begins afresh in each node
     left.cumsum(axis=1, out=left)
-    gains = _gains(left, totals.repeat(sizes), smallest_leaf)
+    gains = _gains(left, totals, sizes, smallest_leaf)
     gains[:, :-1] *= keys[:, :-1] != keys[:, 1:]  # no cut can part two equal codes
 
     best_gains = np.maximum.reduceat(gains.max(axis=0), starts)
@@ -100,7 +103,7 @@ def cuts_by_sorting(level: Level, code_count: int, smallest_leaf: int) -> Cuts:
     np.minimum.at(place, level.node.take(order.take(winners)), winners)
     below = keys.take(place) % code_count
     above = keys.take(place + 1, mode="clip") % code_count
-    return Cuts(best_gains > 0, place // len(level.node), below, above)
+    return Cuts(best_gains * (totals & MOST_ROWS), place // len(level.node), below, above)
 
 
 def _sorted_rows(level: Level, code_count: int) -> tuple[Indices, Indices]:
@@ -118,14 +121,15 @@ def _sorted_rows(level: Level, code_count: int) -> tuple[Indices, Indices]:
     return order, keys
 
 
-def _gains(left: Tallies, totals: Tallies, smallest_leaf: int) -> Array:
+def _gains(left: Tallies, totals: Tallies, cuts_each: Indices | int, smallest_leaf: int) -> Array:
     """Score each cut by (L − l·mean)²/(l·r), or by 0 if it leaves a side too small.
 
     It has l rows on the left, whose labels sum to L, and r rows on the right. It lowers the
     squared error by l + r times that score. Working in place keeps the arrays in the cache.
     """
-    counts = (totals & MOST_ROWS).astype(float)
-    means = (totals >> COUNT_BITS) / counts
+    node_counts = (totals & MOST_ROWS).astype(float)
+    means = ((totals >> COUNT_BITS) / node_counts).repeat(cuts_each)
+    counts = node_counts.repeat(cuts_each)
     left_counts = (left & MOST_ROWS).astype(float)
     left >>= COUNT_BITS
     gains = left.astype(float)
@@ -134,8 +138,7 @@ def _gains(left: Tallies, totals: Tallies, smallest_leaf: int) -> Array:
     left_counts *= means
     gains -= left_counts
     gains *= gains
-    if smallest_leaf > 1:  # l·r grows as the smaller side does
-        gains *= products >= smallest_leaf * (counts - smallest_leaf)
-    np.copyto(products, np.inf, where=products == 0)
+    least_product = smallest_leaf * (counts - smallest_leaf)  # l·r grows with the smaller side
+    np.copyto(products, np.inf, where=products < least_product)
     gains /= products
     return gains

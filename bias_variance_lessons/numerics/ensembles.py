@@ -115,7 +115,7 @@ def _resample(ranked: RankedSets, y: Array, sets: Indices, rng: np.random.Genera
 
 def _leaf_means(trees: Trees, sample: Sample) -> Array:
     """Return the mean label in each leaf, and 0 in the other nodes."""
-    weights = np.broadcast_to(sample.weights, sample.y.shape)
+    weights = np.ones(len(sample.y)) * sample.weights
     sums = np.bincount(trees.leaf_of_row, sample.y * weights, len(trees.left))
     counts = np.bincount(trees.leaf_of_row, weights, len(trees.left))
     return np.asarray(sums / np.maximum(counts, 1))

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.cuts import Codes, Indices, Level, best_cuts, tally
+from bias_variance_lessons.numerics.cuts import Codes, Cuts, Indices, Level, best_cuts, tally
 
-SHUFFLE_BITS = 10
+SHUFFLE_BITS = 10  # a forest's nodes pick from 2¹⁰ shuffles of the columns
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it mixes bits and loses none
 
 
@@ -24,16 +24,72 @@ class Sample(NamedTuple):
     weights: Indices | int = 1  # how many times each row counts
 
 
-class Trees(NamedTuple):
-    """Every node of every tree. A leaf is its own left child, and has no cut."""
+class Frontier(NamedTuple):
+    """The newest nodes that are large enough to cut, and the rows in them."""
 
-    tree: Indices  # which tree the node is in
-    column: Indices  # the input that it cuts
-    below: Indices  # the highest code that went left
-    above: Indices  # the lowest code that went right
-    left: Indices  # its left child; the right one is the next node
-    depth: int  # of the deepest leaf
-    leaf_of_row: Indices  # (N,) where each row of the sample ended
+    nodes: Indices
+    sizes: Indices  # how many rows each node has
+    rows: Indices
+    place: Indices  # of each row's node, in `nodes`
+
+
+class Trees:
+    """Every node of every tree, level by level. A leaf is its own left child.
+
+    tree          which tree the node is in
+    column        the input that it cuts
+    below, above  the highest code that went left, and the lowest that went right
+    left          its left child; the right one is the next node
+    leaf_of_row   where each row of the sample is
+    """
+
+    def __init__(self, sample: Sample, tree_count: int, most_depth: float) -> None:
+        """Start with the roots alone, and with room for all the nodes that can follow."""
+        most_leaves = min(len(sample.y), tree_count * 2 ** int(min(most_depth, 30)))
+        room = tree_count + 2 * most_leaves
+        self.tree = np.arange(room)
+        self.column = np.zeros(room, np.intp)
+        self.below = np.zeros(room, np.intp)
+        self.above = np.zeros(room, np.intp)
+        self.left = np.arange(room)
+        self.leaf_of_row = sample.tree.copy()
+        self.depth = 0
+        self._newest = slice(0, tree_count)
+
+    def frontier(self, rows: Indices, least_rows: int) -> Frontier:
+        """Return the newest nodes that hold enough of these rows."""
+        leaves = self.leaf_of_row.take(rows)
+        sizes = np.bincount(leaves, minlength=self._newest.stop)
+        is_open = sizes >= least_rows
+        is_open[: self._newest.start] = False
+        nodes = np.flatnonzero(is_open)
+        if sizes[nodes].sum() < len(rows):
+            kept = np.flatnonzero(is_open.take(leaves))
+            rows = rows.take(kept)
+            leaves = leaves.take(kept)
+        places = np.empty(len(sizes), np.intp)
+        places[nodes] = np.arange(len(nodes))
+        return Frontier(nodes, sizes[nodes], rows, places.take(leaves))
+
+    def add_level(self, parents: Indices, cuts: Cuts) -> None:
+        """Give each parent its cut, and two children."""
+        first = self._newest.stop
+        self._newest = slice(first, first + 2 * len(parents))
+        self.tree[self._newest] = self.tree[parents].repeat(2)
+        self.column[parents] = cuts.column
+        self.below[parents] = cuts.below
+        self.above[parents] = cuts.above
+        self.left[parents] = first + 2 * np.arange(len(parents))
+        self.depth += 1
+
+    def trim(self) -> None:
+        """Give up the room that was not needed."""
+        used = slice(self._newest.stop)
+        self.tree = self.tree[used]
+        self.column = self.column[used]
+        self.below = self.below[used]
+        self.above = self.above[used]
+        self.left = self.left[used]
 
 
 class ColumnDraws:
@@ -64,68 +120,41 @@ def grow(
     tree_count: int,
     depth: float,
     smallest_leaf: int = 1,
+    least_gain: float = 0,
     draws: ColumnDraws | None = None,
 ) -> Trees:
     """Cut each tree's rows in two, then each part, `depth` times over or until no cut helps.
 
+    A cut must gain more than the share `least_gain` of what its tree's first cut gained.
     A node tries all the columns, or else those that it `draws`.
     """
-    row_count = len(sample.y)
     code_count = int(sample.codes.max(initial=0)) + 1
     tallies = tally(sample.y, sample.weights, sample.tree)
-
-    most_nodes = tree_count + min(2 * row_count, tree_count * 2 ** int(min(depth, 30) + 1))
-    tree, column, below, above = np.zeros((4, most_nodes), np.intp)
-    tree[:tree_count] = np.arange(tree_count)
-    left = np.arange(most_nodes)
-    leaf_of_row = sample.tree.copy()
-
-    first = 0  # this level's nodes run from `first` up to `end`
-    end = tree_count
-    rows = np.arange(row_count)  # those that may still move down
-    reached = 0
-    while reached < depth:
-        # Go on with the nodes of this level that are large enough to cut, and with their rows.
-        leaves = leaf_of_row.take(rows)
-        sizes = np.bincount(leaves, minlength=end)
-        sizes[:first] = 0
-        is_open = sizes >= 2 * smallest_leaf
-        nodes = np.flatnonzero(is_open)
+    trees = Trees(sample, tree_count, depth)
+    gains_to_beat = np.zeros(tree_count)
+    rows = np.arange(len(sample.y))
+    while trees.depth < depth:
+        nodes, sizes, rows, place = trees.frontier(rows, least_rows=2 * smallest_leaf)
         if not len(nodes):
             break
-        if sizes[nodes].sum() < len(rows):
-            kept = np.flatnonzero(is_open.take(leaves))
-            rows = rows.take(kept)
-            leaves = leaves.take(kept)
-        place = (is_open.cumsum() - 1).take(leaves)  # of each row's node, in `nodes`
-
         tried = draws.columns(nodes) if draws else None
-        level = Level(_codes(sample, rows, tried, place), tallies.take(rows), place, sizes[nodes])
+        level = Level(_codes(sample, rows, tried, place), tallies.take(rows), place, sizes)
         cuts = best_cuts(level, code_count, smallest_leaf)
-        chosen = cuts.column if tried is None else tried[cuts.column, np.arange(len(nodes))]
+        if tried is not None:
+            cuts = cuts._replace(column=tried[cuts.column, np.arange(len(nodes))])
+        if trees.depth == 0:
+            gains_to_beat[nodes] = least_gain * cuts.gain
 
-        parents = nodes[cuts.found]
-        if not len(parents):
-            break
-        first = end
-        end += 2 * len(parents)
-        column[nodes] = chosen
-        below[nodes] = np.where(cuts.found, cuts.below, code_count)
-        above[parents] = cuts.above[cuts.found]
-        left[parents] = np.arange(first, end, 2)
-        tree[first:end] = tree[parents].repeat(2)
+        is_cut = cuts.gain > gains_to_beat[trees.tree[nodes]]
+        trees.add_level(nodes[is_cut], Cuts(*(field[is_cut] for field in cuts)))
         if draws:
-            draws.add_children(parents)
+            draws.add_children(nodes[is_cut])
 
-        codes = sample.codes.take((chosen * row_count).take(place) + rows)
-        leaf_of_row[rows] = left.take(leaves) + (codes > below.take(leaves))
-        reached += 1
-
-    is_leaf = left == np.arange(most_nodes)
-    below[is_leaf] = 0
-    return Trees(
-        tree[:end], column[:end], below[:end], above[:end], left[:end], reached, leaf_of_row
-    )
+        codes = sample.codes.take((cuts.column * len(sample.y)).take(place) + rows)
+        goes_right = codes > np.where(is_cut, cuts.below, code_count).take(place)
+        trees.leaf_of_row[rows] = trees.left[nodes].take(place) + goes_right
+    trees.trim()
+    return trees
 
 
 def _codes(sample: Sample, rows: Indices, tried: Indices | None, place: Indices) -> Codes:
