@@ -17,7 +17,7 @@ def is_estimator(model: object) -> bool:
     return hasattr(model, "fit") and hasattr(model, "predict")
 
 
-def unfitted_copy(estimator: Any) -> Any:
+def _unfitted_copy(estimator: Any) -> Any:
     """Copy an estimator. scikit-learn's own way forgets a fit that a warm start would build on."""
     clone = getattr(estimator, "__sklearn_clone__", None)
     return clone() if clone else deepcopy(estimator)
@@ -32,7 +32,7 @@ class Blank:
 
     def __init__(self, name: str, estimator: Any, seed: int = 0, keep_seeds: bool = True) -> None:
         self._name = name
-        self._estimator = unfitted_copy(estimator)
+        self._estimator = _unfitted_copy(estimator)
         self._rng = np.random.default_rng(seed)
         settings = _settings(self._estimator)
         if any(_is_frozen(part) for part in [estimator, *settings.values()]):

@@ -14,7 +14,6 @@ import numpy as np
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array, shown
 from bias_variance_lessons.numerics.estimators import SEEDS, Blank, is_estimator
-from bias_variance_lessons.numerics.estimators import unfitted_copy as unfitted_copy
 from bias_variance_lessons.numerics.user_code import failure, global_seed
 
 Model: TypeAlias = Callable[[Array, Array, Array], Array]

@@ -49,10 +49,6 @@ class Measured(NamedTuple):
     def bias2_or_luck(self) -> Estimate:
         return self.bias2
 
-    @property
-    def wobble(self) -> float:
-        return self.variance / len(self.test_errors)
-
     def columns(self) -> dict[str, float]:
         """Return the row of a bias–variance table."""
         names = ("train", "bias2", "variance", "total", "test_mean", "test_median", "test_p90")
