@@ -21,7 +21,9 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from bias_variance_lessons import diagnose
+from bias_variance_lessons.reading.datafile import data_from_columns
 from bias_variance_lessons.your_data import comparison, ladder
+from bias_variance_lessons.your_data.subjects import find_subjects
 from linear_models import polynomial
 
 from .running import ROOT
@@ -173,6 +175,19 @@ def test_repeated_subjects_get_both_answers(rng):
     assert float(error) == pytest.approx(y.std(), rel=0.1)
 
 
+def test_subjects_are_not_mentioned_if_new_ones_are_as_easy(rng):
+    who = np.repeat(np.arange(60), 4)
+    age = rng.uniform(-1, 1, 60)[who]
+    X = {"name": [f"p{i}" for i in who], "age": age, "dose": rng.normal(size=240)}
+    y = 3 * age**2 + rng.normal(0, 0.5, 240)
+    assert find_subjects(data_from_columns(X, y)).name == "name"
+
+    def parabola(x, y, new):
+        return np.polyval(np.polyfit(x[:, 0], y, 2), new[:, 0])
+
+    assert "new values" not in text_of(diagnose(parabola, X, y))
+
+
 def test_older_rows_hurt_where_the_pattern_drifts(rng):
     time = np.arange(400.0)
     x, noise = rng.normal(size=(2, 400))
@@ -237,8 +252,14 @@ def test_a_category_that_a_fold_has_not_seen_costs_only_its_rows(plane):
 
 
 def test_a_search_that_needs_groups_is_given_them(plane):
-    search = GridSearchCV(Ridge(), {"alpha": [1e-9]}, cv=GroupKFold(3))
-    result = diagnose(search, *plane, groups=np.arange(100) // 4, folds=2)
+    class CheckedGroupKFold(GroupKFold):
+        def split(self, X, y=None, groups=None):
+            assert len(set(zip(X[:, 0] // 0.2, groups, strict=True))) == len(set(groups))
+            return super().split(X, y, groups)
+
+    x, y = plane
+    search = GridSearchCV(Ridge(), {"alpha": [1e-9]}, cv=CheckedGroupKFold(3))
+    result = diagnose(search, x, y, groups=x[:, 0] // 0.2, folds=2)
     assert result.cv == pytest.approx(finding(result, "linear").cv)
 
 

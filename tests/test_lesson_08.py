@@ -10,7 +10,8 @@ from sklearn.linear_model import LinearRegression
 
 from bias_variance_lessons import diagnose
 from bias_variance_lessons.reading.datafile import read_data
-from bias_variance_lessons.your_data import comparison
+from bias_variance_lessons.your_data import comparison, goals
+from bias_variance_lessons.your_data.forecast import WITHIN_REACH, RowsNeeded
 
 from .running import EDITS, ROOT, Run, printed_tables, run_answer, shows, shows_column
 
@@ -161,8 +162,12 @@ def test_a_file_and_its_data_frame_give_the_same_answer(tmp_path, rng, y):
     size[40] = -999
     frame = pd.DataFrame({"town": town, "size": size, "pool": rng.choice(["yes", None], 100)})
     frame[y] = price if y == "price" else np.where(price > 1, "yes", "no")
-    run = run_on(tmp_path, frame, "--y", y, "--seed", 3)
     result = diagnose(frame.drop(columns=y), frame[y], seed=3)
+    classes = result.model.classes
+    later = classes.forecast[-1].error if classes else result.forecast[-1].error ** 0.5
+    run = run_on(tmp_path, frame, "--y", y, "--seed", 3)
+    [expected] = re.findall(f"four times as many, expect .*?about {NUMBER}", run.text)
+    assert shows(expected, 100 * later if classes else later)
 
     table = pd.DataFrame(result.rows)
     assert list(table) == list(run["comparison"])
@@ -265,6 +270,12 @@ def test_exercise_on_copying_and_goals(default):
     errors = of_model(ahead, recommended(default), "error")
     at_those_rows = np.interp(np.log(int(rows.replace(",", ""))), np.log([392, 784, 1568]), errors)
     assert at_those_rows == pytest.approx(2.5**2, rel=0.03)
+
+
+def test_a_goal_is_told_with_its_range(monkeypatch):
+    monkeypatch.setattr(goals, "rows_for_goal", lambda *_: RowsNeeded(WITHIN_REACH, 900, 500, 2000))
+    text = Run(8, "--x", "weight", "--goal", 4).text
+    assert "needs about 900 rows in all. The range is from 500 to 2,000." in text
 
 
 def test_exercise_on_classes():

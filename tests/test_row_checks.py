@@ -136,6 +136,12 @@ def test_readings_that_share_their_noise_are_grouped_and_independent_ones_are_no
     assert alarms <= 2
 
 
+def test_a_slight_but_certain_lack_of_fit_groups_nothing(rng):
+    x = np.arange(300.0).repeat(4)
+    y = x + rng.normal(0, 0.5, 300).repeat(4) + rng.normal(size=1200)  # F is about 2
+    assert repeats(table(x, y)) is None
+
+
 def test_which_repeats_are_copies(rng):
     grid = rng.integers(4, size=(300, 2)).astype(float)
     y = 3 * grid.prod(axis=1) + rng.normal(size=300)
