@@ -8,6 +8,7 @@ from typing import Any
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.output.blocks import Block
 from bias_variance_lessons.output.inline import show_inline
+from bias_variance_lessons.output.tables import Rows
 from bias_variance_lessons.output.text import as_text, presenting_to
 from bias_variance_lessons.runner.checks import Check
 from bias_variance_lessons.runner.lesson import Lesson, prepare
@@ -32,6 +33,7 @@ class Notebook:
         self._own = own
         self._introduce: Callable[[Lesson], object] | None = None
         self._shared: object = None
+        self._exports: dict[str, Rows] = {}  # a demo may build on an earlier one's table
         self._introduced_with: dict[str, str] = {}
 
     def introduce(self, introduce: Callable[[Lesson], object]) -> None:
@@ -52,6 +54,7 @@ class Notebook:
     def _lesson(self) -> Iterator[Lesson]:
         try:
             lesson = prepare(self._script, self._arguments, 1, self._own, show_inline)
+            lesson.exports = self._exports
             with presenting_to(lesson.hear):
                 yield lesson
         except InputError as error:
@@ -61,6 +64,7 @@ class Notebook:
         if self._introduce is None:
             raise InputError("Run the cell that ends in notebook.introduce(…) first.")
         self._introduced_with = {}  # so that an introduction that fails is tried again
+        self._exports.clear()
         self._shared = self._introduce(lesson)
         self._introduced_with = self._settings()
 
