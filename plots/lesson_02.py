@@ -29,7 +29,7 @@ def three_sets(figure: Figure, sets: Sets) -> None:
     _draw_rows(axes, sets)
     x = _shown_x(sets, sets.x[sets.test])
     look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "^", "fillstyle": "none"}
-    style.draw_points(axes, x, sets.y[sets.test], label=tr("test rows"), **look)
+    style.draw_points(axes, x, sets.y[sets.test], label=tr("test set"), **look)
     style.legend_below(figure)
 
 
@@ -109,8 +109,8 @@ def _shown_x(sets: Sets, x: Array) -> Any:
 
 def _draw_rows(axes: Axes, sets: Sets) -> None:
     x = _shown_x(sets, sets.x)
-    style.draw_points(axes, x[sets.train], sets.y[sets.train], label=tr("training rows"))
-    look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "x", "label": tr("validation rows")}
+    style.draw_points(axes, x[sets.train], sets.y[sets.train], label=tr("training set"))
+    look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "x", "label": tr("validation set")}
     style.draw_points(axes, x[sets.validation], sets.y[sets.validation], **look)
     axes.set(xlabel=sets.data.x_name, ylabel=sets.data.y_name)
     if sets.data.x_is_date:

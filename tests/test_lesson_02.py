@@ -270,7 +270,7 @@ def test_figures_draw_the_tables(run):
         train = run.line("02_learning_subsets", "training error", panel)[1]
         assert train[-1] == pytest.approx(both_errors(k, lam, TRAIN)[0])
     for label, rows in (("training", TRAIN), ("validation", VALIDATION), ("test", TEST)):
-        assert_allclose(run.line("02_data", f"{label} rows"), [X[rows], Y[rows]])
+        assert_allclose(run.line("02_data", f"{label} set"), [X[rows], Y[rows]])
 
 
 def test_spoiling_the_test_rows_moves_only_the_test_error(short_run, tmp_path):
@@ -396,7 +396,7 @@ def test_repeated_readings_are_held_out_together(tmp_path, named):
     group = ["--group", "who"] if named else []
     found = Run(2, "--data", write(tmp_path, **columns), *group, figures=True, **QUICK)
     for name, count in (("training", 18), ("validation", 6), ("test", 6)):
-        drawn = found.line("02_data", f"{name} rows")[0]
+        drawn = found.line("02_data", f"{name} set")[0]
         assert len(set(columns["who"][np.isin(columns["x"], drawn)])) == count
     assert "file's own split" in found.text
     assert found["diagnosis"]["floor"][0] > 0.5 * offsets.var() / 2  # not the readings' own 0.125
