@@ -164,6 +164,9 @@ def test_the_subsets_median_lies_mid_way_among_all_subsets(run):
     for k, lam, m in ((1, 0, 4), (6, 0, 9), (6, 1, 8)):
         errors = [both_errors(k, lam, rng.choice(12, m, replace=False))[1] for _ in range(500)]
         assert 0.4 < np.mean(errors < run["learning_subsets"].at(m=m)[f"k={k},λ={lam}"]) < 0.6
+    band = run.figures["02_learning_subsets"].axes[2].collections[0].get_paths()[0].vertices
+    edges = band[band[:, 0] == m, 1]
+    assert 0.4 < np.mean((edges.min() < errors) & (errors < edges.max())) < 0.6
 
 
 def test_lambda_and_the_test_error(run):
@@ -196,6 +199,21 @@ def test_the_medians_are_the_known_ones(run):
     assert_allclose(table["train"][:3], [14.2, 1.0, 2.2], rtol=0.06)
     assert_allclose(table["held_out"][:3], [21.0, 18.9, 4.3], rtol=0.12)
     assert table["floor"] == pytest.approx(2.0, rel=0.2)  # the dam's noise has σ = 2
+
+
+def test_the_better_lambda_is_quoted_with_its_own_error(run):
+    quoted = re.search(r"does better than λ = 1, with a validation error of (\S+)\. ", run.text)
+    assert float(quoted[1]) == pytest.approx(3.5, abs=0.2)
+
+
+def test_more_splits_do_not_make_few_rows_certain(run, short_run):
+    assert run["diagnosis"]["gain_se"][2] > 0.6 * short_run["diagnosis"]["gain_se"][2]
+
+
+def test_more_data_is_judged_apart_from_the_fault():
+    stiff = Run(2, "--demo", 7, REMEDY_LAMBDA=10, SPLITS=500)
+    assert "high variance." not in stiff.text
+    assert {"more data", "less λ"} <= endorsed(stiff, 6)
 
 
 @pytest.mark.parametrize("k", [1, 6])
