@@ -92,6 +92,7 @@ def test_columns_by_name_or_number_and_the_split(read):
     data = read(text, "big name", "1")
     assert (data.x_name, list(data.x), list(data.y)) == ("Big Name", [2, 5, 8], [1, 4, 7])
     assert list(data.split) == [0, 2, 1]
+    assert list(data.take([2, 0]).split) == [1, 0]
     assert list(read(text, None, "a").x) == [2, 5, 8]
 
 

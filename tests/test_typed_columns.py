@@ -73,6 +73,7 @@ CATEGORIES = {
     "101 stores": ([f"store {i % 101}" for i in range(N)], None),
     "300 towns": ([f"town {i % 300}" for i in range(N)], None),
     "a rare 4+": (["1", "2", "3"] * 199 + ["4+"] * 3, None),
+    "a fifth are words": ([str(i % 47) if i % 5 else "other" for i in range(N)], None),
     "seasons": (cycle("2013-14", "2014-15", "2015-16"), None),
     "seasons like months": (cycle(*(f"20{i:02}-{i + 1:02}" for i in range(13))), None),
     "booleans": (cycle("TRUE", "FALSE", ""), cycle("True", "False", "NA")),
@@ -316,6 +317,12 @@ def test_groups_and_times_are_read_as_in_a_file(tmp_path):
         assert list(first.x[:, 1]) == [SIZE[0], SIZE[1], SIZE[4], SIZE[5]]
         assert (data.dropped, data.notes) == (240, ["Left out: who (groups the rows)."])
     assert (from_file.row_name(2), from_frame.row_name(2)) == ("line 6", "row 4")
+
+
+def test_groups_that_only_share_a_name_with_an_input_leave_it_in():
+    frame = pd.DataFrame({"size": SIZE})
+    data = data_from_columns(frame, Y, groups=frame["size"] // 10)
+    assert (data.names, set(data.groups)) == (["size"], {0, 1, 2})
 
 
 def test_long_numbers_stay_apart_as_groups():
