@@ -6,8 +6,7 @@ The advice itself is worded in the package, so that `diagnose` gives the same se
 from math import isnan
 from typing import Any, NamedTuple
 
-from bias_variance_lessons.output import explain, heading, say, show_code, tr
-from bias_variance_lessons.output.wrapping import wrapped_lines
+from bias_variance_lessons.output import explain, heading, say, show_list, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data import comparison, finding_tables, next_steps
@@ -19,7 +18,6 @@ from bias_variance_lessons.your_data.verdict import HIGH_BIAS, rule_in_words
 from plots import lesson_08 as plots
 
 MOST_PANELS = 6
-LIST_WIDTH = 75
 
 
 class Study(NamedTuple):
@@ -86,8 +84,8 @@ def _list_models(findings: list[Finding]) -> None:
     for finding in findings:
         if finding.description:
             line = tr("{model} {description}", model=finding.name, description=finding.description)
-            lines += wrapped_lines(line, LIST_WIDTH, first="- ")
-    show_code("\n".join(lines))
+            lines.append(line)
+    show_list(lines)
 
 
 def _explain_errors(data: Data) -> None:
