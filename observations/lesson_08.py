@@ -134,7 +134,8 @@ def curves(lesson: Lesson, study: Study) -> None:
     heading("2. Would more rows help?")
     explain(
         "A learning curve shows the cross-validated error as the training set grows. If it is "
-        "still falling at its end, more rows will help."
+        "still falling at its end, more rows will help. These errors move with luck too, so "
+        "trust their trend more than their last digit."
     )
     lesson.show([_curve_cells(finding) for finding in study.findings])
     lesson.export("curves", finding_tables.curve_rows(study.findings))

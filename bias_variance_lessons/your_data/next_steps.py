@@ -27,6 +27,7 @@ from bias_variance_lessons.your_data.verdict import (
     verdict_in_words,
 )
 
+LARGE_GAIN = 0.25  # as a share of the squared error
 LITTLE_LEFT = 0.05  # below this share of the mean's error, nobody needs to do much better
 RARE = 0.4  # a class is rare below this part of an equal share: with two classes, under 20%
 
@@ -266,6 +267,8 @@ def _how_much_rows_help(finding: Finding) -> str:
         return tr("More rows would help little.")
     if later.gain_low <= 0:
         return tr("More rows would probably help.")
+    if later.gain < LARGE_GAIN:
+        return tr("More rows would help somewhat.")
     return tr("More rows would help.")
 
 
