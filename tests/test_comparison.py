@@ -20,7 +20,7 @@ from bias_variance_lessons.your_data import (
     models,
 )
 from bias_variance_lessons.your_data.classes import read_y
-from bias_variance_lessons.your_data.forecast import forecast
+from bias_variance_lessons.your_data.forecast import Forecast, forecast
 from bias_variance_lessons.your_data.own_models import on_encoded_rows
 from bias_variance_lessons.your_data.training_set import Job, prepare
 
@@ -287,6 +287,24 @@ def test_a_simpler_model_is_recommended_only_if_it_all_but_ties(friedman):
     assert choice(luck + 0.01) == "kernel"  # slightly worse, but on every row
     assert choice(luck + 0.05 + wobble) == "kernel"  # within chance, but not slight
     assert choice(0.9 * luck, train=0.1) == "kernel"  # least squares near its peak
+
+
+def test_a_rival_must_overtake_even_if_its_forecast_is_lucky(friedman):
+    luck = rng().exponential(size=200)
+
+    def model(name, error, gain_low, gain, gain_high):
+        now = Forecast(200, error, error, error, 0, 0, 0)
+        later = Forecast(800, error * (1 - gain), 0, 9, gain, gain_low, gain_high)
+        return with_misses(friedman[2][0], name, error * luck)._replace(forecast=[now, later])
+
+    def best_later(*gains):
+        rival = model("boosting", 1.2, *gains)
+        findings = [model("mean", 5, 0, 0, 0), model("ridge", 1, 0, 0.02, 0.2), rival]
+        return comparison.best_with_more_rows(findings).name
+
+    assert best_later(0.25, 0.4, 0.5) == "boosting"
+    assert best_later(0.1, 0.4, 0.5) == "ridge"
+    assert best_later(0.25, 0.3, 0.5) == "ridge"
 
 
 def test_noise_is_left_to_the_mean():

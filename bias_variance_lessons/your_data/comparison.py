@@ -34,7 +34,7 @@ MOST_FOLDS = 20
 MOST_CUTS = 5
 STEADY = 400  # a smaller table is cut again, until about so many rows have been held out
 ENOUGH_GROUPS = 100  # a large table's folds are used until they hold so many
-ROWS_PER_COLUMN = 2  # with fewer training rows than this for each column, a table is wide
+ROWS_PER_COLUMN = 3  # with fewer training rows than this for each column, a table is wide
 SLIGHT = 0.02  # a simpler model is recommended for this share more error, if it could be luck
 NEGLIGIBLE = 0.005  # and for this share more, even if it could not
 
@@ -227,10 +227,19 @@ def _may_peak(finding: Finding) -> bool:
 
 
 def best_with_more_rows(findings: Sequence[Finding]) -> Finding:
-    """Return the recommended model, or one whose last forecast is beyond that model's reach."""
+    """Return the recommended model, or one that should overtake it by the last forecast.
+
+    The best of many forecasts is a lucky one. So a rival must win if its own gain is the least
+    in its range, and also if the recommended model's is the most.
+    """
     choice = recommend(findings)
-    reach = choice.forecast[0].error * (1 - choice.forecast[-1].gain_high)
-    rivals = [finding for finding in findings if finding.forecast[-1].error < reach]
+    expected = choice.forecast[-1].error
+    at_best = choice.forecast[0].error * (1 - choice.forecast[-1].gain_high)
+    rivals = []
+    for finding in findings:
+        at_worst = finding.forecast[0].error * (1 - finding.forecast[-1].gain_low)
+        if finding.forecast[-1].error < at_best and at_worst < expected:
+            rivals.append(finding)
     return min(rivals, key=lambda finding: finding.forecast[-1].error, default=choice)
 
 
