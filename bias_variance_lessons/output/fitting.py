@@ -32,6 +32,7 @@ def lay_out(figure: Figure) -> None:
     while growth < most_growth:
         with warnings.catch_warnings(action="ignore"):  # that the axes have no room, as yet
             _place(figure)
+            figure.draw_without_rendering()  # only then is each label in its final place
         if not _is_crowded(figure):
             return
         step = min(GROWTH, most_growth / growth)
