@@ -73,7 +73,7 @@ def average(
     )
     heads = {
         "sets": tr("sets drawn"),
-        "mean": tr("mean"),
+        "mean": tr("mean error"),
         "median": tr("median"),
         "true": tr("true error"),
         "worst_share": tr("share of the worst"),
@@ -297,7 +297,7 @@ def cures(lesson: Lesson, k: int, no_change: Cure, even: Cure, ridge: Cure, resi
     )
     heads = {
         "cure": tr("cure"),
-        "mean": tr("mean"),
+        "mean": tr("mean error"),
         "median": tr("median"),
         "worst": tr("worst"),
         "true": tr("true error"),

@@ -144,7 +144,7 @@ def test_the_default_story(default):
 
 
 def test_the_printed_tables_are_the_exports(default):
-    heads = {"mean": "mean", "median": "median", "true error": "true"}
+    heads = {"mean error": "mean", "median": "median", "true error": "true"}
     first = {"sets drawn": "sets", "share of the worst": "worst_share"}
     default.assert_table_shows("running_mean", heads | first)
     default.assert_table_shows("cures", heads | {"cure": "cure", "worst": "worst"})

@@ -5,7 +5,7 @@ of thousands of random ones, and add no noise of their own.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from math import hypot, sqrt
 from typing import NamedTuple, TypeAlias
 
@@ -43,6 +43,12 @@ def panel_rule(starts: Array, width: float, nodes: int, quantile: Function | Non
         return Rule(s, weights)
     total = s**4 + (1 - s) ** 4  # t = s⁴/total crowds the nodes into the distribution's tails
     return Rule(quantile(s**4 / total), weights * 4 * (s * (1 - s)) ** 3 / total**2)
+
+
+@lru_cache(maxsize=4)
+def _finest_rule(nodes: int, quantile: Function | None) -> Rule:
+    rule = panel_rule(np.arange(FINEST) / FINEST, 1 / FINEST, nodes, quantile)
+    return Rule(rule.x, rule.weights.copy())
 
 
 def resolving_rule(
@@ -85,14 +91,13 @@ class _Reference:
     def __init__(self, target: Function, sigma: Function, quantile: Function | None) -> None:
         self._target = target
         self._sigma = sigma
-        starts = np.arange(FINEST) / FINEST
-        rule = panel_rule(starts, 1 / FINEST, 6, quantile)
+        rule = _finest_rule(6, quantile)
         f = target(rule.x)
         noise_along_x = sigma(rule.x) ** 2
 
         noise = np.vdot(noise_along_x, rule.weights)
         rounding = 8 * EPSILON * np.abs(f).max()
-        self._centre = np.median(f[:, 0])
+        self._centre = np.sort(f[:, 0])[FINEST // 2]  # a median
         is_constant = np.ptp(f) <= rounding / 2
         spread = 0.0 if is_constant else sqrt(np.vdot((f - self._centre) ** 2, rule.weights))
         if 0 < hypot(spread, sqrt(noise)) < 100 * rounding:
@@ -104,7 +109,7 @@ class _Reference:
         self._tolerance = (1e-6 if quantile else 1e-9) + rounding / self._f_unit
         self._exact = self._moments(rule, f, noise_along_x)
 
-        second_opinion = self._moments_by(panel_rule(starts, 1 / FINEST, 5, quantile))
+        second_opinion = self._moments_by(_finest_rule(5, quantile))
         if np.abs((self._exact - second_opinion).sum(axis=1)).max() > 0.01:
             raise InputError(
                 "TARGET or NOISE_STD has a pole, or detail too fine to average over x. Smooth it."

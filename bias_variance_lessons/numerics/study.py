@@ -66,13 +66,13 @@ class Study:
         """Return the true errors of each degree. Theory overrules the draws."""
         _check_degree(max(degrees))
         known = {k: self._from_theory(k) for k in degrees}
-        bands = set()
+        bands: dict[range, list[int]] = defaultdict(list)
         for k in degrees:
             if "bias2" not in known[k] or "total" not in known[k]:
-                bands.add(sampling.band_of(self._problem.n, k))
+                bands[sampling.band_of(self._problem.n, k)].append(k)
         drawn: dict[int, Truth] = {}
-        for band in progress(list(bands)):
-            drawn.update(zip(band, self._draw_least_squares(band), strict=True))
+        for band, wanted in progress(list(bands.items())):
+            drawn.update(zip(wanted, self._draw_least_squares(band, wanted), strict=True))
         return [drawn.get(k, truth.UNKNOWN)._replace(**known[k]) for k in degrees]
 
     def ridge(self, degree: int, lambdas: list[float]) -> list[Truth]:
@@ -121,14 +121,15 @@ class Study:
                 known["bias2"] = truth.NOT_SMOOTH
         return known
 
-    def _draw_least_squares(self, band: range) -> list[Truth]:
+    def _draw_least_squares(self, band: range, wanted: list[int]) -> list[Truth]:
+        """Fit a whole band of degrees, and return the true errors of those that are wanted."""
         problem = self._problem
         top = band[-1]
         # For uniform inputs and one σ, the noise's share has a more exact method of its own.
         noise_apart = problem.inputs == "uniform" and not callable(problem.noise_std) and top > 0
         plan = sampling.plan_for_degree(problem.n, top, with_noise=not noise_apart)
         if top >= problem.n:  # the shortest θ, which is ridge's at λ = 0
-            return self._draw_ridge(top, [0.0], plan)
+            return self._draw_ridge(top, [0.0], plan) * len(wanted)
 
         model = LeastSquares(self._best, band, problem.n, random_inputs=problem.inputs != "even")
 
@@ -139,10 +140,7 @@ class Study:
         gains = (ZERO,) * (top + 1)
         if noise_apart and self._noise > 0 and problem.n >= 2 * top + 2:
             gains = noise_gains(problem.n, top, self._seed)
-        truths = []
-        for k, fits in zip(band, by_degree, strict=True):
-            truths.append(self._summarise(k, fits, weights, gains[k]))
-        return truths
+        return [self._summarise(k, by_degree[band.index(k)], weights, gains[k]) for k in wanted]
 
     def _draw_ridge(self, degree: int, lambdas: list[float], plan: Plan) -> list[Truth]:
         model = self._ridge(degree, lambdas)
