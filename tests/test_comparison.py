@@ -375,6 +375,11 @@ def test_a_large_table_uses_as_few_folds_as_measure_its_error():
     assert folds(time=rows) == 2
 
 
+def test_groups_with_time_take_about_as_many_fits_as_plain_folds():
+    data = replace(table(tables.subjects, 400), time=np.arange(400.0))
+    assert len(comparison.split(data, 5, rng())) == 6
+
+
 def test_shortcuts_are_stated(monkeypatch):
     data = table(tables.friedman, 100)
     splits = comparison.split(data, 5, rng())[:2]

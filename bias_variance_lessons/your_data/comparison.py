@@ -8,7 +8,7 @@ best = recommend(findings)
 """
 
 from collections.abc import Mapping, Sequence
-from math import nan
+from math import ceil, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,10 @@ def _cut_once(data: Data, folds: int, rng: np.random.Generator) -> list[Split]:
     n = len(data.y)
     classes = data.y if data.y_labels else None
     if data.time is not None:
-        folds = 2 if n > 2 * MOST_SCORED else folds
+        if n > 2 * MOST_SCORED:
+            folds = 2
+        elif data.groups is not None:  # each stretch of time is then tested in two halves
+            folds = max(2, ceil(folds / 2))
         return list(make_splits(n, folds, rng, data.groups, data.time))
 
     splits = list(make_splits(n, folds, rng, data.groups, classes=classes))
