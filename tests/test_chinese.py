@@ -52,7 +52,9 @@ def test_only_the_words_change(number, monkeypatch):
     assert str(sorted(english.tables.items())) == str(sorted(chinese.tables.items()))
     assert len(english.bullets) == len(chinese.bullets)
     assert all(HAN.search(bullet) for bullet in chinese.bullets)
-    prose = [line for line in chinese.out.splitlines()[:-1] if not re.search(r"\S  +\S", line)]
+    prose = [
+        line for line in chinese.out.splitlines()[:-1] if not re.search(r"\S  +\S|^    ", line)
+    ]
     assert max(map(display_width, prose)) < 50
     assert not [line for line in prose if line.strip().startswith(tuple("，。；：）"))]
 

@@ -10,6 +10,7 @@ import matplotlib
 import pytest
 from matplotlib.figure import Figure
 
+from bias_variance_lessons.numerics.estimate import Estimate
 from bias_variance_lessons.output import fitting, style
 from bias_variance_lessons.output.figures import render_all, styled
 from bias_variance_lessons.output.two_cores import map_on_two_cores
@@ -82,6 +83,15 @@ def test_a_title_longer_than_its_panel_wraps():
     figure = laid_out(long_titles, 13)
     assert figure.axes[0].get_title().split() == title.split()
     assert_apart(figure, [axes.title for axes in figure.axes])
+
+
+def test_a_value_off_the_scale_is_written_as_its_table_has_it():
+    axes = Figure().subplots()
+    rough = Estimate(23.4, 3)
+    axes.plot([0, 1, 2], [0.5, rough, 45.6], "o")
+    axes.set_ylim(0, 1)
+    style.mark_off_scale(axes, [rough])
+    assert [(text.xy[0], text.get_text()) for text in axes.texts] == [(1, "20"), (2, "46")]
 
 
 def test_tick_labels_that_would_touch_are_thinned():

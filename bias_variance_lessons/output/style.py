@@ -158,8 +158,11 @@ def _spread(heights: Sequence[float], gap: float) -> NDArray[np.float64]:
     return spread
 
 
-def mark_off_scale(axes: Axes) -> None:
-    """Show marked points beyond the y limits as arrowheads, with the highest value at each x."""
+def mark_off_scale(axes: Axes, estimates: Sequence[float] = ()) -> None:
+    """Show marked points beyond the y limits as arrowheads, with the highest value at each x.
+
+    A value that is among `estimates` is written as its table has it, and any other to two digits.
+    """
     low, high = axes.get_ylim()
     axes.set_ylim(low, high)
     highest: dict[float, float] = {}
@@ -173,10 +176,12 @@ def mark_off_scale(axes: Axes) -> None:
             if outside.any():
                 axes.plot(x[outside], np.full(outside.sum(), edge), marker, **look)
         highest.update(zip(x[on_top], y[on_top], strict=True))
-    _write_values(axes, highest, high)
+    _write_values(axes, highest, high, estimates)
 
 
-def _write_values(axes: Axes, values: dict[float, float], top: float) -> None:
+def _write_values(
+    axes: Axes, values: dict[float, float], top: float, estimates: Sequence[float]
+) -> None:
     """Write the values that lie far above the top, under their arrowheads, if there is room."""
     from matplotlib import rcParams
 
@@ -186,9 +191,11 @@ def _write_values(axes: Axes, values: dict[float, float], top: float) -> None:
     points_apart = np.diff(shares) * axes.bbox.width * 72 / axes.figure.dpi
     have_room = (points_apart > 2.8 * size).all()
     below: dict[str, Any] = {"xytext": (0, -1.4 * size), "textcoords": "offset points"}
+    written = {float(estimate): format_number(estimate) for estimate in estimates}
     for x, value in values.items():
         if value == np.inf or (have_room and value > 1.5 * top):
-            axes.annotate(format_number(value, 2), (x, top), ha="center", size="small", **below)
+            number = written.get(value, format_number(value, 2)).partition(" ±")[0]
+            axes.annotate(number, (x, top), ha="center", size="small", **below)
 
 
 def log_x(axes: Axes, values: ArrayLike) -> None:

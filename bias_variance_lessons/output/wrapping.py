@@ -17,6 +17,8 @@ _PIECE = re.compile(rf"[{_OPENING}]*(?:[{_HAN}]|{_OTHER_WORD})[{_CLOSING}]*|\s+|
 
 def display_width(text: str) -> int:
     """Count the columns that a text fills: two for a Chinese character, and none for an accent."""
+    if text.isascii():
+        return len(text)
     letters = [char for char in text if not unicodedata.combining(char)]
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in letters)
 
@@ -30,11 +32,14 @@ def line_width() -> int:
 def wrapped_lines(text: str, width: int, first: str = "") -> list[str]:
     """Break a text into lines. `first` starts the first, and the others are indented to match."""
     lines = [first]
+    used = display_width(first)
     for piece in _PIECE.findall(text):
-        is_too_long = display_width(lines[-1] + piece) > width
-        if is_too_long and piece.strip() and lines[-1].strip():
+        needed = display_width(piece)
+        if used + needed > width and piece.strip() and lines[-1].strip():
             lines.append(" " * len(first))
+            used = len(first)
         lines[-1] += piece
+        used += needed
     return [line.rstrip() for line in lines]
 
 
