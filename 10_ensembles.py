@@ -31,7 +31,7 @@ SEED = 0
 N_TRAIN = 200  # points in each training set, for the problem with several inputs
 IDLE_INPUTS = 5  # inputs that have no effect on y, beside the five that do
 NOISE_STD = 1  # σ, the typical size of the noise on each y
-REPEATS = 20  # training sets drawn
+REPEATS = 15  # training sets drawn
 
 TREES = 100  # in each forest
 TRIED: Sequence[int] = [1, 3, 10]  # how many inputs a forest's trees may try at each cut

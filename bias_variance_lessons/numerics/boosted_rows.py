@@ -16,7 +16,7 @@ from bias_variance_lessons.numerics.table_codes import label_means, label_number
 Mask: TypeAlias = NDArray[np.bool]
 
 WATCHED_SHARE = 0.2
-MOST_WATCHED = 5000
+MOST_WATCHED = 10_000
 FEW_LABELS = 8  # a tree's own leaves can tell so many apart
 
 
