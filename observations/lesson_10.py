@@ -52,17 +52,17 @@ def check_limits(constants: Mapping[str, Any]) -> None:
     inputs = 5 + constants["IDLE_INPUTS"]
     cells = constants["REPEATS"] * constants["N_TRAIN"] * inputs
     name = "REPEATS × N_TRAIN × (5 + IDLE_INPUTS)"
-    checks.workload(name, cells, 10**7)
+    checks.workload(name, cells, 3 * 10**6)
     trees = constants["TREES"] * len(constants["TRIED"])
-    checks.workload(name + " × TREES × len(TRIED)", cells * trees, 2 * 10**9)
+    checks.workload(name + " × TREES × len(TRIED)", cells * trees, 3 * 10**8)
     levels = max(constants["ROUNDS"]) * constants["DEPTH"]
-    checks.workload(name + " × max(ROUNDS) × DEPTH", cells * levels, 10**10)
+    checks.workload(name + " × max(ROUNDS) × DEPTH", cells * levels, 2 * 10**9)
 
     points = constants["SINE_REPEATS"] * (constants["SINE_N"] + constants["N_VALIDATION"])
     name = "SINE_REPEATS × (SINE_N + N_VALIDATION)"
     checks.workload(name, points, 10**6)
     rounds = max(constants["SINE_ROUNDS"]) * len(constants["RATES"])
-    checks.workload(name + " × max(SINE_ROUNDS) × len(RATES)", points * rounds, 5 * 10**8)
+    checks.workload(name + " × max(SINE_ROUNDS) × len(RATES)", points * rounds, 10**8)
 
 
 def counts_to_check(listed: Sequence[int]) -> list[int]:

@@ -68,7 +68,9 @@ def test_trees_match_scikit_learn():
     # In small nodes two inputs can tie, which matters only away from the training points.
     for i in range(3):
         assert_allclose(deep[i], DecisionTreeRegressor(max_depth=6).fit(x[i], y[i]).predict(x[i]))
-    assert_allclose(tree(2)(x, y, x_new), in_a_loop(DecisionTreeRegressor(max_depth=2), x, y, x_new))
+    assert_allclose(
+        tree(2)(x, y, x_new), in_a_loop(DecisionTreeRegressor(max_depth=2), x, y, x_new)
+    )
     assert_allclose(tree(2)(x[1], y[1] + 1e9, x[1]) - 1e9, shallow[1], atol=1e-5)
 
 
