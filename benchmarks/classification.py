@@ -16,7 +16,7 @@ SETS = 40
 
 
 def ours(x, y, x_new):
-    return lesson.vote(neighbours(lesson.NEIGHBOURS)(x, y, x_new))
+    return neighbours(lesson.NEIGHBOURS)(x, y, x_new) > 0.5
 
 
 def in_a_loop(algorithm, x, y, x_new):
@@ -31,9 +31,11 @@ def in_a_loop(algorithm, x, y, x_new):
 def main(folder):
     """The peer gets the faster of its two searches, and both sides get one thread."""
     table(*HEADS)
-    rng, classes = np.random.default_rng(0), lesson.Classes(lesson.D)
+    rng = np.random.default_rng(0)
     for n in (lesson.N_TRAIN, 10 * lesson.N_TRAIN):
-        data = *classes.draw(rng, SETS, n), classes.draw(rng, SETS, lesson.N_TEST)[0]
+        x, y = lesson.draw(SETS * n, 2, rng)
+        x_new, _ = lesson.draw(SETS * lesson.N_TEST, 2, rng)
+        data = x.reshape(SETS, n, 2), y.reshape(SETS, n), x_new.reshape(SETS, -1, 2)
         with threadpool_limits(1):
             answer, our_time = timed(partial(ours, *data))
             peers = [timed(partial(in_a_loop, search, *data)) for search in ("kd_tree", "brute")]

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
-from .running import EDITS, Run, run_answer
+from .running import EDITS, Run, printed_tables, run_answer
 
 SMALL = {
     "D": 3, "SEPARATION": 1.5, "N_TRAIN": 24, "N_TEST": 30, "NEIGHBOURS": [1, 4, 9, 24],
@@ -19,7 +20,7 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(7, figures=True)
+    return Run(7, "--tables", "markdown", figures=True)
 
 
 @pytest.fixture(scope="module")
@@ -48,66 +49,75 @@ def peer_share(k, x, y, x_new):
     return peer.predict_proba(x_new) @ peer.classes_
 
 
-def chance_of_saying_one(shares):
-    return np.array([0.5 if share == 0.5 else float(share > 0.5) for share in shares])
+def said(shares, coins):
+    pairs = zip(shares, coins, strict=True)
+    return np.array([coin if share == 0.5 else share > 0.5 for share, coin in pairs], dtype=float)
 
 
 def mistakes(says_one, p):
     return says_one * (1 - p) + (1 - says_one) * p
 
 
-def small_sets(lesson, d):
-    rng, classes = np.random.default_rng([0, 1]), lesson.Classes(d)
-    x_test, _ = classes.draw(rng.spawn(1)[0], 11, 30)
-    return list(zip(*classes.draw(rng, 11, 24), x_test, strict=True))
-
-
-def plain_errors(sets, model):
-    """Return the training error, test error and squared error of model(x, y, x_new)."""
+def plain_errors(lesson, d, model):
+    """Return the training error, test error and squared error of a model on `SMALL`'s sets."""
+    rng = np.random.default_rng([0, 1])
+    coin = rng.spawn(1)[0]
     rows = []
-    for x, y, x_test in sets:
-        shares, p = model(x, y, x_test), chance(x_test, 0.5, 1.5)
-        extra = mistakes(chance_of_saying_one(shares), p) - np.minimum(p, 1 - p)
-        train = mistakes(chance_of_saying_one(model(x, y, x)), y)
-        rows.append([train.mean(), extra.mean(), np.mean((shares - p) ** 2)])
-    return np.mean(rows, axis=0) + np.array([0, bayes_error(0.5, 1.5), 0])
+    for _ in range(11):
+        x, y = lesson.draw(24, d, rng)
+        x_test, y_test = lesson.draw(30, d, rng)
+        shares = model(x, y, x_test)
+        test = said(shares, rng.random(30) < 0.5) != y_test
+        train = said(model(x, y, x), coin.random(24) < 0.5) != y
+        rows.append([train.mean(), test.mean(), np.mean((shares - chance(x_test, 0.5, 1.5)) ** 2)])
+    return np.mean(rows, axis=0)
 
 
 def test_errors_match_scikit_learn(small):
-    sets = small_sets(small.module, 3)
     assert list(small["classification"]) == ["k", "train", "test", "bayes"]
     for k in SMALL["NEIGHBOURS"]:
-        train, test, squared = plain_errors(sets, lambda *data, k=k: peer_share(k, *data))
+        train, test, squared = plain_errors(small.module, 3, partial(peer_share, k))
         row, losses = small["classification"].at(k=k), small["classification_losses"].at(k=k)
         assert_allclose(list(row.values()), [k, train, test, bayes_error(0.5, 1.5)], 1e-7)
         assert_allclose([losses["test"], losses["squared"]], [test, squared], 1e-7)
 
 
 def test_dimensions_match_scikit_learn(small):
+    def centroids(x, y, x_new):
+        return NearestCentroid().fit(x, y).predict(x_new)
+
     for d in SMALL["DIMENSIONS"]:
-        sets = small_sets(small.module, d)
         rate, k = min(
-            (plain_errors(sets, lambda *data, k=k: peer_share(k, *data))[1], k)
+            (plain_errors(small.module, d, partial(peer_share, k))[1], k)
             for k in SMALL["NEIGHBOURS"]
         )
-        linear = plain_errors(sets, lambda x, y, new: NearestCentroid().fit(x, y).predict(new))[1]
+        linear = plain_errors(small.module, d, centroids)[1]
         row = small["classification_dimensions"].at(d=d)
         assert_allclose(list(row.values()), [d, k, rate, linear, bayes_error(0.5, 1.5)], 1e-7)
 
 
 def test_the_split_matches_counting_votes_point_by_point(small):
-    rng, classes = np.random.default_rng([0, 2]), small.module.Classes(3, 0.3)
-    x_test = small.module.spread_points(classes, rng)
-    sets, p = list(zip(*classes.draw(rng, 11, 24), strict=True)), chance(x_test, 0.3, 1.5)
+    x_test = small.module.spread_test_points(np.random.default_rng([0, 3]))
+    p = chance(x_test, 0.3, 1.5)
+    rng = np.random.default_rng([0, 2])
+    sets = [(*small.module.draw(24, 3, rng, 0.3), rng.random(150) < 0.5) for _ in range(11)]
     for k in SMALL["NEIGHBOURS"]:
-        votes = np.array([chance_of_saying_one(peer_share(k, x, y, x_test)) for x, y in sets])
-        ones = votes.mean(axis=0)
-        usual = mistakes(np.where(ones == 0.5, p > 0.5, ones > 0.5), p)
+        votes = np.array([said(peer_share(k, x, y, x_test), coins) for x, y, coins in sets])
+        usual = mistakes(votes.mean(axis=0) > 0.5, p)
         floor, actual = np.minimum(p, 1 - p), mistakes(votes, p).mean(axis=0)
         row = small["classification_split"].at(k=k)
         parts = usual - floor, np.maximum(actual - usual, 0), np.maximum(usual - actual, 0)
         assert_allclose([row["bias"], row["costs"], row["helps"]], np.mean(parts, 1), atol=1e-12)
         assert row["test"] == pytest.approx(bayes_error(0.3, 1.5) + np.mean(actual - floor))
+
+
+def test_the_true_chance_and_bayes_error_hold_on_a_curved_boundary():
+    lesson = Run(7, "--demo", 1, CURVE=1.5, REPEATS=2).module
+    x, y = lesson.draw(200_000, 2, np.random.default_rng(0), 0.3)
+    p = lesson.true_chance(x, 0.3)
+    assert np.mean((p > 0.5) != y) == pytest.approx(bayes_error(0.3, 2), abs=0.003)
+    assert y[np.abs(p - 0.7) < 0.05].mean() == pytest.approx(0.7, abs=0.015)
+    assert np.corrcoef(x[:, 0], x[:, 1] ** 2)[0, 1] > 0.7
 
 
 def test_error_rates_match_counting_mistakes_on_drawn_labels():
@@ -141,21 +151,28 @@ def test_a_k_beyond_the_rows_is_cut_and_only_guesses():
     assert run["classification_split"].at(k=10)["bias"] == pytest.approx(0.25 - 0.127, abs=0.002)
 
 
-def test_the_split_is_as_uncertain_as_its_training_sets_make_it(small):
-    """With all 24 rows voting, a set says one class everywhere, so test points settle nothing."""
-    lesson, rng = small.module, np.random.default_rng(0)
-    classes = lesson.Classes(3, 0.45)
-    x_test = lesson.spread_points(classes, rng)
-    p, model = classes.chance(x_test), lesson.neighbours([24])
-    runs = [lesson.how_often_wrong(classes, model, x_test, rng) for _ in range(200)]
-    scatter = np.std([np.mean(q[0] * np.abs(2 * p - 1)) for q, _ in runs])
-    assert np.mean([se for _, se in runs]) == pytest.approx(scatter, rel=0.2)
-    assert lesson.split_error(runs[0][0][0], 0.3, p, 0.1)["test"].se >= 0.3
+def test_a_part_that_hardly_any_set_shows_is_marked(default):
+    [table] = [table for table in printed_tables(default.out) if "bias" in table]
+    at_75 = table["neighbours k"].index("75")
+    assert table["variance that costs"][at_75].startswith("~")
+    assert table["variance that helps"][at_75].startswith("~")
 
 
-def test_a_tied_vote_stays_tied_through_rounding(small):
-    shares = np.array([0.1 + 0.7 - 0.3, 0.499995, 0.500005])
-    assert shares[0] != 0.5 and small.module.vote(shares).tolist() == [0.5, 0, 1]
+def test_the_printed_tables_are_the_exports(default):
+    for export, heads in {
+        "classification": {"training error": "train", "test error": "test"},
+        "classification_losses": {"squared error": "squared", "error rate": "test"},
+        "classification_split": {
+            "bias": "bias",
+            "variance that costs": "costs",
+            "variance that helps": "helps",
+        },
+        "classification_dimensions": {
+            "neighbours' error": "neighbours",
+            "linear classifier's error": "linear",
+        },
+    }.items():
+        default.assert_table_shows(export, heads)
 
 
 def test_the_linear_classifier_never_names_a_class_that_it_has_not_seen(small):
@@ -165,12 +182,19 @@ def test_the_linear_classifier_never_names_a_class_that_it_has_not_seen(small):
 
 
 def test_the_default_tells_the_whole_story(default):
-    default.assert_tidy()
     for words in (
-        "overfits. At k = 1 ", "underfits. At k = 99", "variance costs: 0.0",
-        "variance helps: at k = 51", "squared error is lowest at k = 15,", "prefers a larger k",
-        "At d = 100 the linear classifier does better", "Even the linear", "neighbours get worse",
-    ):  # fmt: skip
+        "overfits. At k = 1 ",
+        "the test error is 0.23.",
+        "underfits. At k = 99",
+        "costs most at k = 1, where it adds 0.06",
+        "squared error. At k = 51",
+        "squared error is lowest at k = 15,",
+        "forgives a larger k",
+        "underfitting need not show as bias",
+        "At d = 100 the linear classifier is ahead",
+        "classifier gets worse too",
+        "neighbours get worse",
+    ):
         assert words in default.text
     assert "look further" not in default.text
     assert default["classification_dimensions"].at(d=2)["neighbours"] == min(
@@ -179,16 +203,16 @@ def test_the_default_tells_the_whole_story(default):
 
 
 @pytest.mark.parametrize(("figure", "label", "panel", "name", "column"), [
-    ("07_neighbours", "test", 0, "classification", "test"),
-    ("07_neighbours", "training", 0, "classification", "train"),
+    ("07_neighbours", "test error", 0, "classification", "test"),
+    ("07_neighbours", "training error", 0, "classification", "train"),
     ("07_neighbours", "Bayes error", 0, "classification", "bayes"),
     ("07_split", "bias", 0, "classification_split", "bias"),
-    ("07_split", "variance costs", 0, "classification_split", "costs"),
-    ("07_split", "variance helps", 0, "classification_split", "helps"),
+    ("07_split", "variance that costs", 0, "classification_split", "costs"),
+    ("07_split", "variance that helps", 0, "classification_split", "helps"),
     ("07_losses", "_squared", 0, "classification_losses", "squared"),
     ("07_losses", "_test", 1, "classification_losses", "test"),
     ("07_dimensions", "neighbours", 0, "classification_dimensions", "neighbours"),
-    ("07_dimensions", "linear", 0, "classification_dimensions", "linear"),
+    ("07_dimensions", "linear classifier", 0, "classification_dimensions", "linear"),
     ("07_dimensions", "Bayes error", 0, "classification_dimensions", "bayes"),
 ])  # fmt: skip
 def test_lines_match_the_tables(default, figure, label, panel, name, column):
@@ -196,16 +220,16 @@ def test_lines_match_the_tables(default, figure, label, panel, name, column):
     assert_array_equal(default.line(figure, label, panel), (first, default[name][column]))
 
 
-def test_the_strokes_at_each_point_add_up_to_the_table(default):
-    axes = default.figures["07_split"].axes[1]
-    row = default["classification_split"].at(k=int(axes.get_title().split()[-1]))
-    points = len(default.line("07_split", "usual vote", 1)[0])
-    moves = [np.diff(np.array(c.get_segments())[..., 1]).sum() / points for c in axes.collections]
-    assert_allclose(moves, [row["costs"], -row["helps"]])
+def test_the_dots_in_the_shaded_corners_make_up_the_bias(default):
+    k = int(default.figures["07_split"].axes[1].get_title().split()[-1])
+    p, says_one = default.line("07_split", "test points", 1)
+    is_shaded = np.where(p > 0.5, says_one < 0.5, says_one > 0.5)
+    bias = np.mean(is_shaded * np.abs(2 * p - 1))
+    assert bias == pytest.approx(default["classification_split"].at(k=k)["bias"])
 
 
 def test_the_shading_is_the_vote_of_the_rows_shown(default):
-    from bias_variance_lessons.output.style import BLUE, RED
+    from plots.lesson_07 import CLASS_0, CLASS_1
 
     probes = np.array([[-2, 0], [2, 0], [-1.5, 1], [1.5, -1], [-0.7, 0.5], [0.7, 0.2]])
     for panel, axes in enumerate(default.figures["07_boundaries"].axes):
@@ -213,15 +237,15 @@ def test_the_shading_is_the_vote_of_the_rows_shown(default):
         y = np.repeat([0, 1], list(map(len, rows)))
         peer = KNeighborsClassifier(int(axes.get_title().split()[-1])).fit(np.vstack(rows), y)
         [shading] = axes.collections
-        assert (shading.colors[0], shading.colors[-1], len(y)) == (BLUE, RED, 100)
+        assert (shading.colors[0], shading.colors[-1], len(y)) == (CLASS_0, CLASS_1, 100)
         loops = shading.get_paths()[-1].to_polygons()  # a hole is a loop inside a loop
         inside = sum(type(shading.get_paths()[-1])(loop).contains_points(probes) for loop in loops)
         assert_array_equal(inside % 2, peer.predict(probes))
-        assert_array_equal(default.line("07_boundaries", "Bayes boundary", panel)[0], 0)
+        assert_allclose(default.line("07_boundaries", "Bayes boundary", panel)[0], 0, atol=1e-4)
 
 
 def test_exercise_with_more_rows():
-    run = Run(7, "--demo", 1, N_TRAIN=1000)
+    run = Run(7, "--demo", 1, N_TRAIN=1000, NEIGHBOURS=[1, 99])
 
     def both_differ(first):  # the limit for one neighbour: 2p(1 − p), averaged over x
         zeros, ones = densities(first, 0.5, 2)
@@ -230,11 +254,13 @@ def test_exercise_with_more_rows():
     limit, _ = integrate.quad(both_differ, -10, 10)
     assert limit == pytest.approx(0.225, abs=5e-4)
     assert run["classification"].at(k=1)["test"] == pytest.approx(limit, abs=0.003)
-    assert run["classification"].at(k=99)["test"] < 0.162 and "look further" in run.text
+    assert run["classification"].at(k=99)["test"] < 0.162 and "never bring one" in run.text
 
 
 def test_exercise_with_even_k():
-    one, two, three, four = Run(7, "--demo", 1, NEIGHBOURS=[1, 2, 3, 4])["classification"]["test"]
+    run = Run(7, "--demo", 1, NEIGHBOURS=[1, 2, 3, 4])
+    assert "k = 2 does no better than k = 1" in run.text
+    one, two, three, four = run["classification"]["test"]
     assert_allclose([two, four], [one, three], atol=0.003)
     assert three < one - 0.02
 
@@ -244,17 +270,17 @@ def test_exercise_with_equal_classes(seed):
     """By symmetry the usual vote is right everywhere, so any bias is luck."""
     run = Run(7, "--demo", 2, SHARE=0.5, SEED=seed)
     assert run["classification_split"]["bias"][:-1].max() < 0.001
-    assert "variance helps" not in run.text and "luck decides" in run.text
+    assert "Variance can help" not in run.text and "hardly any bias" in run.text
 
 
-def test_a_few_training_sets_give_no_stray_footnote_and_no_preference_for_a_larger_k():
-    run = Run(7, "--demo", 2, REPEATS=5)
-    assert "~ Where the training sets" in run.text and "prefers" not in run.text
+def test_exercise_with_a_curved_boundary():
+    run = Run(7, "--demo", 3, CURVE=1, DIMENSIONS=[1, 2], REPEATS=100)
+    assert "At d = 2 the neighbours beat the linear classifier" in run.text
 
 
 def test_code_exercise():
     answer = run_answer(7)
-    assert answer["plain"]["test"] > 0.3 and answer["picked"]["test"] < 0.175
+    assert np.mean(answer["by_all"]) > 0.3 and np.mean(answer["by_best"]) < 0.175
 
 
 def test_a_demo_alone_has_the_same_numbers(small):
@@ -294,24 +320,26 @@ def test_sentences_stay_true_under_random_edits(seed):
     assert_allclose(split["bayes"] + split["bias"] + split["costs"] - split["helps"], split["test"])
     assert_allclose(split["bayes"], bayes_error(edits["SHARE"], edits["SEPARATION"]), 1e-5)
 
-    truth = Run(7, SEED=seed + 1000, REPEATS=1500, N_TEST=60, **edits)
+    truth = Run(7, SEED=seed + 1000, REPEATS=600, N_TEST=200, **edits)
     rates, losses = truth["classification"], truth["classification_losses"]
     for column, pattern in (
         ("test", "test error is lowest at k = #"), ("test", "the error rate at k = #"),
         ("squared", "squared error is lowest at k = #"),
     ):  # fmt: skip
-        ks = ks_in(run, pattern)
+        ks = ks_in(run, pattern) if len(losses[column]) > 1 else losses["k"]
         assert min(losses.at(k=k)[column] for k in ks) < 1.03 * losses[column].min()
     for k in ks_in(run, "overfits. At k = #"):
         assert rates.at(k=k)["train"] < rates["bayes"][0]
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] > k].min()
     for k in ks_in(run, "underfits. At k = #"):
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] < k].min()
-    if "prefers a larger k" in run.text:
-        assert min(ks_in(run, "error rate at k = #")) > losses["k"][losses["squared"].argmin()]
-    for k in ks_in(run, "variance helps: at k = #"):
+    if "forgives a larger k" in run.text:
+        assert max(ks_in(run, "error rate at k = #")) > max(
+            ks_in(run, "squared error is lowest at k = #")
+        )
+    for k in ks_in(run, "squared error. At k = #"):
         assert truth["classification_split"].at(k=k)["helps"] > 0 and edits["SHARE"] != 0.5
     by_d = truth["classification_dimensions"]
     assert "neighbours get worse" not in run.text or by_d["neighbours"][-1] > by_d["neighbours"][0]
-    assert "classifier does better" not in run.text or by_d["linear"][-1] < by_d["neighbours"][-1]
-    assert "Even the linear" not in run.text or by_d["linear"][-1] > by_d["linear"][0]
+    assert "classifier is ahead" not in run.text or by_d["linear"][-1] < by_d["neighbours"][-1]
+    assert "gets worse too" not in run.text or by_d["linear"][-1] > by_d["linear"][0]

@@ -20,20 +20,21 @@ def format_number(value: float, digits: int | None = None) -> str:
     if not isfinite(value):
         return "∞" if value > 0 else "-∞"
     if value == 0:
-        return "0"
+        return "~0" if is_rough(value) else "0"
     place = _first_place(value) - digits + 1 if digits else _last_place(value)
     text = _rounded_text(value, place, digits or DIGITS)
     if isinstance(value, Estimate) and _shows_se(value):
-        se_place = min(place, _first_place(value.se))
+        se_first = _first_place(value.se)
+        se_place = se_first if value.se > abs(value) else min(place, se_first)
         return f"{text} ± {_rounded_text(value.se, se_place, DIGITS)}"
     return "~" + text if is_rough(value) else text
 
 
 def is_rough(value: float) -> bool:
     """Say whether not even the first digit is known."""
-    if not isinstance(value, Estimate) or value == 0 or not isfinite(value) or _shows_se(value):
+    if not isinstance(value, Estimate) or not isfinite(value) or _shows_se(value):
         return False
-    return value.rough or margin(value) > 10.0 ** _first_place(value)
+    return value.rough or (value != 0 and margin(value) > 10.0 ** _first_place(value))
 
 
 def keep_in_order(column: Sequence[object]) -> None:
