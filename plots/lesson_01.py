@@ -93,6 +93,7 @@ def degree(figure: Figure, rows: Rows, my_rows: Rows, noise: float) -> None:
         axes.axhline(row["total"], linestyle="-.", linewidth=1.4, color=colour, label=row["model"])
     labels = {"total": tr("sum"), "bias2": tr("bias²"), "variance": tr("variance")}
     _draw_errors(axes, _column(rows, "k"), rows, labels, noise, _column(my_rows, "total"))
+    style.mark_off_scale(axes)
 
 
 def ridge(figure: Figure, rows: Rows, noise: float) -> None:
@@ -107,6 +108,7 @@ def ridge(figure: Figure, rows: Rows, noise: float) -> None:
         "variance": tr("true variance"),
     }
     _draw_errors(axes, lambdas, rows, labels, noise, np.zeros(0))
+    style.mark_off_scale(axes, [row["total"] for row in rows])
 
 
 def excess_risk(figure: Figure, rows: Rows) -> None:
@@ -152,4 +154,3 @@ def _draw_errors(
     top = 1.3 * max(train.max(), 2 * lowest, noise, *levels) or 1
     axes.set(ylabel=tr("mean squared error"), ylim=(-0.02 * top, top))
     style.label_lines(axes)
-    style.mark_off_scale(axes)
