@@ -7,7 +7,8 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 1. Set NOISE_STD = 10. How many inputs should the forest try now? And how many rounds of boosting
    are best on the ten inputs?
-2. Set IDLE_INPUTS = 25. Which forest suffers most from the useless inputs, and why?
+2. Set IDLE_INPUTS = 25 and TRIED = [1, 30]. Which of the two forests suffers more from the
+   useless inputs, and why?
 3. Set DEPTH = 1. Can enough rounds still remove boosting's bias² on the ten inputs?
 4. Set SINE_NOISE_STD = 0. Does boosting still overfit?
 5. In five to ten lines, use `bagged` and `boosting` from other_models.py to average 10 fits of 200

@@ -14,7 +14,6 @@ from bias_variance_lessons.numerics.estimate import (
     difference,
     plus_minus,
     ratio,
-    tied_for_lowest,
     total,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
@@ -117,8 +116,9 @@ def forests(
         inputs=inputs,
     )
     explain(
-        "The correlation in the table says how alike two trees of one forest stray from the mean "
-        "fit: 0 if they stray independently, and 1 if they always stray together."
+        "Two trees of one forest share a training set, so their errors are partly the same. The "
+        "correlation in the table measures that. It is 0 if they miss the mean fit independently "
+        "of each other, and 1 if they always miss it in the same way."
     )
     rows = []
     for tried, parts in all_trees.items():
@@ -150,7 +150,7 @@ def forests(
 
 def _correlation(tree_variance: Estimate, forest_variance: Estimate, trees: int) -> Estimate:
     """Solve forest's variance = tree's variance × (ρ + (1 − ρ)/trees) for ρ."""
-    if tree_variance == 0:
+    if tree_variance == 0.0:
         return Estimate(1)
     share_left = ratio(forest_variance, tree_variance)
     return plus_minus(ratio(difference(share_left, 1 / trees), 1 - 1 / trees))
@@ -203,7 +203,10 @@ def _judge_inputs_tried(table: Table, inputs: int) -> None:
             "better, we need something that cuts bias²."
         )
     elif most["setting"] == inputs and inputs not in settings:
-        say("So a random forest beats plain bagging here: it saves more variance than it costs.")
+        say(
+            "So a random forest beats plain bagging here. The variance that it saves outweighs the "
+            "bias² that it adds."
+        )
 
 
 def rounds(
@@ -288,7 +291,12 @@ def rates(lesson: Lesson, counts: Sequence[int], by_rate: Mapping[float, Array])
             slow=slow["rate"],
             fast=fast["rate"],
         )
-    if clearly_below(slow["total"], fast["total"]):
+    if slow["rounds"] == counts[-1] > 1:
+        say(
+            "At a rate of {slow}, the test error is still falling when the rounds run out.",
+            slow=slow["rate"],
+        )
+    elif clearly_below(slow["total"], fast["total"]):
         say(
             "The smaller rate also reaches a lower test error, by {gain}. No single tree, with its "
             "accidents, counts for much.",
@@ -322,6 +330,8 @@ def several_inputs(
     if len(tied) < len(rows):
         counts = sorted(row["setting"] for row in tied)
         say("The test error is lowest after {rounds} rounds.", rounds=join(counts))
+        if counts[-1] < rows[-1]["setting"] and table.rises("variance"):
+            say("Later rounds add more variance than they remove bias², so boosting overfits.")
     if depth == 1:
         say(
             "A tree of depth 1 looks at a single input. No sum of such trees can follow "
@@ -332,7 +342,7 @@ def several_inputs(
         _compare_ensembles(tied[0], min(forest_rows, key=lambda row: row["total"]))
 
 
-def _compare_ensembles(boosted: Row, forest: Row) -> None:
+def _compare_ensembles(boosted: Mapping[str, Any], forest: Row) -> None:
     errors = {"boosted": boosted["total"], "forest": forest["total"]}
     if clearly_below(forest["total"], boosted["total"]):
         say("The best forest beats boosting here, with {forest} against {boosted}.", **errors)
@@ -373,20 +383,20 @@ def more_trees(
     table = lesson.table("more_trees", rows, heads)
 
     steps = pairwise(row["forest"] for row in rows)
-    if table.falls("forest") and not any(clearly_below(CLOSE * old, new) for old, new in steps):
+    if table.falls("forest") and not any(_is_well_below(old, new) for old, new in steps):
         say(
             "More trees do not make the forest overfit. Every tree is grown in the same way, so "
             "more of them only make the average steadier, and the error levels off."
         )
     best = int(np.argmin(boosted))
-    if clearly_below(CLOSE * boosted[best], boosted[-1]):
+    if _is_well_below(boosted[best], boosted[-1]):
         say(
             "More rounds do make boosting overfit. Its test error is lowest near {best} rounds, "
             "and then rises. Each new tree chases what is left in the residuals, and by then "
             "that is mostly noise.",
             best=counts[best],
         )
-    elif len(counts) > 1:
+    elif len(counts) > 1 and boosted[-1] <= CLOSE * boosted[best]:
         say(
             "Boosting does not overfit here to speak of: after {most} rounds, its test error is "
             "at or near its lowest.",
@@ -422,7 +432,7 @@ def early_stopping(
         {"rule": Term("best rounds, in hindsight"), "total": ideal},
     ]
     lesson.table("early_stopping", rows, {"rule": tr("when to stop"), "total": tr("test error")})
-    if clearly_below(early, never):
+    if _is_well_below(early, never):
         low, high = np.quantile(np.take(counts, stops), [0.25, 0.75], method="nearest")
         say(
             "Early stopping lowers the test error by {gain}, without ever seeing the target. Half "
@@ -431,9 +441,13 @@ def early_stopping(
             low=int(low),
             high=int(high),
         )
-    if 0 in tied_for_lowest([early, ideal]) or early < CLOSE * ideal:
-        say("Early stopping does about as well as knowing the best number of rounds in advance.")
+        if early < CLOSE * ideal:
+            say("That is about as good as knowing the best number of rounds in advance.")
     explain("The boosted trees that lesson 08 fits to your own table stop in this way.")
+
+
+def _is_well_below(a: float, b: float) -> bool:
+    return clearly_below(a, b) and CLOSE * a < b
 
 
 def _mean(errors: Array) -> Estimate:

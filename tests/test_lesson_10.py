@@ -128,6 +128,7 @@ def test_the_default_run_makes_its_points(run):
         "do not make the forest overfit",
         "do make boosting overfit",
         "Early stopping lowers the test error",
+        "about as good as knowing",
     ):
         assert words in run.text
 
@@ -135,9 +136,12 @@ def test_the_default_run_makes_its_points(run):
 def test_answers():
     noisy = Run(10, **QUICK | {"TREES": 100, "ROUNDS": [10, 100, 300]}, NOISE_STD=10).text
     assert "a random forest beats plain bagging" in noisy and "lowest after 10 rounds." in noisy
-    assert "Since 25 of the 30 are useless" in Run(10, "--demo", 1, **QUICK, IDLE_INPUTS=25).text
+    assert "so boosting overfits" in noisy
+    idle = Run(10, "--demo", 1, **QUICK, IDLE_INPUTS=25, TRIED=[1, 30])
+    assert "Since 25 of the 30 are useless" in idle.text
+    assert idle["ensembles"]["bias2"][0] > 15 > 6 > idle["ensembles"]["bias2"][1]
     stumps = Run(10, "--demo", 2, **QUICK | {"ROUNDS": [1000]}, DEPTH=1)
-    assert "stays for good" in stumps.text and stumps["ensembles"]["bias2"][0] > 1.8
+    assert "stays for good" in stumps.text and stumps["ensembles"]["bias2"][0] > 1.6
     assert "Boosting does not overfit here" in Run(10, "--demo", 3, SINE_NOISE_STD=0).text
     one, averaged = run_answer(10)["rows"]
     assert averaged["variance"] < 0.8 * one["variance"]

@@ -1,5 +1,6 @@
 """Trees on several inputs, forests and boosting, against scikit-learn and plain loops."""
 
+from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -27,7 +28,7 @@ def plain_best_cut(codes, y, weights, smallest_leaf):
     lowest, best = error(slice(None)), None
     for column, values in enumerate(codes):
         distinct = np.unique(values)
-        for below, above in zip(distinct, distinct[1:], strict=False):
+        for below, above in pairwise(distinct):
             left = values <= below
             is_allowed = min(weights[left].sum(), weights[~left].sum()) >= smallest_leaf
             if is_allowed and error(left) + error(~left) < lowest - 1e-9:

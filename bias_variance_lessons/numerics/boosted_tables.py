@@ -54,10 +54,12 @@ SMALLEST_LEAF = 5
 LEAST_GAIN = 0.25  # a cut that gains far less than its tree's first is probably fitting noise
 PRIOR_ROWS = 8  # a leaf's step is pulled towards 0, as if by so many rows
 CLASS_CURVATURE = 0.1  # a typical row's, where a quantity's is 1
-LABEL_RATE = 0.2
+LABEL_ROUNDS = 3  # the labels' own effects get a step once in so many rounds
+LABEL_RATE = 0.5
 
 PROGRESS = 0.002  # the share by which the watched rows' error must fall,
 PATIENCE = 10  # within so many rounds
+NEGLIGIBLE = 3e-5  # a fall of this share of the first error is no progress either
 MOST_ROUNDS = 500
 LAST_ROUNDS = 0.5  # with all the rows, as a share of the rounds that made progress
 STACK_ROWS = 40_000
@@ -92,16 +94,18 @@ def _boost(
 ) -> Iterator[tuple[int, Array]]:
     """Yield each task's number and predictions, as soon as its last round is over."""
     lowest_errors = _watched_errors(rows, task_count)
+    negligible = NEGLIGIBLE * lowest_errors
     best_round = np.zeros(task_count, int)
     last_round = np.full(task_count, -1)  # not known while some rows are only watched
     for this_round in progress(range(1, 2 * MOST_ROUNDS)):
         bins = FINE_BINS if this_round <= FINE_ROUNDS else plan.bins
         _add_trees(rows, task_count, plan._replace(bins=bins), rng)
-        for labels in rows.labels:
-            _add_label_effects(rows, labels, task_count)
+        if this_round % LABEL_ROUNDS == 0:
+            for labels in rows.labels:
+                _add_label_effects(rows, labels, task_count)
 
         errors = _watched_errors(rows, task_count)
-        has_improved = errors < (1 - PROGRESS) * lowest_errors
+        has_improved = errors < (1 - PROGRESS) * lowest_errors - negligible
         lowest_errors[has_improved] = errors[has_improved]
         best_round[has_improved] = this_round
         has_stalled = (this_round - best_round >= PATIENCE) | (this_round >= MOST_ROUNDS)
@@ -152,7 +156,8 @@ def _add_trees(rows: Rows, task_count: int, plan: Plan, rng: np.random.Generator
 def _sample_columns(rows: Rows, rng: np.random.Generator) -> Indices:
     columns = rng.permutation(rows.codes.shape[1])
     share = CLASS_COLUMN_SHARE if rows.has_classes else COLUMN_SHARE
-    return columns[: max(3, ceil(share * len(columns)))]
+    count = min(share * len(columns), 20 + len(columns) / 5)  # a wide table gets a smaller share
+    return columns[: max(3, ceil(count))]
 
 
 def _sample_rows(rows: Rows, rng: np.random.Generator) -> Indices:

@@ -64,11 +64,11 @@ def best_cuts(level: Level, code_count: int, smallest_leaf: int) -> Cuts:
 def cuts_by_histogram(level: Level, code_count: int, smallest_leaf: int) -> Cuts:
     """Add up the tallies for each code in each node, and try a cut after every code."""
     nodes = np.arange(len(level.sizes))
-    histogram = np.zeros((len(level.codes), len(nodes) * code_count), np.int64)
+    by_column = np.zeros((len(level.codes), len(nodes) * code_count), np.int64)
     first_cell = level.node * code_count
-    for cells, codes in zip(histogram, level.codes, strict=True):
+    for cells, codes in zip(by_column, level.codes, strict=True):
         np.add.at(cells, first_cell + codes, level.tallies)
-    histogram = histogram.reshape(-1, len(nodes), code_count)
+    histogram = by_column.reshape(-1, len(nodes), code_count)
 
     left = histogram.cumsum(axis=2)
     totals = left[0, :, -1].copy()

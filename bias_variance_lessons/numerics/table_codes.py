@@ -32,7 +32,7 @@ def quantity_codes(values: Array, n: int) -> NDArray[np.int16]:
     codes = np.interp(values, distinct, LOWEST + (CODES - LOWEST) * middles)
     # With no gaps to learn from, a gap is taken for a middling value.
     codes[is_gap] = 0 if is_gap[:n].any() else (LOWEST + CODES) / 2
-    return codes.astype(np.int16)
+    return np.asarray(codes, np.int16)
 
 
 def label_numbers(values: Array, n: int) -> Indices:

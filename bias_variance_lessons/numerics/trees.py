@@ -71,14 +71,15 @@ class Trees:
         places[nodes] = np.arange(len(nodes))
         return Frontier(nodes, sizes[nodes], rows, places.take(leaves))
 
-    def add_level(self, parents: Indices, cuts: Cuts) -> None:
-        """Give each parent its cut, and two children."""
+    def add_level(self, nodes: Indices, cuts: Cuts, is_cut: NDArray[np.bool]) -> None:
+        """Give each node that is cut two children."""
+        parents = nodes[is_cut]
         first = self._newest.stop
         self._newest = slice(first, first + 2 * len(parents))
         self.tree[self._newest] = self.tree[parents].repeat(2)
-        self.column[parents] = cuts.column
-        self.below[parents] = cuts.below
-        self.above[parents] = cuts.above
+        self.column[parents] = cuts.column[is_cut]
+        self.below[parents] = cuts.below[is_cut]
+        self.above[parents] = cuts.above[is_cut]
         self.left[parents] = first + 2 * np.arange(len(parents))
         self.depth += 1
 
@@ -146,7 +147,7 @@ def grow(
             gains_to_beat[nodes] = least_gain * cuts.gain
 
         is_cut = cuts.gain > gains_to_beat[trees.tree[nodes]]
-        trees.add_level(nodes[is_cut], Cuts(*(field[is_cut] for field in cuts)))
+        trees.add_level(nodes, cuts, is_cut)
         if draws:
             draws.add_children(nodes[is_cut])
 
