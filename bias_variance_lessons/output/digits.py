@@ -24,9 +24,7 @@ def format_number(value: float, digits: int | None = None) -> str:
     place = _first_place(value) - digits + 1 if digits else _last_place(value)
     text = _rounded_text(value, place, digits or DIGITS)
     if isinstance(value, Estimate) and _shows_se(value):
-        se_first = _first_place(value.se)
-        se_place = se_first if value.se > abs(value) else min(place, se_first)
-        return f"{text} ± {_rounded_text(value.se, se_place, DIGITS)}"
+        return f"{text} ± {_se_text(value, place)}"
     return "~" + text if is_rough(value) else text
 
 
@@ -52,6 +50,14 @@ def keep_in_order(column: Sequence[object]) -> None:
 
 def _shows_se(value: Estimate) -> bool:
     return value.shows_se and value.se > 0 and isfinite(value.se)
+
+
+def _se_text(value: Estimate, place: int) -> str:
+    """Write the standard error to the value's last place, and as at least one unit there."""
+    if value.se > abs(value):
+        place = _first_place(value.se)
+    se = Estimate(max(value.se, 10.0**place), se=value.se)  # not exact, so it keeps a final 0
+    return _rounded_text(se, place, DIGITS)
 
 
 def _first_place(value: float) -> int:
