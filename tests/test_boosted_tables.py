@@ -137,3 +137,28 @@ def test_the_units_do_not_matter():
     x, y, is_category = mixed_table(300, classes=False)
     usual = fit(x, y, x, is_category)
     assert_allclose(fit(x * 2.0**40, y * 2.0**-60, x * 2.0**40, is_category), usual * 2.0**-60)
+
+
+def test_labels_that_share_a_slope_are_grouped_by_their_mean():
+    """No label has enough rows to show its own slope, but those with a high y rise."""
+    r = rng(10)
+    label, x = r.integers(200, size=4000), r.normal(size=4000)
+    sign = r.choice([-1, 1], 200)[label]
+    y = sign * (3 + x) + r.normal(0, 0.3, 4000)
+    table = np.column_stack([label, x])
+    assert mse(fit(table[:3000], y[:3000], table[3000:], [True, False]), y[3000:]) < 0.2
+
+
+def test_labels_are_ordered_by_the_classes_in_which_they_differ():
+    labels = np.arange(600) % 6
+    classes = np.where(np.arange(600) % 120 < 60, 0, 1 + labels % 2)  # class 0 tells nothing
+    means = label_means(labels, np.eye(3)[classes])[:6]
+    assert abs(means[0]) > 0.3
+    assert_allclose(means, means[0] * np.array([1, -1, 1, -1, 1, -1]))
+
+
+def test_neighbouring_values_are_told_apart():
+    """A cut must part the same rows when predicting as it did when it was chosen."""
+    x = np.arange(3000.0)[:, None] % 40
+    y = 5 * (x[:, 0] % 2)
+    assert_allclose(fit(x, y, x[:40]), y[:40], atol=0.15)

@@ -14,6 +14,7 @@ from benchmarks.ensembles import friedman
 from .running import EDITS, Run, printed_tables, run_answer, shows_column
 
 SEEDED = SimpleNamespace(rng=lambda *stream: np.random.default_rng([0, *stream]))
+ONE_TREE = "one tree's variance"
 QUICK = {"TREES": 30, "ROUNDS": [10, 100], "SINE_REPEATS": 4, "SINE_ROUNDS": [5], "RATES": [1]}
 
 
@@ -107,27 +108,31 @@ def test_the_correlation_explains_the_forests_variance(run):
     cells = printed_tables(run.out)[0]
     one_tree, correlation = (
         np.array([float(cell.split()[0]) for cell in cells[head]])
-        for head in ("one tree's variance", "correlation")
+        for head in (ONE_TREE, "correlation")
     )
     expected = one_tree * (correlation + (1 - correlation) / 100)
     assert_allclose(expected, run["ensembles"]["variance"][:3], rtol=0.06)
 
 
 def test_the_default_run_makes_its_points(run):
-    forests, _, _, boosted, *_ = printed_tables(run.out)
+    forests, sine, _, boosted, *_ = printed_tables(run.out)
+    [gain] = re.findall(r"Early stopping lowers the test error by (\S+)", run.text)
+    assert shows_column([gain], [-np.diff(run["early_stopping"]["total"])[0]])
     variance, bias2 = forests["forest's variance"], forests["forest's bias²"]
     for words in (
         f"variance falls too, from {variance[2]} to {variance[0]}.",
         f"bias² rises from {bias2[2]} to {bias2[0]}.",
         "plain bagging wins",
+        f"from {forests[ONE_TREE][2]} for one tree to {variance[2]} for the forest",
         "Boosting cuts bias².",
+        f"meanwhile, from {sine['variance'][0]} to {sine['variance'][-1]}.",
+        f"lowest near {run['boosting_rates'].at(rate=0.1)['rounds']:.0f} rounds",
         "The rate and the rounds trade off.",
         "The smaller rate also reaches a lower test error",
         f"Boosting beats the best forest here, with {boosted['test error'][2]} against",
         f"Its bias² is {boosted['bias²'][2]}, where that forest's is {bias2[2]}.",
         "do not make the forest overfit",
         "do make boosting overfit",
-        "Early stopping lowers the test error",
         "about as good as knowing",
     ):
         assert words in run.text
