@@ -20,13 +20,11 @@ from numpy.typing import ArrayLike
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics import arguments
 from bias_variance_lessons.numerics.batching import batches
+from bias_variance_lessons.numerics.descent import coefficients_fitted, descend
 from bias_variance_lessons.numerics.ensembles import boost, forests, trees_in_space
 from bias_variance_lessons.numerics.lifting import Model, as_family
-from bias_variance_lessons.numerics.local import (
-    neighbours_in_space,
-    neighbours_on_a_line,
-    trees_on_a_line,
-)
+from bias_variance_lessons.numerics.local import neighbours_on_a_line, trees_on_a_line
+from bias_variance_lessons.numerics.nearest import neighbours_in_space
 from bias_variance_lessons.numerics.stacks import stacked
 from linear_models import Array, fit_ridge
 
@@ -47,8 +45,11 @@ def neighbours(k: int | Sequence[int]) -> Model:
 
     @stacked(k, ks, columns=True)
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        search = neighbours_on_a_line if x.ndim == 2 else neighbours_in_space
-        return search(x, y, x_new, [min(k, y.shape[1]) for k in ks])
+        n = y.shape[1]
+        possible_ks = [min(one, n) for one in ks]
+        if x.ndim == 2:  # one input column, where sorting finds the neighbours fast
+            return neighbours_on_a_line(x, y, x_new, possible_ks)
+        return neighbours_in_space(x, y, x_new, possible_ks)
 
     return model
 
@@ -62,13 +63,13 @@ def tree(depth: float | Sequence[float] = inf) -> Model:
     It also takes several input columns, x (..., n, d) and x_new (m, d). Each cut then picks the
     best column too, or the first of several that tie.
     """
-    listed = np.array(depth, dtype=object).ravel().tolist() or [depth]
-    depths = [_checked_depth(one) for one in listed]
+    depths = _checked_depths(depth)
 
     @stacked(depth, depths, columns=True)
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        grow = trees_on_a_line if x.ndim == 2 else trees_in_space
-        return grow(x, y, x_new, depths)
+        if x.ndim == 2:  # one input column
+            return trees_on_a_line(x, y, x_new, depths)
+        return trees_in_space(x, y, x_new, depths)
 
     return model
 
@@ -78,22 +79,30 @@ def gaussian_features(x_new: Array, x: Array, bumps: int = BUMPS) -> Array:
 
     Their centres c run evenly from the least to the greatest training input x, and lie s apart.
     """
-    low, span = x.min(axis=-1, keepdims=True), np.ptp(x, axis=-1, keepdims=True)
-    position = (x_new - low) / np.where(span > 0, span, inf) * (bumps - 1)  # in units of s
-    Phi = position[..., None, :] - np.arange(-1.0, bumps)[:, None]
-    Phi *= -0.5 * Phi
+    low = x.min(axis=-1, keepdims=True)
+    span = np.ptp(x, axis=-1, keepdims=True)
+    span = np.where(span > 0, span, inf)  # if every x is the same, the bumps are flat
+    position = (x_new - low) / span * (bumps - 1)  # in units of s: the centres are 0, 1, 2, …
+
+    # For speed, each feature is a row until the end, and the array is changed in place.
+    centres = np.arange(-1.0, bumps)  # with a spare one, whose row becomes the intercept
+    Phi = position[..., None, :] - centres[:, None]
+    np.square(Phi, out=Phi)
+    Phi *= -0.5
     np.exp(Phi, out=Phi)
-    Phi[..., 0, :] = 1  # the intercept
+    Phi[..., 0, :] = 1
     return np.asarray(Phi.mT)
 
 
 def gaussian_basis(lam: ArrayLike, bumps: int = BUMPS) -> Model:
     """Ridge on `gaussian_features`: minimise (1/2n)‖Φθ − y‖² + (λ/2)‖θ₁:‖²."""
-    lambdas, bumps = arguments.amounts("lam", lam).ravel(), arguments.count("bumps", bumps, 2)
+    lambdas = arguments.amounts("lam", lam).ravel()
+    bumps = arguments.count("bumps", bumps, least=2)
 
     @stacked(lam, lambdas, floats_per_row=2 * bumps)
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        theta = fit_ridge(gaussian_features(x, x, bumps), y[..., None], lambdas)
+        Phi = gaussian_features(x, x, bumps)
+        theta = fit_ridge(Phi, y[..., None], lambdas)
         return _predict_each(gaussian_features(x_new, x, bumps), theta)
 
     return model
@@ -105,17 +114,13 @@ def gradient_descent(steps: int | Sequence[int], bumps: int = BUMPS) -> Model:
     The bumps are centred, and the fit starts flat, at the mean label. The steps are summed in
     one formula, so a million take no longer than one.
     """
-    counts, bumps = _checked_steps(steps), arguments.count("bumps", bumps, 2)
+    counts = _checked_steps(steps)
+    bumps = arguments.count("bumps", bumps, least=2)
 
     @stacked(steps, counts, floats_per_row=2 * bumps)
     def model(x: Array, y: Array, x_new: Array) -> Array:
-        Phi, level = gaussian_features(x, x, bumps), y.mean(axis=1, keepdims=True)
-        curvature, directions = _directions(Phi)
-        downhill = (y - level)[:, None] @ Phi[..., 1:] @ directions / y.shape[1]
-        moves = downhill[:, 0] / curvature * _share_done(curvature, counts)
-        slopes = _predict_each(directions, moves)
-        intercept = level - np.vecdot(slopes, Phi[..., 1:].mean(axis=1))[..., None]
-        theta = np.concatenate([intercept, slopes], axis=-1)
+        Phi = gaussian_features(x, x, bumps)
+        theta = descend(Phi, y, counts)
         return _predict_each(gaussian_features(x_new, x, bumps), theta)
 
     return model
@@ -123,7 +128,7 @@ def gradient_descent(steps: int | Sequence[int], bumps: int = BUMPS) -> Model:
 
 def descent_parameters(Phi: Array, steps: int | Sequence[int]) -> Array:
     """Count the coefficients that `gradient_descent` has fitted: (..., n, p) → (M, ...)."""
-    return np.asarray(1 + _share_done(_directions(Phi)[0], _checked_steps(steps)).sum(axis=-1))
+    return coefficients_fitted(Phi, _checked_steps(steps))
 
 
 def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator) -> Model:
@@ -132,25 +137,31 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
     Any one model will do, also your own. Several counts give a family, in which a larger bag
     holds the fits of the smaller ones. Every call draws fresh resamples from `rng`.
     """
-    sizes = np.array(arguments.counts("counts", counts, 1))
+    sizes = np.array(arguments.counts("counts", counts, least=1))
     rng = np.random.default_rng(arguments.generator(rng))  # a RandomState has no `integers`
     # An estimator with a seed of its own must still give each member new randomness.
     member = as_family({"bagged": model}, seed=int(rng.integers(2**32)), keep_seeds=False)
 
     @stacked(counts, sizes, floats_per_row=2 * int(sizes.max()), columns=True)
     def bag(x: Array, y: Array, x_new: Array) -> Array:
-        (sets, n), total = y.shape, np.zeros((len(y), len(sizes), x_new.shape[1]))
-        first = n * np.arange(sets)[:, None]  # where each set begins, once they lie end to end
-        order = first + np.argsort(x if x.ndim == 2 else x[..., 0], axis=1)  # sorted fits faster
-        x, y = x.reshape(sets * n, *x.shape[2:])[order.ravel()], y.take(order.ravel())
+        sets, n = y.shape
+        m = x_new.shape[1]
+        x, y = _sorted_by_first_input(x, y)  # the models are faster on rows that are in order
+        each_set = np.arange(sets)[:, None, None]
+        sums = np.zeros((sets, len(sizes), m))
         for batch in batches(sizes.max(), 2 * (x.size + x_new.size)):
-            fits = np.arange(batch.start, batch.stop)
-            resamples = rng.integers(n, size=(sets, len(fits), n), dtype=np.int32)
-            rows = first[:, None] + np.sort(resamples)
-            points = np.broadcast_to(x_new[:, None], (sets, len(fits), *x_new.shape[1:]))
-            preds = member(x.take(rows, axis=0), y.take(rows), points)[0]  # (sets, fits, m)
-            total += (fits < sizes[:, None]).astype(float) @ preds  # a bag of B sums the first B
-        return np.asarray((total / sizes[:, None]).swapaxes(0, 1))
+            fit_numbers = np.arange(batch.start, batch.stop)
+            stack = (sets, len(fit_numbers))
+
+            rows = rng.integers(n, size=(*stack, n), dtype=np.int32)  # the resamples
+            rows = np.sort(rows)
+            points = np.broadcast_to(x_new[:, None], stack + x_new.shape[1:])
+            fits = member(x[each_set, rows], y[each_set, rows], points)[0]  # (*stack, m)
+
+            is_in_bag = fit_numbers < sizes[:, None]  # a bag of B holds the first B fits
+            sums += is_in_bag.astype(float) @ fits
+        means = sums / sizes[:, None]
+        return np.asarray(means.swapaxes(0, 1))
 
     return bag
 
@@ -199,21 +210,25 @@ def _checked_depth(depth: object) -> float:
     return inf if depth == inf else arguments.count("depth", depth)
 
 
+def _checked_depths(depths: object) -> list[float]:
+    listed = np.array(depths, dtype=object).ravel()
+    if not len(listed):
+        return [_checked_depth(depths)]  # which refuses it
+    return [_checked_depth(depth) for depth in listed]
+
+
+def _sorted_by_first_input(x: Array, y: Array) -> tuple[Array, Array]:
+    """Reorder the rows of each set: x (S, n) or (S, n, d), and y (S, n)."""
+    first_input = x if x.ndim == 2 else x[..., 0]
+    order = np.argsort(first_input, axis=1)
+    each_set = np.arange(len(y))[:, None]
+    return x[each_set, order], y[each_set, order]
+
+
 def _predict_each(Phi: Array, theta: Array) -> Array:
     """Return Φθ for a family: (S, m, p) and (M, S, p) → (M, S, m)."""
-    return np.asarray(theta.swapaxes(0, 1) @ Phi.mT).swapaxes(0, 1)
-
-
-def _directions(Phi: Array) -> tuple[Array, Array]:
-    """Return the cost's curvatures (..., p − 1), all under 1, and their directions, as columns."""
-    centred = Phi[..., 1:] - Phi[..., 1:].mean(axis=-2, keepdims=True)
-    curvature, directions = np.linalg.eigh(centred.mT @ centred / Phi.shape[-2])
-    return np.maximum(curvature, 1e-30), directions
-
-
-def _share_done(curvature: Array, steps: list[int]) -> Array:
-    """Return 1 − (1 − c)^t: along a direction of curvature c, a step covers c of the way left."""
-    return np.asarray(-np.expm1(np.multiply.outer(steps, np.log1p(-curvature))))
+    by_set = theta.swapaxes(0, 1) @ Phi.mT  # (S, M, m)
+    return np.asarray(by_set.swapaxes(0, 1))
 
 
 def _checked_steps(steps: int | Sequence[int]) -> list[int]:

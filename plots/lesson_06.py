@@ -3,160 +3,237 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bias_variance_lessons.output import style
-from bias_variance_lessons.output.tables import Table
-from bias_variance_lessons.output.text import as_text, tr
+from bias_variance_lessons.output import Term, style, tr
+from bias_variance_lessons.output.text import as_text
+from linear_models import Array, fit_ridge
+from other_models import gaussian_features, tree
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from bias_variance_lessons.numerics.lifting import Model
     from datasets import Problem
     from gen_tools import Measured
-    from linear_models import Array
+    from observations.lesson_06 import Dial, Results, Row
 
-COLOURS = {
-    "neighbours": style.BLUE,
-    "bumps": style.GREEN,
-    "tree": style.RED,
-    "descent": style.PURPLE,
-    "polynomial": style.ORANGE,
+# Each model's name and its dial's name, by the short name that the exports use.
+NAMES = {
+    "neighbours": Term("neighbours"),
+    "bumps": Term("Gaussian bumps"),
+    "tree": Term("tree"),
+    "descent": Term("gradient descent"),
+    "polynomial": Term("polynomial"),
 }
+DIALS = {
+    "neighbours": "k",
+    "bumps": "λ",
+    "tree": Term("depth"),
+    "descent": Term("steps"),
+    "polynomial": Term("degree"),
+}
+COLOURS = dict(zip(NAMES, style.MODELS, strict=False))
+MOST_FITS = 20
 
 
-class Fits(NamedTuple):
-    """One setting: the first training set, the fits to the first few, and the average over all."""
-
-    model: str
-    setting: float
-    x: Array
-    y: Array
-    some: Array  # (sets, m), at measured.x
-    measured: Measured
+def setting_text(model: str, setting: float) -> str:
+    return f"{tr(DIALS[model])} = {as_text(setting)}"
 
 
-class Contest(NamedTuple):
-    """One target: each model at its lowest error, and the lowest of them all."""
+def bumps(figure: Figure, problem: Problem, x: Array, y: Array, lam: float) -> None:
+    """Draw the bumps, and then each times its height, under the fit that they add up to."""
+    grid = problem.grid()
+    Phi = gaussian_features(grid, x)
+    theta = fit_ridge(gaussian_features(x, x), y, lam)
+    look: dict[str, Any] = {"color": COLOURS["bumps"], "linewidth": 1.2}
 
-    problem: Problem
-    entries: Table
-    leader: Model
+    left, right = style.panels(figure, 2)
+    left.plot(grid, Phi[:, 1:], **look)
+    left.set(title=tr("the bumps, each of height 1"), xlabel="x", ylabel="y")
 
-
-def fits(figure: Figure, problem: Problem, panels: Sequence[Fits]) -> None:
-    """Draw faint fits under their mean: a column for each model, from simple down to flexible."""
-    figure.set_size_inches(16, 9)
-    grid, cells = problem.grid(), figure.subplots(3, len(panels) // 3, sharex=True, sharey=True)
-    limits = style.around(problem.f(grid), panels[0].y, margin=0.15)
-    for axes, panel in zip(cells.T.flat, panels, strict=True):
-        x = panel.measured.x
-        style.draw_fits(axes, x, panel.some, panel.measured.mean_fit, problem.f(x))
-        axes.plot(x, panel.some[0], color=style.BLUE, linewidth=1.3)
-        style.draw_points(axes, panel.x, panel.y, markersize=3, label=tr("one set, and its fit"))
-        axes.set(title=_title(panel.model, panel.setting), xlabel="x", ylabel="y")
-        axes.set(xlim=grid[[0, -1]], ylim=limits)
-        axes.locator_params(axis="x", nbins=4, prune="upper")
-        axes.label_outer()
-    figure.suptitle(tr("From simple, at the top, to flexible. The middle row has the lowest error"))
+    scaled = right.plot(grid, Phi[:, 1:] * theta[1:], **look)
+    scaled[0].set_label(tr("single bumps"))
+    right.plot(grid, Phi @ theta, color=style.FIT, label=tr("fit"), zorder=3)
+    _draw_problem(right, problem, x, y)
+    right.set_title(tr("their fitted heights, at {setting}", setting=setting_text("bumps", lam)))
     style.legend_below(figure)
 
 
-def dials(figure: Figure, tables: Mapping[str, Table], noise: float) -> None:
-    """Draw each dial's U, with its settings evenly spaced from simple to flexible."""
-    top = 1.1 * max(max(t["total"][0], 2 * t["total"].min()) for t in tables.values()) or 1
-    panels = style.panels(figure, len(tables), sharey=True)
-    for axes, (model, table) in zip(panels, tables.items(), strict=True):
-        x, thin = np.arange(len(table.rows)), 1 + len(table.rows) // 8
-        axes.plot(x, table["total"], "o-", color=style.BLACK, label=tr("test error"), zorder=3)
-        axes.plot(x, table["variance"], "s-", color=style.RED, label=tr("variance"), linewidth=1.4)
-        axes.plot(x, table["bias2"], "D-", color=style.BLUE, label=tr("bias²"), linewidth=1.4)
-        axes.plot(x, table["train"], "v--", color=style.GREEN, label=tr("training error"), lw=1.4)
-        axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
-        axes.set_xticks(x[::thin], [as_text(row["setting"]) for row in table.rows[::thin]])
-        axes.set(title=tr(model), xlabel=_dial(model), ylim=(-0.02 * top, top))
-        axes.set_ylabel(tr("mean squared error"))
-        axes.label_outer()
+def dials(figure: Figure, results: Mapping[str, Results], noise: float) -> None:
+    """Draw each model's errors, with its settings evenly spaced from simple to flexible."""
+    top = max(_top([one.total for one in errors.values()]) for errors in results.values())
+    panels = style.panels(figure, len(results), rows=2, sharey=True)
+    for axes, (name, by_setting) in zip(panels, results.items(), strict=True):
+        places = np.arange(len(by_setting))
+        for column, line, colour, label in (
+            ("train", "v--", style.TRAIN, tr("training error")),
+            ("bias2", "D-", style.BIAS, tr("bias²")),
+            ("variance", "s-", style.VARIANCE, tr("variance")),
+            ("total", "o-", style.HELD_OUT, tr("test error")),
+        ):
+            errors = [getattr(one, column) for one in by_setting.values()]
+            axes.plot(places, errors, line, color=colour, label=label)
+        axes.axhline(noise, linestyle=":", color=style.NOISE, label=tr("noise"))
+
+        step = 1 + len(places) // 8
+        ticks = [as_text(setting) for setting in by_setting]
+        axes.set_xticks(places[::step], ticks[::step], size="small")
+        axes.set(title=tr(NAMES[name]), xlabel=tr(DIALS[name]), ylim=(-0.02 * top, top))
         style.mark_off_scale(axes)
-    figure.suptitle(tr("Each dial runs from simple, on the left, to flexible"))
+    for axes in panels[::2]:
+        axes.set_ylabel(tr("mean squared error"))
     style.legend_below(figure)
 
 
-def parameters(figure: Figure, table: Table, noise: float) -> None:
-    """Draw the linear models' test errors on one axis."""
+def fits(
+    figure: Figure,
+    problem: Problem,
+    every_dial: Mapping[str, Dial],
+    results: Mapping[str, Results],
+    best: Mapping[str, Any],
+    x_sets: Array,
+    y_sets: Array,
+) -> None:
+    """Draw faint fits under their mean: a column for each model, from simple down to flexible."""
+    figure.set_size_inches(15, 10)
+    cells = figure.subplots(3, len(results), sharex=True, sharey=True)
+    grid = problem.grid()
+    limits = style.around(problem.f(grid), y_sets[0], margin=0.15)
+    for column, name in zip(cells.T, results, strict=True):
+        settings = list(results[name])
+        simple = settings[settings.index(best[name]) // 3]
+        for axes, setting in zip(column, (simple, best[name], settings[-1]), strict=True):
+            measured = results[name][setting]
+            model = every_dial[name].model(setting)
+            some = model(x_sets[:MOST_FITS], y_sets[:MOST_FITS], measured.x)
+            style.draw_fits(axes, measured.x, some, measured.mean_fit, problem.f(measured.x))
+            title = tr(NAMES[name]) + "\n" + setting_text(name, setting)
+            axes.set(title=title, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=limits)
+            axes.locator_params(axis="x", nbins=4, prune="upper")
+            axes.label_outer()
+    style.legend_below(figure)
+
+
+def parameters(figure: Figure, rows: Sequence[Row], noise: float) -> None:
+    """Draw the test errors of the models that have a count of parameters, on one axis."""
     axes = figure.subplots()
-    for model in dict.fromkeys(table["model"].tolist()):
-        rows = table["model"] == model
-        x, total = table["parameters"][rows], table["total"][rows]
-        axes.plot(x, total, "o-", color=COLOURS[model], label=tr(model))
-    axes.axhline(noise, linestyle=":", color=style.GREY, label=tr("noise"))
-    top = 1.1 * max(table["total"][0], 2 * np.nanmin(table["total"])) or 1
+    for name in NAMES:
+        counts = [row["parameters"] for row in rows if row["model"] == name]
+        errors = [row["total"] for row in rows if row["model"] == name]
+        if counts:
+            axes.plot(counts, errors, "o-", color=COLOURS[name], label=tr(NAMES[name]))
+    axes.axhline(noise, linestyle=":", color=style.NOISE, label=tr("noise"))
     axes.set(xscale="log", xlabel=tr("effective parameters"), ylabel=tr("test error"))
-    axes.set(title=tr("Different dials on one scale"), ylim=(0, top))
-    style.label_lines(axes)
+    axes.set_ylim(0, _top([row["total"] for row in rows]))
     style.mark_off_scale(axes)
+    style.legend_below(figure)
 
 
-def bagging(figure: Figure, table: Table, floor: float | None) -> None:
+def bagged_fit(
+    figure: Figure, problem: Problem, x: Array, y: Array, depth: float, single_trees: Array
+) -> None:
+    """Draw one set's plain tree, beside the trees of its resamples (trees, grid) and their mean."""
+    grid = problem.grid()
+    left, right = style.panels(figure, 2, sharey=True)
+    left.plot(grid, tree(depth)(x, y, grid), color=style.FIT, label=tr("fit"))
+    left.set_title(tr("one plain tree"))
+
+    some = single_trees[:MOST_FITS].T
+    faint = right.plot(grid, some, color=COLOURS["tree"], linewidth=0.7, alpha=0.3)
+    faint[0].set_label(tr("trees fitted to resamples"))
+    right.plot(grid, single_trees.mean(axis=0), color=style.FIT, label=tr("fit"))
+    right.set_title(tr("a bag of {size} trees", size=len(single_trees)))
+
+    for axes in (left, right):
+        _draw_problem(axes, problem, x, y)
+        axes.label_outer()
+    style.legend_below(figure)
+
+
+def bagging(figure: Figure, plain: Measured, bags: Results, floor: float | None) -> None:
     """Draw the variance falling to its floor as the bag grows."""
-    axes, rows = figure.subplots(), table["model"] == "bagged trees"
-    x, plain = table["fits"][rows], table.rows[0]
-    axes.plot(x, table["variance"][rows], "s-", color=style.RED, label=tr("variance"))
-    axes.plot(x, table["bias2"][rows], "D-", color=style.BLUE, label=tr("bias²"))
+    sizes = list(bags)
+    variances = [bag.variance for bag in bags.values()]
+    biases = [bag.bias2 for bag in bags.values()]
+
+    axes = figure.subplots()
+    axes.plot(sizes, variances, "s-", color=style.VARIANCE, label=tr("variance"))
+    axes.plot(sizes, biases, "D-", color=style.BIAS, label=tr("bias²"))
+    axes.axhline(plain.variance, ls="--", color=style.VARIANCE, label=tr("plain tree's variance"))
     if floor is not None:
-        axes.axhline(floor, linestyle=":", color=style.BLACK, label=tr("floor"))
-    axes.axhline(plain["variance"], ls="--", color=style.GREY, label=tr("plain tree's variance"))
-    top = 1.15 * max(plain["variance"], table["variance"][rows].max(), table["bias2"][rows].max())
+        axes.axhline(floor, linestyle=":", color=style.NOISE, label=tr("floor"))
+    top = 1.15 * max(plain.variance, *variances, *biases)
     axes.set(xlabel=tr("trees in the bag"), ylabel=tr("squared error"), ylim=(0, top or 1))
-    axes.set_title(tr("Bagging"))
     style.whole_x(axes)
     style.label_lines(axes)
 
 
-def along_x(figure: Figure, problem: Problem, alone: Measured, bag: Measured, size: int) -> None:
+def along_x(figure: Figure, problem: Problem, plain: Measured, bag: Measured, size: int) -> None:
     """Draw where along x the error arises, for one tree and for the bag."""
-    titles = tr("one plain tree"), tr("a bag of {size} trees", size=size)
+    titles = [tr("one plain tree"), tr("a bag of {size} trees", size=size)]
     panels = style.panels(figure, 2, sharey=True)
-    for axes, fits, title in zip(panels, (alone, bag), titles, strict=True):
-        axes.plot(fits.x, fits.bias2_along_x, color=style.BLUE, label=tr("bias²"))
-        axes.plot(fits.x, fits.variance_along_x, color=style.RED, label=tr("variance"))
-        axes.plot(fits.x, problem.sigma(fits.x) ** 2, ":", color=style.GREY, label=tr("noise"))
-        axes.set(title=title, xlabel="x", ylabel=tr("squared error"), xlim=problem.grid()[[0, -1]])
+    for axes, measured, title in zip(panels, (plain, bag), titles, strict=True):
+        x = measured.x
+        axes.plot(x, measured.bias2_along_x, color=style.BIAS, label=tr("bias²"))
+        axes.plot(x, measured.variance_along_x, color=style.VARIANCE, label=tr("variance"))
+        axes.plot(x, problem.sigma(x) ** 2, ":", color=style.NOISE, label=tr("noise"))
+        axes.set(title=title, xlabel="x", ylabel=tr("squared error"), xlim=problem.grid(2))
         axes.label_outer()
     style.legend_below(figure)
 
 
-def contest(figure: Figure, contests: Sequence[Contest], rng: np.random.Generator) -> None:
+def contest(
+    figure: Figure,
+    problems: Mapping[str, Problem],
+    every_dial: Mapping[str, Dial],
+    entries: Mapping[str, Sequence[Row]],
+    winners: Mapping[str, Row],
+    rng: np.random.Generator,
+) -> None:
     """Draw each target with one fit by the model of lowest error, over every model's error."""
-    panels = style.panels(figure, 2 * len(contests), 2)
-    for i, (problem, table, leader) in enumerate(contests):
-        above, below = panels[i], panels[len(contests) + i]
-        row, grid, (x, y) = table.lowest("total")[0], problem.grid(), problem.draw(rng)
-        style.draw_points(above, x, y, color=style.GREY, markersize=4)
-        above.plot(grid, problem.f(grid), "--", color=style.BLACK, label=tr("target"))
-        above.plot(grid, leader(x, y, grid), color=COLOURS[row["model"]])
-        above.set_title(as_text(row["target"]) + "\n" + _title(row["model"], row["setting"]))
-        above.set(xlabel="x", ylabel="y", ylim=style.around(problem.f(grid), y, margin=0.1))
+    count = len(problems)
+    panels = style.panels(figure, 2 * count, rows=2)
+    for above, below, target in zip(panels[:count], panels[count:], problems, strict=True):
+        problem = problems[target]
+        name = winners[target]["model"]
+        setting = winners[target]["setting"]
+        grid = problem.grid()
+        x, y = problem.draw(rng)
+        model = every_dial[name].model(setting)
+        above.plot(grid, model(x, y, grid), color=style.FIT, label=tr("fit"))
+        _draw_problem(above, problem, x, y)
+        label = as_text(winners[target]["target"])
+        above.set_title(f"{label}\n{tr(NAMES[name])}, {setting_text(name, setting)}")
 
-        models, totals = table["model"].tolist(), table["total"]
-        right = 1.3 * min(np.nanmax(totals), 4 * np.nanmedian(totals)) or 1
-        widths = np.nan_to_num(totals).clip(0, right / 1.3)  # a wild one is cut short
-        bars = below.barh([tr(m) for m in models], widths, color=[COLOURS[m] for m in models])
-        below.bar_label(bars, [as_text(row["total"]) for row in table.rows], padding=3)
-        below.axvline(problem.noise, linestyle=":", color=style.BLACK, label=tr("noise"))
-        below.set(xlabel=tr("lowest test error"), xlim=(0, right))
-        below.invert_yaxis()
-    figure.suptitle(tr("Each target, with one fit by the model of lowest error"))
+        _draw_bars(below, entries[target], problem.noise)
+        below.tick_params(labelleft=below is panels[count])
     style.legend_below(figure)
 
 
-def _dial(model: str) -> str:
-    names = {"tree": tr("depth"), "descent": tr("steps"), "polynomial": tr("degree"), "bumps": "λ"}
-    return names.get(model, "k")
+def _draw_bars(axes: Axes, rows: Sequence[Row], noise: float) -> None:
+    errors = np.array([row["total"] for row in rows])
+    longest = min(np.nanmax(errors), 4 * np.nanmedian(errors))  # a wild one is cut short
+    widths = np.nan_to_num(errors).clip(0, longest)
+    names = [tr(NAMES[row["model"]]) for row in rows]
+    bars = axes.barh(names, widths, color=[COLOURS[row["model"]] for row in rows])
+    axes.bar_label(bars, [as_text(row["total"]) for row in rows], padding=3)
+    axes.axvline(noise, linestyle=":", color=style.NOISE, label=tr("noise"))
+    axes.set(xlabel=tr("test error"), xlim=(0, 1.3 * longest or 1))
+    axes.invert_yaxis()
 
 
-def _title(model: str, setting: float) -> str:
-    return f"{tr(model)}, {_dial(model)} = {as_text(setting)}"
+def _draw_problem(axes: Axes, problem: Problem, x: Array, y: Array) -> None:
+    """Draw the target and one training set, and frame them."""
+    grid = problem.grid()
+    target = problem.f(grid)
+    axes.plot(grid, target, "--", color=style.TARGET, linewidth=1.5, label=tr("target"))
+    style.draw_points(axes, x, y, markersize=4, label=tr("training points"), zorder=4)
+    axes.set(xlabel="x", ylabel="y", ylim=style.around(target, y, margin=0.1))
+
+
+def _top(errors: Sequence[float]) -> float:
+    """Return a top for the axes that shows the simplest setting and the bottom of the U."""
+    return 1.1 * max(errors[0], 2 * float(np.nanmin(errors))) or 1

@@ -2,6 +2,8 @@
 
 import random
 import re
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,22 +12,45 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from benchmarks.other_models import Replay
 from datasets import Problem, sine_target, spike_target, step_target
 from gen_tools import training_sets
-from other_models import gaussian_basis, gradient_descent, neighbours
+from other_models import bagged, gaussian_basis, gradient_descent, neighbours, tree
 
-from .running import DEGREES, EDITS, INPUTS, LAMBDAS, NOISES, SIZES, TARGETS, Run, run_answer
+from .running import (
+    DEGREES,
+    EDITS,
+    INPUTS,
+    LAMBDAS,
+    NOISES,
+    SIZES,
+    TARGETS,
+    Run,
+    printed_tables,
+    run_answer,
+    shows,
+    shows_column,
+)
 from .test_other_models import bumps
 
 PROBLEM = Problem(sine_target, 0.3, 30)
-FOUR = ["neighbours", "bumps", "tree", "descent"]
+FOUR = ["neighbours", "tree", "bumps", "descent"]
+NAMES = {
+    "neighbours": "neighbours",
+    "tree": "tree",
+    "bumps": "Gaussian bumps",
+    "descent": "gradient descent",
+    "polynomial": "polynomial",
+}
+KEYS = {name: key for key, name in NAMES.items()}
+HEADS = {"training error": "train", "bias²": "bias2", "variance": "variance", "test error": "total"}
 ERRORS = ["train", "bias2", "variance", "total"]
 FEW = 12
 
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(6)
+    return Run(6, "--tables", "markdown", figures=True)
 
 
 @pytest.fixture(scope="module")
@@ -79,26 +104,140 @@ def number(text):
     return float(text.replace("∞", "inf"))
 
 
+def with_exact_bias(model, setting):
+    """Return a row of demo 1, where a model that is linear in y has the bias² of clean labels."""
+    train, bias2, variance, _ = by_loop(model, setting, PROBLEM, FEW, 1)
+    if model != "tree" or setting in (0, np.inf):
+        bias2 = by_loop(model, setting, replace(PROBLEM, noise_std=0), FEW, 1)[1]
+    return [train, bias2, variance, bias2 + variance + 0.09]
+
+
+def printed(run, *heads):
+    return [table for table in printed_tables(run.out) if set(heads) <= set(table)]
+
+
 def errors(row):
     return [row[name] for name in ERRORS]
 
 
 def test_the_default_run(default):
-    default.assert_tidy()
-    assert len(default.out.splitlines()) <= 100
     assert list(default["dials"]) == ["model", "setting", *ERRORS]
+    assert list(default["parameters"]) == ["model", "setting", *ERRORS, "parameters"]
+    assert list(default["bagging"]) == ["model", "fits", *ERRORS]
+    assert list(default["contest"]) == ["target", "model", "setting", *ERRORS]
     for sentence in (
-        "makes a U for neighbours, bumps, tree, descent:",
+        "like a U, for these models: neighbours, tree, Gaussian bumps, gradient descent.",
         "Training error cannot find the bottom",
-        "lowest test error between 4 and 10 effective parameters",
-        "Bagging helps: 25 trees cut",
+        "lowest at depth = 3.",
+        "with 4 to 10 effective parameters",
+        "Bagging helps: a bag of 25 trees",
         "straight line does next to nothing",
+        "peaks at the edge of x",
         "No model is best everywhere",
-        "step: the winner is tree.",
+        "step target, the best model is tree.",
     ):
         assert sentence in default.text
-    assert "no clear U" not in default.text
-    assert default["dials"].at(model="tree", setting=np.inf)["train"] == 0
+    for sentence in ("no clear U", "without noise", "more bias² than variance"):
+        assert sentence not in default.text
+
+
+def test_the_printed_tables_are_the_exports(default):
+    *dials, _ = printed(default, *HEADS)
+    for model, table in zip(FOUR, dials, strict=True):
+        rows = part(default["dials"], model=model)
+        assert shows_column(next(iter(table.values())), rows["setting"])
+        for head, column in HEADS.items():
+            assert shows_column(table[head], rows[column])
+    default.assert_table_shows("bagging", {"model": "model", "fits": "fits"} | HEADS)
+
+    [best] = printed(default, "effective parameters")
+    for name, setting, count, error in zip(*best.values(), strict=True):
+        row = default["parameters"].at(model=KEYS[name], setting=float(setting.split()[-1]))
+        assert row["total"] == part(default["dials"], model=KEYS[name])["total"].min()
+        assert shows(count, row["parameters"]) and shows(error, row["total"])
+
+    [contest] = printed(default, "spike")
+    for target in ("smooth", "step", "spike"):
+        rows = part(default["contest"], target=target)
+        assert contest["model"] == [NAMES[model] for model in rows["model"]]
+        assert shows_column(contest[target], rows["total"])
+
+
+def test_the_code_on_the_page_agrees_with_the_helpers(small):
+    page = small.module
+    for x, y in zip(*drawn(PROBLEM, 5, 9), strict=True):
+        for k in (1, 4, 30):
+            assert_allclose(page.mean_of_neighbours(x, y, 0.3, k), neighbours(k)(x, y, [0.3]))
+
+        cut = page.best_cut(page.every_cut(x, y))
+        beside_the_cut = [cut.place - 1e-9, cut.place + 1e-9]
+        assert_allclose(tree(1)(x, y, beside_the_cut), [cut.left_mean, cut.right_mean])
+        assert_allclose(cut.train_error, np.mean((tree(1)(x, y, x) - y) ** 2))
+
+        for steps in (0, 1, 300):
+            assert_allclose(page.descend(x, y, steps)[1], gradient_descent(steps)(x, y, x))
+
+
+def test_the_bootstrap_on_the_page_agrees_with_the_helper(small):
+    x, y = drawn(PROBLEM, 3, 9)
+    order = x.argsort(axis=1)  # `bagged` numbers the rows in this order
+    x = np.take_along_axis(x, order, axis=1)
+    y = np.take_along_axis(y, order, axis=1)
+    resamples = np.random.default_rng(0).integers(30, size=(7, 30))
+    in_turn = iter(resamples)
+    rng = SimpleNamespace(integers=lambda n, size: np.broadcast_to(next(in_turn), size))
+    ours = small.module.bagging(tree(3), [2, 7], rng)(x, y, PROBLEM.grid())
+    assert_allclose(ours, bagged(tree(3), [2, 7], Replay(resamples))(x, y, PROBLEM.grid()))
+
+
+def test_a_resample_draws_each_point_once_on_average(small):
+    x = np.tile(np.arange(5), (4000, 1))
+    x_drawn, y_drawn = small.module.resample(x, -x, np.random.default_rng(0))
+    assert (y_drawn == -x_drawn).all()
+    assert_allclose(np.bincount(x_drawn.ravel()) / 4000, np.ones(5), atol=0.06)
+
+
+def test_the_small_example_can_be_checked_by_hand(default):
+    x, y = replace(PROBLEM, n=6).draw(np.random.default_rng([0, 4]))
+    [points] = printed(default, "x", "y")
+    assert shows_column(points["x"], np.sort(x)) and shows_column(points["y"], y[x.argsort()])
+
+    [table] = printed(default, "prediction")
+    assert "at x = 0.25:" in default.text
+    for k, cell in zip(*table.values(), strict=True):
+        assert shows(cell, predictions("neighbours", int(k), x, y, np.array([0.25]))[0])
+
+    [table] = printed(default, "chosen")
+    place, left, right, error, _ = (cells[table["chosen"].index("yes")] for cells in table.values())
+    peer = DecisionTreeRegressor(max_depth=1).fit(x[:, None], y)
+    assert shows(place, peer.tree_.threshold[0])
+    assert shows_column([left, right], peer.predict([[0], [1]]))
+    assert shows(error, np.mean((peer.predict(x[:, None]) - y) ** 2))
+
+    [table] = printed(default, "sum of squared heights")
+    for steps, error, _ in zip(*table.values(), strict=True):
+        assert shows(error, np.mean((predictions("descent", int(steps), x, y, x) - y) ** 2))
+    first_step = bumps(x, x).T @ (y - y.mean()) / 6
+    assert shows(table["sum of squared heights"][1], first_step @ first_step)
+
+
+def test_a_small_bias_is_measured_and_not_called_luck(default):
+    for model, setting in (("bumps", 1e-5), ("descent", 100_000)):
+        row = default["dials"].at(model=model, setting=setting)
+        assert row["bias2"] == pytest.approx(0.00016, rel=0.2)
+    assert "Too small to measure" not in default.text
+
+
+def test_the_full_tree_has_one_bias(default):
+    one_neighbour, full_tree, *_, bagging = printed(default, *HEADS)
+    cells = {one_neighbour["bias²"][-1], full_tree["bias²"][-1], bagging["bias²"][0]}
+    assert cells == {"0.0010"}
+
+
+def test_the_spike_is_won_in_pairs(default):
+    pattern = r"spike target, the best model is neighbours. Its test error is ~?(\S+) .*?, tree\."
+    totals = part(default["contest"], target="spike")["total"]
+    assert shows(re.search(pattern, default.text)[1], totals[2] - totals[0])
 
 
 @pytest.mark.parametrize(
@@ -122,7 +261,7 @@ def test_errors_match_independent_values(default, table, keys, expected):
 def test_dials_match_a_plain_loop(small, model):
     for setting in part(small["dials"], model=model)["setting"]:
         row = small["dials"].at(model=model, setting=setting)
-        assert_allclose(errors(row), by_loop(model, setting, PROBLEM, FEW, 1), 1e-6, 1e-12)
+        assert_allclose(errors(row), with_exact_bias(model, setting), 1e-6, 1e-12)
 
 
 def test_effective_parameters_add_up_each_label_s_pull_on_its_own_fit(small):
@@ -140,17 +279,17 @@ def test_effective_parameters_add_up_each_label_s_pull_on_its_own_fit(small):
 
 
 def test_the_plain_rows_of_bagging_match_a_plain_loop(small):
-    for model, setting in (("tree", 30), ("line", 1)):
-        row = small["bagging"].at(model=f"plain {model}")
-        assert_allclose(errors(row), by_loop(model, setting, PROBLEM, FEW, 2), 1e-6, 1e-12)
+    plain_tree = small["bagging"].at(model="plain tree")
+    assert_allclose(errors(plain_tree), with_exact_bias("tree", np.inf), 1e-6, 1e-12)
+    plain_line = small["bagging"].at(model="plain line")
+    assert_allclose(errors(plain_line), by_loop("line", 1, PROBLEM, FEW, 1), 1e-6)
 
 
 def test_the_gain_from_bagging_is_read_off_the_table(default):
     plain = default["bagging"].at(model="plain tree")
     bag = default["bagging"].at(model="bagged trees", fits=25)
-    said = re.search(r"variance by (\S+), .* moves by only (\S+)\. ", default.text).groups()
-    changes = plain["variance"] - bag["variance"], bag["bias2"] - plain["bias2"]
-    assert_allclose(np.array(said, dtype=float), changes, rtol=0.01)
+    said = re.search(r"error from (\S+) to (\S+)\. .* falls by (\S+)\. ", default.text).groups()
+    assert shows_column(said, [plain["total"], bag["total"], plain["variance"] - bag["variance"]])
 
 
 def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
@@ -184,28 +323,51 @@ def test_the_dials_figures_show_their_tables(small):
     labels = ["training error", "bias²", "variance", "test error"]
     for panel, model in enumerate(FOUR):
         rows, axes = part(small["dials"], model=model), small.figures["06_dials"].axes[panel]
-        assert axes.get_title() == model
+        assert axes.get_title() == NAMES[model]
         assert_allclose([number(t.get_text()) for t in axes.get_xticklabels()], rows["setting"])
         for label, column in zip(labels, ERRORS, strict=True):
             assert_allclose(small.line("06_dials", label, panel)[1], rows[column])
     for model in set(small["parameters"]["model"]):
         rows = part(small["parameters"], model=model)
-        assert_allclose(small.line("06_parameters", model), [rows["parameters"], rows["total"]])
+        line = small.line("06_parameters", NAMES[model])
+        assert_allclose(line, [rows["parameters"], rows["total"]])
 
 
 def test_the_fits_figure_shows_the_settings_in_its_titles(small):
     x, y = drawn(PROBLEM, FEW, 1)
     for panel, axes in enumerate(small.figures["06_fits"].axes):
-        model, setting = re.fullmatch(r"(\w+), \w+ = (\S+)", axes.get_title()).groups()
+        name, setting = re.fullmatch(r"(.+)\n\w+ = (\S+)", axes.get_title()).groups()
+        model = FOUR[panel % 4]
+        assert name == NAMES[model]
+        rows = part(small["dials"], model=model)
         grid, mean = small.line("06_fits", "mean fit", panel)
-        fits = [predictions(model, number(setting), *one, grid) for one in zip(x, y, strict=True)]
-        assert_allclose(mean, np.mean(fits, axis=0), atol=1e-7)
-        assert_allclose(small.line("06_fits", "single fits", panel)[1], fits[0], atol=1e-7)
-        assert_allclose(small.line("06_fits", "one set, and its fit", panel), [x[0], y[0]])
-        assert model == FOUR[panel % 4]
+        bias2 = (mean - sine_target(grid)) ** 2 @ PROBLEM.test_points().weights
+        assert_allclose(bias2, part(rows, setting=number(setting))["bias2"])
+        first = predictions(model, number(setting), x[0], y[0], grid)
+        assert_allclose(small.line("06_fits", "single fits", panel)[1], first, atol=1e-7)
         if panel // 4 == 1:
-            rows = part(small["dials"], model=model)
             assert number(setting) == rows["setting"][rows["total"].argmin()]
+
+
+def test_the_bumps_in_the_figure_add_up_to_the_fit(small):
+    x, y = small.line("06_bumps", "training points", 1)
+    grid, fit = small.line("06_bumps", "fit", 1)
+    left, right = small.figures["06_bumps"].axes
+    lam = float(right.get_title().split()[-1])
+    assert_allclose(fit, predictions("bumps", lam, x, y, grid), atol=1e-7)
+    assert_allclose([line.get_ydata() for line in left.lines], bumps(grid, x).T)
+    constant = fit - sum(line.get_ydata() for line in right.lines[:12])
+    assert np.ptp(constant) < 1e-9
+
+
+def test_the_bagged_fit_in_the_figure_is_the_mean_of_its_trees():
+    run = Run(6, "--demo", 2, figures=True, REPEATS=2, BAG_SIZES=[5], BAG_DEPTH=2)
+    x, y = run.line("06_bagged_fit", "training points")
+    grid, plain = run.line("06_bagged_fit", "fit")
+    assert_allclose(plain, predictions("tree", 2, x, y, grid))
+    trees = [line.get_ydata() for line in run.figures["06_bagged_fit"].axes[1].lines[:5]]
+    assert len(np.unique(trees, axis=0)) == 5
+    assert_allclose(run.line("06_bagged_fit", "fit", 1)[1], np.mean(trees, axis=0))
 
 
 def test_the_bagging_figures_show_their_table(small):
@@ -225,9 +387,11 @@ def test_the_contest_figure_shows_its_table(small):
     panels = small.figures["06_contest"].axes
     for i, name in enumerate(["smooth", "step", "spike"]):
         rows = part(small["contest"], target=name)
-        assert panels[i].get_title().startswith(f"{name}\n{rows['model'][rows['total'].argmin()]},")
+        winner = NAMES[rows["model"][rows["total"].argmin()]]
+        assert panels[i].get_title().startswith(f"{name}\n{winner},")
         assert_allclose([bar.get_width() for bar in panels[3 + i].patches], rows["total"])
-        assert [t.get_text() for t in panels[3 + i].get_yticklabels()] == list(rows["model"])
+    labels = [KEYS[label.get_text()] for label in panels[3].get_yticklabels()]
+    assert labels == list(rows["model"])
 
 
 def test_a_demo_alone_prints_the_same_numbers(small):
@@ -244,18 +408,22 @@ def test_exercise_1(default):
     run = Run(6, "--demo", 1, N_TRAIN=300, REPEATS=400)
     assert lowest_setting(run, "neighbours") == 30 > lowest_setting(default, "neighbours")
     assert lowest_setting(run, "bumps") < lowest_setting(default, "bumps")
-    assert "no clear U for neighbours" in run.text
+    assert "The test error is lowest at k = 30." in run.text
 
 
 def test_exercise_2():
     run = Run(6, "--demo", 1, NOISE_STD=0)
-    assert "no clear U for neighbours, bumps, tree, descent" in run.text
-    assert "makes a U" not in run.text
+    assert "like a U, for these models: gradient descent." in run.text
+    assert "no clear U for these models: neighbours, tree, Gaussian bumps." in run.text
+    assert "Even without noise there is variance" in run.text
+    assert_allclose(part(run["dials"], model="descent")["total"][-2:], [54e-5, 70e-5], rtol=0.2)
     assert_allclose(run["dials"].at(model="neighbours", setting=1)["variance"], 0.010, rtol=0.1)
 
 
 def test_exercise_3():
-    table = Run(6, "--demo", 2, BAG_DEPTH=1)["bagging"]
+    run = Run(6, "--demo", 2, BAG_DEPTH=1)
+    assert "These trees have more bias² than variance" in run.text
+    table = run["bagging"]
     plain, bag = table.at(model="plain tree"), table.at(model="bagged trees", fits=25)
     assert_allclose(errors(plain)[1:], [0.068, 0.052, 0.21], rtol=0.04)
     assert_allclose(errors(bag)[1:], [0.066, 0.029, 0.185], rtol=0.04)
@@ -266,9 +434,9 @@ def test_exercise_4():
     weights = np.exp([0, -0.5, -2])
     fit = answer["kernel_smoother"](1)(np.arange(3.0), np.array([1, 5, 2]), np.zeros(1))
     assert_allclose(fit, weights @ [1, 5, 2] / weights.sum())
-    totals = {row["model"]: row["total"] for row in answer["rows"]}
-    assert min(totals, key=totals.get) == "h = 0.05"
-    assert_allclose([totals[f"h = {h}"] for h in (0.3, 0.05, 0.003)], [0.32, 0.12, 0.19], rtol=0.04)
+    totals = {row["h"]: row["total"] for row in answer["rows"]}
+    assert min(totals, key=totals.get) == 0.05
+    assert_allclose([totals[h] for h in (0.3, 0.05, 0.003)], [0.32, 0.12, 0.19], rtol=0.04)
 
 
 def test_there_are_no_more_neighbours_than_points():
@@ -285,7 +453,14 @@ def test_a_wild_polynomial_cannot_win_on_a_few_lucky_sets():
 def test_two_training_sets_that_happen_to_agree_do_not_pick_a_winner():
     edits = {"NOISE_STD": 0.01, "N_TRAIN": 300, "NEIGHBOURS": [3], "DEPTHS": [8], "REPEATS": 2}
     run = Run(6, "--demo", 3, SEED=115, **edits)  # on the spike, the tree is truly a little better
-    assert "spike: the winner is neighbours" not in run.text
+    assert "spike target, the best model is neighbours" not in run.text
+
+
+def test_wild_bagged_lines_get_their_reason():
+    run = Run(6, "--demo", 2, N_TRAIN=5)
+    *_, line, lines = run["bagging"]["total"]
+    assert lines > 2 * line
+    assert "A resample of only 5 points" in run.text and "very steep" in run.text
 
 
 def test_bagging_two_points_does_change_a_line():
@@ -309,11 +484,11 @@ def test_bad_constants_are_refused_at_once(edit):
 
 def named(pattern, text):
     found = re.search(pattern, text)
-    return found[1].split(", ") if found else []
+    return [KEYS.get(name, name) for name in found[1].split(", ")] if found else []
 
 
 @pytest.mark.parametrize("seed", range(EDITS))
-def test_sentences_stay_true_under_random_edits(seed):
+def test_random_edit(seed):
     pick = random.Random(seed)
 
     def some(values):
@@ -331,13 +506,14 @@ def test_sentences_stay_true_under_random_edits(seed):
         "DEGREES": some(DEGREES[:9]),
         "BAG_SIZES": some([1, 3, 8, 20, 30]),
         "BAG_DEPTH": pick.choice([0, 1, 3, "inf"]),
+        "EXAMPLE_N": pick.choice([2, 6, 30]),
     }
-    run = Run(6, figures=True, SEED=seed, REPEATS=pick.choice([2, 30, 200]), **edits)
+    run = Run(6, figures=seed % 4 == 0, SEED=seed, REPEATS=pick.choice([2, 30, 200]), **edits)
     run.assert_tidy()
     other = Run(6, SEED=seed + 1000, REPEATS=400, **edits)  # what is said must hold there too
 
-    with_u = named(r"makes a U for (.*?):", run.text)
-    assert sorted(with_u + named(r"no clear U for (.*?)\.", run.text)) == sorted(FOUR)
+    with_u = named(r"like a U, for these models: (.*?)\.", run.text)
+    assert sorted(with_u + named(r"no clear U for these models: (.*?)\.", run.text)) == sorted(FOUR)
     for model in with_u:
         rows, again = (part(r["dials"], model=model) for r in (run, other))
         low = rows["total"].argmin()
@@ -348,7 +524,7 @@ def test_sentences_stay_true_under_random_edits(seed):
         if "cannot find the bottom" in run.text:
             assert rows["train"][-1] == rows["train"].min()
 
-    for few, many in re.findall(r"between (\d+) and (\d+) effective", run.text):
+    for few, many in re.findall(r"with (\d+) to (\d+) effective", run.text):
         for model in set(run["parameters"]["model"]):
             rows = part(run["parameters"], model=model)
             if np.isfinite(rows["total"]).any():
@@ -360,12 +536,16 @@ def test_sentences_stay_true_under_random_edits(seed):
     if "next to nothing" in run.text:
         assert lines == pytest.approx(line, rel=0.1)
     for floor in named(r"floor of about (\S+)\. ", run.text):
-        assert 0 < float(floor) < part(run["bagging"], model="bagged trees")["variance"][0] * 1.5
+        assert (
+            0
+            < float(floor.lstrip("~"))
+            < part(run["bagging"], model="bagged trees")["variance"][0] * 1.5
+        )
 
     leaders = []
     for name in dict.fromkeys(run["contest"]["target"]):
         rows, again = (part(r["contest"], target=name) for r in (run, other))
-        won = named(rf"{name}: (?:the winner is|a tie between) (.*?)\.", run.text)
+        won = named(rf"{name} target, (?:the best model is|these .*? apart:) (.*?)\.", run.text)
         assert won[0] == rows["model"][np.nanargmin(rows["total"])]
         if len(won) == 1:
             assert part(again, model=won[0])["total"] <= 1.05 * np.nanmin(again["total"])

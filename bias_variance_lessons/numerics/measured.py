@@ -41,14 +41,6 @@ class Measured(NamedTuple):
     def test_p90(self) -> Estimate:
         return with_shared_error(quantile_of(self.test_errors, 0.9), self.label_luck)
 
-    @property
-    def expected(self) -> Estimate:
-        return self.total
-
-    @property
-    def bias2_or_luck(self) -> Estimate:
-        return self.bias2
-
     def columns(self) -> dict[str, float]:
         """Return the row of a bias–variance table."""
         names = ("train", "bias2", "variance", "total", "test_mean", "test_median", "test_p90")

@@ -1,6 +1,7 @@
 """What `other_models` share: checks on their arguments, and a stack fitted a batch at a time."""
 
 from collections.abc import Callable, Sized
+from math import prod
 
 import numpy as np
 
@@ -28,12 +29,14 @@ def stacked(
             x, y, x_new = flat_stack(x, y, x_new)
             if x.ndim == 3 and not columns:
                 raise InputError("This model takes one input column, not {d}.", d=x.shape[-1])
-            (sets, n), m = y.shape, x_new.shape[1]
-            preds = np.empty((len(settings), sets, m))
+            sets, n = y.shape
+            m = x_new.shape[1]
+            predictions = np.empty((len(settings), sets, m))
             for batch in batches(sets, floats_per_row * (n + m)):
-                preds[:, batch] = fit(x[batch], y[batch], x_new[batch])
-            preds = preds.reshape(len(settings), *stack, m)
-            return preds if np.iterable(given) else preds[0]
+                predictions[:, batch] = fit(x[batch], y[batch], x_new[batch])
+            predictions = predictions.reshape(len(settings), *stack, m)
+            is_family = np.iterable(given)
+            return predictions if is_family else predictions[0]
 
         return model
 
@@ -42,14 +45,9 @@ def stacked(
 
 def flat_stack(x: Array, y: Array, x_new: Array) -> tuple[Array, Array, Array]:
     """Return x (S, n), y (S, n) and x_new (S, m). Two or more input columns add an axis to x."""
-    x, x_new = finite("x", x), finite("x_new", x_new)
-    stack, columns = y.shape[:-1], x.shape[y.ndim :]
-    points = x_new.shape[-1 - len(columns) :]
-    sets = x_new.shape[: -len(points)]
-    if not (
-        y.ndim and x.size and x.shape[: y.ndim] == y.shape and len(columns) <= 1
-        and points and points[1:] == columns and sets in ((), stack)
-    ):  # fmt: skip
+    x = finite("x", x)
+    x_new = finite("x_new", x_new)
+    if not _shapes_agree(x, y, x_new):
         raise InputError(
             "The shapes x {x}, y {y} and x_new {x_new} do not go together: "
             "give (..., n), (..., n) and (m,), or (..., n, d), (..., n) and (m, d).",
@@ -57,7 +55,26 @@ def flat_stack(x: Array, y: Array, x_new: Array) -> tuple[Array, Array, Array]:
             y=y.shape,
             x_new=x_new.shape,
         )
-    columns = () if columns == (1,) else columns
-    y = y.reshape(-1, y.shape[-1])
-    x_new = np.broadcast_to(x_new, stack + points).reshape(len(y), points[0], *columns)
-    return x.reshape(*y.shape, *columns), y, x_new
+    stack = y.shape[:-1]
+    n = y.shape[-1]
+    columns = x.shape[y.ndim :]  # () or (d,)
+    m = x_new.shape[-1 - len(columns)]
+    x_new = np.broadcast_to(x_new, (*stack, m, *columns))
+
+    if columns == (1,):  # a single input column needs no axis of its own
+        columns = ()
+    sets = prod(stack)
+    return x.reshape(sets, n, *columns), y.reshape(sets, n), x_new.reshape(sets, m, *columns)
+
+
+def _shapes_agree(x: Array, y: Array, x_new: Array) -> bool:
+    """Say whether x has a row for each y, and x_new has the same columns as x."""
+    if y.ndim == 0 or x.size == 0 or x.shape[: y.ndim] != y.shape:
+        return False
+    columns = x.shape[y.ndim :]
+    if len(columns) > 1 or x_new.ndim <= len(columns):
+        return False
+    m = x_new.shape[-1 - len(columns)]
+    shared_by_all_sets = (m, *columns)
+    own_for_each_set = (*y.shape[:-1], m, *columns)
+    return x_new.shape in (shared_by_all_sets, own_for_each_set)

@@ -1,16 +1,16 @@
 """Lesson 06, exercise 4: a kernel smoother, whose dial is its width."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from bias_variance_lessons.numerics.lifting import Model
 from datasets import Problem, sine_target
-from gen_tools import measure_models, print_table
-from linear_models import Array
+from gen_tools import measure, print_table
 
 
-def kernel_smoother(h: float) -> Model:
-    def model(x: Array, y: Array, x_new: Array) -> Array:
-        distances = (x_new[:, None] - x) ** 2 / (2 * h**2)
+def kernel_smoother(h: float) -> Callable[..., np.ndarray]:
+    def model(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> np.ndarray:
+        distances = (x_new[:, None] - x) ** 2 / (2 * h**2)  # a row for each new point
         # Measured from the nearest point, so that the weights cannot all round to 0.
         weights = np.exp(distances.min(axis=1, keepdims=True) - distances)
         return np.asarray(weights @ y / weights.sum(axis=1))
@@ -18,6 +18,9 @@ def kernel_smoother(h: float) -> Model:
     return model
 
 
-models = {f"h = {h}": kernel_smoother(h) for h in (0.3, 0.1, 0.05, 0.01, 0.003)}
-rows = measure_models(Problem(sine_target, 0.3, 30), models, 500, np.random.default_rng(0))
-print_table(rows, ["model", "train", "bias2", "variance", "total"])
+problem = Problem(sine_target, 0.3, 30)
+rows = []
+for h in (0.3, 0.1, 0.05, 0.01, 0.003):
+    [errors] = measure(problem, kernel_smoother(h), 500, np.random.default_rng(0))
+    rows.append({"h": h, "bias2": errors.bias2, "variance": errors.variance, "total": errors.total})
+print_table(rows)
