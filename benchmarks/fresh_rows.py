@@ -2,9 +2,9 @@
 
     python -m benchmarks.fresh_rows [TABLES]
 
-Each problem gives so many tables. The recommended model is fitted again to the whole table, and to
-four times its rows, and both fits are scored on fresh rows. Under time, the added rows are older
-ones and the fresh rows are later.
+Each problem gives so many tables. The recommended model is fitted again to as many rows as a fold
+trains on, to the whole table, and to four times its rows. Each fit is scored on fresh rows. Under
+time, the added rows are older ones and the fresh rows are later.
 """
 
 import sys
@@ -17,15 +17,17 @@ from benchmarks.tables import RELATED_ROWS, SIMULATED
 from bias_variance_lessons.numerics.splitting import Split
 from bias_variance_lessons.your_data import comparison, curves, ladder
 
-FRESH = 4000
+FRESH = 8000
 
 
 class Outcome(NamedTuple):
     """Whether each claim held. It is nan where the claim was not made."""
 
-    cv: float
-    error_forecast: float
-    gain_forecast: float
+    cv_for_folds: float  # cv is within two standard errors, for a fit to as many rows as a fold's
+    cv_for_table: float  # the same, for a fit to all the rows
+    error_now: float = np.nan  # the forecast's range holds the error of that fit
+    error_ahead: float = np.nan
+    gain_ahead: float = np.nan
 
 
 def fresh_error(data, name, train, rng):
@@ -41,14 +43,20 @@ def try_one_table(problem, rng):
     rows = np.arange(3 * n, 4 * n)
     best = comparison.recommend(comparison.compare(data.take(rows), 5, rng).findings)
     now = fresh_error(data, best.name, rows, rng)
-    cv_holds = abs(best.cv - now) <= 2 * best.cv.se
+    as_in_folds = fresh_error(data, best.name, rows[-round(best.sizes[-1]) :], rng)
+    outcome = Outcome(
+        cv_for_folds=abs(best.cv - as_in_folds) <= 2 * best.cv.se,
+        cv_for_table=abs(best.cv - now) <= 2 * best.cv.se,
+    )
     if best.no_forecast:
-        return Outcome(cv_holds, np.nan, np.nan)
+        return outcome
     later = fresh_error(data, best.name, np.arange(4 * n), rng)
+    present = best.forecast[0]
     ahead = best.forecast[-1]
-    gain = 1 - later / now
-    return Outcome(
-        cv_holds, ahead.low <= later <= ahead.high, ahead.gain_low <= gain <= ahead.gain_high
+    return outcome._replace(
+        error_now=present.low <= now <= present.high,
+        error_ahead=ahead.low <= later <= ahead.high,
+        gain_ahead=ahead.gain_low <= 1 - later / now <= ahead.gain_high,
     )
 
 
@@ -60,7 +68,9 @@ def tally(outcomes):
 
 
 def main(tables=20):
-    table("Problem", "Rows", "cv within 2 se", "Error at 4× in range", "Gain at 4× in range")
+    table(
+        "Problem", "Rows", "cv, a fold's rows", "cv, all rows", "Range, 1×", "Range, 4×", "Gain, 4×"
+    )
     everything = []
     for number, problem in enumerate(SIMULATED + RELATED_ROWS):
         rng = np.random.default_rng(number)

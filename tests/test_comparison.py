@@ -339,6 +339,15 @@ def test_drift_is_caught_and_a_steady_pattern_is_not():
     assert not any(alarms(tables.steady_in_time))
 
 
+def test_under_time_the_floor_is_halfway_between_the_best_models_errors():
+    data = table(tables.steady_in_time, 200)
+    found = scores(data, "linear", "kernel")
+    best = found["kernel"]
+    assert found["linear"].verdict.floor == pytest.approx((best.train + best.cv) / 2)
+    found = scores(replace(data, time=None), "linear", "kernel")
+    assert found["linear"].verdict.floor == found["kernel"].cv
+
+
 def test_the_mean_never_has_high_variance():
     x = rng().normal(size=(300, 1))
     time = np.arange(300)

@@ -95,10 +95,11 @@ def grow_curves(
 
 
 def judge(curves: Curves) -> list[Finding]:
-    """Score each model, and give its verdict. The lowest error found stands in for the noise."""
+    """Score each model, and give its verdict."""
     descriptions = {str(rung.name): tr(rung.description) for rung in ladder.ON_Y + ladder.ON_LOG_Y}
     errors = [mean_over_units(misses[-1], curves.units) for misses in curves.squared.held_out]
     best = min(errors)
+    floor = _noise_floor(curves, errors)
     findings = []
     for i, name in enumerate(curves.names):
         train_curve = curves.squared.train[i]
@@ -110,7 +111,7 @@ def judge(curves: Curves) -> list[Finding]:
             train=float(train_curve[-1]),
             cv=errors[i],
             cv_on_half=mean_over_units(misses[-2], curves.units) if has_half else Estimate(nan),
-            verdict=_verdict(name, float(train_curve[-1]), errors[i], best),
+            verdict=_verdict(name, float(train_curve[-1]), errors[i], best, floor),
             forecast=[],
             no_forecast="",
             sizes=curves.sizes,
@@ -125,8 +126,19 @@ def judge(curves: Curves) -> list[Finding]:
     return findings
 
 
-def _verdict(name: str, train: float, cv: Estimate, best: Estimate) -> verdict.Verdict:
-    found = verdict.judge(train, cv, best, floor=best)
+def _noise_floor(curves: Curves, errors: list[Estimate]) -> float:
+    """Return the lowest error. Under time, that holds drift as well as noise, so go lower."""
+    best = int(np.argmin(errors))
+    if not curves.is_forward:
+        return errors[best]
+    halfway = float(curves.squared.train[best, -1] + errors[best]) / 2
+    return min(errors[best], halfway)
+
+
+def _verdict(
+    name: str, train: float, cv: Estimate, best: Estimate, floor: float
+) -> verdict.Verdict:
+    found = verdict.judge(train, cv, best, floor)
     # The mean cannot learn noise, though it seems to where later rows vary more than earlier ones.
     if name == "mean" and found.diagnosis in (verdict.HIGH_VARIANCE, verdict.BOTH):
         return found._replace(diagnosis=verdict.HIGH_BIAS)

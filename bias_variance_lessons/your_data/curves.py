@@ -42,6 +42,7 @@ class Curves(NamedTuple):
     rows: Rows  # (t,) the scored rows
     y: Array  # (t,) their y
     units: Rows  # (t,) equal for rows whose misses are not independent
+    is_forward: bool  # whether the held-out rows come later in time
     labels: set[int]  # the quantities that were also given as categories
     notes: list[str]  # what was left out, to save time
 
@@ -146,6 +147,7 @@ def _blank_curves(data: Data, names: list[str], sizes: int, scored: Rows) -> Cur
         rows=scored,
         y=data.y[scored],
         units=independent_units(len(scored), groups, time),
+        is_forward=time is not None,
         labels=set(),
         notes=[],
     )
