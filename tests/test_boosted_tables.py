@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits, make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
 
+from bias_variance_lessons.numerics import boosted_tables
 from bias_variance_lessons.numerics.boosted_tables import Task, boosted_trees
 from bias_variance_lessons.numerics.table_codes import label_means
 
@@ -157,8 +158,22 @@ def test_labels_are_ordered_by_the_classes_in_which_they_differ():
     assert_allclose(means, means[0] * np.array([1, -1, 1, -1, 1, -1]))
 
 
-def test_neighbouring_values_are_told_apart():
-    """A cut must part the same rows when predicting as it did when it was chosen."""
-    x = np.arange(3000.0)[:, None] % 40
-    y = 5 * (x[:, 0] % 2)
-    assert_allclose(fit(x, y, x[:40]), y[:40], atol=0.15)
+def test_a_cut_parts_the_same_rows_when_predicting_as_when_it_was_chosen(monkeypatch):
+    seen = {}
+
+    def spy(name):
+        function = getattr(boosted_tables, name)
+
+        def record(*arguments):
+            seen.setdefault(name, []).append(function(*arguments))
+            return seen[name][-1]
+
+        monkeypatch.setattr(boosted_tables, name, record)
+
+    for name in ("_sample_rows", "grow", "descend"):
+        spy(name)
+    x, y = make_friedman1(500, 8, random_state=0)
+    fit(x, y, x[:5])
+    assert len(seen["grow"]) > 2 * boosted_tables.FINE_ROUNDS
+    for sampled, trees, leaves in zip(*seen.values(), strict=True):
+        assert_array_equal(leaves[sampled], trees.leaf_of_row)

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.batching import batches, progress
-from bias_variance_lessons.numerics.cuts import Indices
+from bias_variance_lessons.numerics.cuts import MOST_ROWS, Indices
 from bias_variance_lessons.numerics.trees import ColumnDraws, Sample, Trees, descend, grow
 
 
@@ -19,6 +20,8 @@ class RankedSets:
 
     def __init__(self, x: Array, x_new: Array) -> None:
         self.count, self.n = x.shape[:2]
+        if self.n > MOST_ROWS:
+            raise InputError("A tree takes at most {most:,} rows.", most=MOST_ROWS)
         self.m = x_new.shape[1]
         columns = x.reshape(self.count, self.n, -1).transpose(2, 0, 1)  # (d, S, n)
         self.d = len(columns)
