@@ -20,13 +20,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from bias_variance_lessons.numerics.batching import batches
-from bias_variance_lessons.runner import Lesson, checks, run
-from linear_models import Array, fit_least_squares, fit_ridge
-from observations import lesson_05 as observations
-from observations.lesson_05 import Errors, Exact
+from bias_variance_lessons.runner import Lesson, run
+from gen_tools import batch_sizes  # cuts a count into batches that fit in memory
+from linear_models import Array, fit_least_squares, fit_ridge  # Array is a NumPy array of floats
+from observations import lesson_05 as observations  # only prints tables, sentences and figures
+from observations.lesson_05 import Errors, Exact  # plain records of the results
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 D = 40  # inputs in each row
 NOISE_STD = 0.2
 DECAY = 0.5  # input j's true coefficient is proportional to 1/j^DECAY
@@ -41,7 +41,7 @@ def shortest_fit(X: Array, y: Array) -> Array:
     """Return the shortest of the θ that fit best. X (sets, n, d) and y (sets, n) give (sets, d)."""
     _, n, d = X.shape
     if n >= d:
-        return fit_least_squares(X, y[..., None])  # only one θ fits best
+        return fit_least_squares(X, y[..., None])  # only one fits best; np.linalg.lstsq finds it
 
     # With fewer rows than inputs, endlessly many θ fit perfectly. A part of θ at right angles to
     # every row changes no training prediction, and only makes θ longer. So the shortest θ is a mix
@@ -59,9 +59,9 @@ def true_coefficients() -> Array:
 
 
 def training_sets(beta: Array, n: int, sets: int, rng: Generator) -> Iterator[tuple[Array, Array]]:
-    """Yield X (some sets, n, D) and y (some sets, n), a stack of training sets at a time."""
-    for batch in batches(sets, n * D):
-        draws = rng.standard_normal((batch.stop - batch.start, n, D + 1))
+    """Yield many training sets, a stack at a time for speed: X (count, n, D) and y (count, n)."""
+    for count in batch_sizes(sets, n * D):
+        draws = rng.standard_normal((count, n, D + 1))  # D inputs, and one more for the noise
         X = draws[..., :D]
         noise = NOISE_STD * draws[..., D]
         yield X, X @ beta + noise
@@ -118,8 +118,7 @@ def smallest_spread(beta: Array, p: int, rng: Generator) -> Array:
 
 def introduce(lesson: Lesson) -> dict[int, Errors]:
     """Run the experiment at every size, with all D inputs. Every demo below receives the result."""
-    rows = sum(SIZES) + N_TRAIN * len(FEATURE_COUNTS)
-    checks.workload("REPEATS × D² × (D + Σn)", REPEATS * D**2 * (D + rows), 10**12)
+    observations.check_sizes(D, REPEATS, SIZES + [N_TRAIN] * len(FEATURE_COUNTS))
     observations.introduction(D, NOISE_STD, REPEATS)
     beta = true_coefficients()
     return {n: experiment(beta, n, D, lesson.rng(1, n)) for n in SIZES}
@@ -152,15 +151,5 @@ def demo_ridge(lesson: Lesson, by_size: dict[int, Errors]) -> None:
 
 
 if __name__ == "__main__":
-    run(
-        globals(),
-        introduce,
-        [demo_sizes, demo_features, demo_ridge],
-        D=checks.whole(1, 1000),
-        NOISE_STD=checks.amount,
-        DECAY=checks.amount_up_to(10),
-        SIZES=checks.each(checks.whole(1, 10_000)),
-        REPEATS=checks.whole(2, 100_000),
-        N_TRAIN=checks.whole(1, 10_000),
-        FEATURE_COUNTS=checks.each(checks.whole(1, 1000)),
-    )
+    # Read the command-line options, check the constants against their limits, and run the demos.
+    run(globals(), introduce, [demo_sizes, demo_features, demo_ridge], **observations.LIMITS)

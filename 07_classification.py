@@ -20,14 +20,14 @@ from statistics import NormalDist
 import numpy as np
 from numpy.random import Generator
 
-from bias_variance_lessons.numerics.batching import batches, progress
-from bias_variance_lessons.runner import Lesson, checks, run
-from linear_models import Array
-from observations import lesson_07 as observations
-from observations.lesson_07 import Errors, Parts
-from other_models import neighbours
+from bias_variance_lessons.runner import Lesson, run
+from gen_tools import batches, progress  # these spare memory, and show how far a long run is
+from linear_models import Array  # a NumPy array of floats
+from observations import lesson_07 as observations  # only prints tables, sentences and figures
+from observations.lesson_07 import Errors, Parts  # plain records of the results
+from other_models import neighbours  # a faster count_votes
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 D = 2  # inputs in each row; the classes differ in the first
 SEPARATION = 2.0  # between the centres of the two classes, in standard deviations
 CURVE = 0.0  # how much the second input bends the boundary between the classes
@@ -190,16 +190,10 @@ def demo_dimensions(lesson: Lesson, errors: Errors) -> None:
 
 
 if __name__ == "__main__":
+    # Read the command-line options, check the constants against their limits, and run the demos.
     run(
         globals(),
         introduce,
         [demo_neighbours, demo_bias_and_variance, demo_dimensions],
-        D=checks.whole(1, 1000),
-        DIMENSIONS=checks.each(checks.whole(1, 1000)),
-        NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
-        N_TEST=checks.whole(20, 2000),
-        REPEATS=checks.whole(2, 100_000),
-        SEPARATION=checks.between(0.1, 6),
-        CURVE=checks.between(-3, 3),
-        SHARE=checks.between(0.01, 0.99),
+        **observations.LIMITS,
     )

@@ -15,23 +15,24 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    squares to those alone. Is that closer to the true coefficients than the lasso's own fit?
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bias_variance_lessons.numerics.batching import batches
-from bias_variance_lessons.runner import Lesson, checks, run
-from linear_models import Array, fit_lasso, fit_ridge
-from observations import lesson_09 as observations
+from bias_variance_lessons.runner import Lesson, run
+from gen_tools import batch_sizes  # cuts a count into batches that fit in memory
+from linear_models import Array, fit_lasso, fit_ridge  # Array is a NumPy array of floats
+from observations import lesson_09 as observations  # only prints tables, sentences and figures
+from observations.lesson_09 import Risk
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 N_TRAIN = 50  # rows in each training set
 D = 40  # inputs in each row
 USEFUL = 4  # inputs that matter in the sparse truth
 NOISE_STD = 1
-LAMBDAS = [0.01, 0.03, 0.1, 0.3, 1, 3]  # strengths of the penalty
+LAMBDAS = [0.01, 0.03, 0.1, 0.3, 0.5, 1]  # strengths of the penalty
 REPEATS = 1000  # training sets drawn
 CORRELATION = 0.95  # between a useful input and its twin, in demo 3
 
@@ -39,6 +40,15 @@ LEAK_ROWS = 50  # demo 4 has data of its own, which is pure noise
 LEAK_INPUTS = 5000
 LEAK_KEPT = 100
 LEAK_REPEATS = 20
+
+
+def ridge_by_algebra(X: Array, y: Array, lam: float) -> Array:
+    """Fit ridge, by solving for the θ at which its cost has no slope. X (n, d) gives θ (d,)."""
+    n, d = X.shape
+    X = X - X.mean(axis=0)  # with X and y centred, the fit needs no constant term
+    y = y - y.mean()
+    theta: Array = np.linalg.lstsq(X.T @ X / n + lam * np.eye(d), X.T @ y / n)[0]
+    return theta
 
 
 def soft_threshold(z: float, lam: float) -> float:
@@ -51,9 +61,9 @@ def soft_threshold(z: float, lam: float) -> float:
 
 
 def coordinate_descent(X: Array, y: Array, lam: float) -> Array:
-    """Fit the lasso by improving one coefficient at a time. X (n, d) and y (n,) give θ (d,)."""
+    """Fit the lasso. It has no formula, so we improve one coefficient at a time."""
     n, d = X.shape
-    X = X - X.mean(axis=0)  # centring X and y takes care of the intercept
+    X = X - X.mean(axis=0)
     residuals = y - y.mean()  # what the fit leaves unexplained, which so far is everything
     mean_squares = np.mean(X**2, axis=0)
     theta = np.zeros(d)
@@ -62,8 +72,9 @@ def coordinate_descent(X: Array, y: Array, lam: float) -> Array:
         before = theta.copy()
         for j in range(d):
             residuals += theta[j] * X[:, j]  # take input j out of the fit
-            pull = X[:, j] @ residuals / n  # how well does it match what is left?
-            # Least squares would use the whole pull. The lasso first takes lam off it.
+            # The least-squares slope of the residuals on input j is pull / mean_squares[j].
+            # The lasso's penalty pulls back towards 0 with a force of lam.
+            pull = X[:, j] @ residuals / n
             theta[j] = soft_threshold(pull, lam) / mean_squares[j]
             residuals -= theta[j] * X[:, j]  # put it back, with its new coefficient
         if np.allclose(theta, before, atol=1e-7):  # a whole round changed nothing
@@ -72,58 +83,69 @@ def coordinate_descent(X: Array, y: Array, lam: float) -> Array:
 
 
 def true_coefficients(useful: int) -> Array:
-    """Return a beta whose first inputs matter equally. Its length is always 2, to be fair."""
+    """Return a beta whose first inputs matter equally. Its squares always sum to 4."""
     beta = np.zeros(D)
-    beta[:useful] = 2 / np.sqrt(useful)
+    beta[:useful] = np.sqrt(4 / useful)
     return beta
 
 
-def training_sets(
-    beta: Array, sets: int, rng: Generator, correlation: float = 0
-) -> Iterator[tuple[Array, Array]]:
-    """Yield X (some sets, N_TRAIN, D) and y (some sets, N_TRAIN), a stack of sets at a time."""
-    for batch in batches(sets, N_TRAIN * D):
-        X = rng.standard_normal((batch.stop - batch.start, N_TRAIN, D))
-        # Each useful input can get a twin: an idle input that resembles it.
-        for twin in range(USEFUL, min(2 * USEFUL, D)):
-            own_part = np.sqrt(1 - correlation**2) * X[..., twin]
-            X[..., twin] = correlation * X[..., twin - USEFUL] + own_part
-        noise = NOISE_STD * rng.standard_normal(X.shape[:2])
-        yield X, X @ beta + noise
+def draw_training_set(beta: Array, rng: Generator, twins: bool = False) -> tuple[Array, Array]:
+    """Return X, with N_TRAIN rows of D inputs, and y."""
+    X = rng.standard_normal((N_TRAIN, D))
+    if twins:  # demo 3: each useful input gets an idle input that resembles it
+        for original in range(min(USEFUL, D - USEFUL)):
+            twin = USEFUL + original
+            # These two weights give the twin the right correlation, and a variance of 1.
+            X[:, twin] = CORRELATION * X[:, original] + np.sqrt(1 - CORRELATION**2) * X[:, twin]
+    y = X @ beta + NOISE_STD * rng.standard_normal(N_TRAIN)
+    return X, y
 
 
 def experiment(
-    fit: Callable[..., Array], beta: Array, rng: Generator, correlation: float = 0
+    fit: Callable[..., Array], beta: Array, rng: Generator, twins: bool = False
 ) -> Array:
-    """Fit many training sets at every λ, and return the coefficients: (λ, sets, D).
+    """Fit REPEATS training sets at every λ. Return the coefficients, shaped (λ, set, input).
 
-    `fit` is fit_ridge or fit_lasso. The second gives what coordinate_descent gives, but faster.
+    `fit` is fit_ridge or fit_lasso. These helpers give the same answers as the two methods above,
+    but they fit a whole batch of training sets at once, which is much faster.
     """
-    stacks = []
-    for X, y in training_sets(beta, REPEATS, rng, correlation):
-        Phi = np.insert(X, 0, 1, axis=-1)  # a column of ones, for the intercept
-        theta = fit(Phi, y, LAMBDAS)
-        stacks.append(theta[..., 1:])  # we do not need the intercept
-    return np.concatenate(stacks, axis=1)
+    thetas = []
+    for count in batch_sizes(REPEATS, N_TRAIN * D):
+        sets = [draw_training_set(beta, rng, twins) for _ in range(count)]
+        X = np.array([X for X, _ in sets])
+        y = np.array([y for _, y in sets])
+        Phi = np.insert(X, 0, 1, axis=-1)  # the helpers want a column of ones, for a constant term
+        thetas.append(fit(Phi, y, LAMBDAS)[:, :, 1:])  # and we leave that term out again
+    return np.concatenate(thetas, axis=1)
 
 
-def choose_inputs(X: Array, labels: NDArray[np.int64]) -> NDArray[np.intp]:
+def split_the_risk(thetas: Array, beta: Array) -> Risk:
+    """Split the mean squared distance from thetas (set, input) to beta into its two parts."""
+    mean_theta = thetas.mean(axis=0)
+    bias2 = np.sum((mean_theta - beta) ** 2)  # how far the mean fit is from the truth
+    variance = np.sum(thetas.var(axis=0))  # how much the fits scatter around their mean
+    return Risk(bias2, variance, thetas, beta)  # a plain record of the results
+
+
+def choose_inputs(X: Array, labels: Array) -> NDArray[np.intp]:
     """Return the LEAK_KEPT inputs that are most correlated with the labels."""
-    strength = np.abs((labels - labels.mean()) @ X) / X.std(axis=0)
+    strength = np.abs((labels - labels.mean()) @ X) / X.std(axis=0)  # proportional to correlation
     return np.argsort(-strength)[:LEAK_KEPT]
 
 
-def cross_validated_error(X: Array, labels: NDArray[np.int64], choose_first: bool) -> float:
-    """Choose inputs, and give each held-out row the label of the nearest training row."""
-    chosen = choose_inputs(X, labels)  # the leak: this has seen the held-out labels
-    fold_of_row = np.arange(len(labels)) // 2 % 5  # five folds, each with both classes
+def cross_validated_error(X: Array, labels: Array, leaky: bool) -> float:
+    """Hold out a fifth of the rows at a time, and give each the nearest training row's label."""
+    fold_of_row = np.arange(len(labels)) // 2 % 5  # the labels alternate, so deal them in pairs
     mistakes = 0
     for fold in range(5):
         train = np.flatnonzero(fold_of_row != fold)
-        if not choose_first:
-            chosen = choose_inputs(X[train], labels[train])  # honest: training rows only
-        kept = X[:, chosen]
-        for row in np.flatnonzero(fold_of_row == fold):
+        held_out = np.flatnonzero(fold_of_row == fold)
+
+        # The leak: when all the rows help to choose the inputs, the held-out labels have a say.
+        choosers = np.arange(len(labels)) if leaky else train
+        kept = X[:, choose_inputs(X[choosers], labels[choosers])]
+
+        for row in held_out:
             distances = np.sum((kept[train] - kept[row]) ** 2, axis=1)
             nearest = train[distances.argmin()]
             mistakes += labels[nearest] != labels[row]
@@ -131,9 +153,8 @@ def cross_validated_error(X: Array, labels: NDArray[np.int64], choose_first: boo
 
 
 def introduce(lesson: Lesson) -> Array:
-    """Make the sparse truth, in which few inputs matter. Every demo below receives it."""
-    observations.check_sizes(N_TRAIN, D, USEFUL, REPEATS, len(LAMBDAS))
-    checks.workload("LEAK_ROWS × LEAK_INPUTS", LEAK_ROWS * LEAK_INPUTS, 10**7)
+    """Make the sparse truth, in which few inputs matter. The demos below receive it as beta."""
+    observations.check_sizes(N_TRAIN, D, USEFUL, REPEATS, len(LAMBDAS), LEAK_ROWS * LEAK_INPUTS)
     beta = true_coefficients(USEFUL)
     observations.introduction(beta, N_TRAIN, NOISE_STD)
     return beta
@@ -141,57 +162,47 @@ def introduce(lesson: Lesson) -> Array:
 
 def demo_paths(lesson: Lesson, beta: Array) -> None:
     """As λ grows, ridge shrinks every coefficient, and the lasso drops them one by one."""
-    stack_of_X, stack_of_y = next(training_sets(beta, 1, lesson.rng(1)))
-    X = stack_of_X[0]
-    y = stack_of_y[0]
+    X, y = draw_training_set(beta, lesson.rng(1))
+    ridge = np.array([ridge_by_algebra(X, y, lam) for lam in LAMBDAS])
     lasso = np.array([coordinate_descent(X, y, lam) for lam in LAMBDAS])
-    ridge = fit_ridge(np.insert(X, 0, 1, axis=-1), y, LAMBDAS)[:, 1:]
     observations.paths(lesson, X, y, beta, LAMBDAS, ridge, lasso)
 
 
 def demo_sparse_and_dense(lesson: Lesson, beta: Array) -> None:
     """Which penalty is better depends on the truth: do few inputs matter, or do all?"""
-    dense_beta = true_coefficients(D)
-    results = []
-    for truth, true_beta in (("sparse", beta), ("dense", dense_beta)):
+    risks = {}
+    for truth, true_beta in (("sparse", beta), ("dense", true_coefficients(D))):
         for model, fit in (("ridge", fit_ridge), ("lasso", fit_lasso)):
-            theta = experiment(fit, true_beta, lesson.rng(2))  # the same inputs and noise each time
-            # This applies lesson 01's formulas for bias² and variance to the coefficients.
-            results.append(observations.split_the_risk(truth, model, theta, true_beta))
-    observations.sparse_and_dense(lesson, LAMBDAS, results, REPEATS, USEFUL, D)
+            by_lambda = experiment(fit, true_beta, lesson.rng(2))  # the same draws each time
+            risks[truth, model] = [split_the_risk(thetas, true_beta) for thetas in by_lambda]
+    observations.sparse_and_dense(lesson, LAMBDAS, risks)
 
 
 def demo_chosen_inputs(lesson: Lesson, beta: Array) -> None:
-    """The inputs that the lasso keeps are seldom exactly those that matter."""
+    """The inputs that the lasso keeps, those with θ ≠ 0, are often not those that matter."""
     independent = experiment(fit_lasso, beta, lesson.rng(2))
-    with_twins = experiment(fit_lasso, beta, lesson.rng(2), CORRELATION)
+    with_twins = experiment(fit_lasso, beta, lesson.rng(2), twins=True)
     observations.chosen_inputs(lesson, beta, LAMBDAS, independent, with_twins, CORRELATION)
 
 
-def demo_leak(lesson: Lesson, beta: Array) -> None:
+def demo_leak(lesson: Lesson, _: Array) -> None:
     """Choosing the inputs before cross-validating makes pure noise look predictable."""
     rng = lesson.rng(4)
-    labels = np.arange(LEAK_ROWS) % 2  # two classes, 0 and 1, which have nothing to do with X
-    leaky = []
-    honest = []
-    for _ in range(LEAK_REPEATS):
+    labels = np.resize([0.0, 1.0], LEAK_ROWS)  # two classes, which have nothing to do with X
+    leaky_errors = []
+    honest_errors = []
+    for _repeat in range(LEAK_REPEATS):
         X = rng.standard_normal((LEAK_ROWS, LEAK_INPUTS))
-        leaky.append(cross_validated_error(X, labels, choose_first=True))
-        honest.append(cross_validated_error(X, labels, choose_first=False))
-    observations.leak(lesson, leaky, honest, LEAK_ROWS, LEAK_INPUTS, LEAK_KEPT)
+        leaky_errors.append(cross_validated_error(X, labels, leaky=True))
+        honest_errors.append(cross_validated_error(X, labels, leaky=False))
+    observations.leak(lesson, leaky_errors, honest_errors, LEAK_ROWS, LEAK_INPUTS, LEAK_KEPT)
 
 
 if __name__ == "__main__":
+    # Read the command-line options, check the constants against their limits, and run the demos.
     run(
         globals(),
         introduce,
         [demo_paths, demo_sparse_and_dense, demo_chosen_inputs, demo_leak],
-        D=checks.whole(1, 500),
-        USEFUL=checks.whole(1, 500),
-        NOISE_STD=checks.amount,
-        CORRELATION=checks.between(0, 0.999),
-        LEAK_ROWS=checks.whole(10, 1000),
-        LEAK_INPUTS=checks.whole(1, 100_000),
-        LEAK_KEPT=checks.whole(1, 1000),
-        LEAK_REPEATS=checks.whole(2, 1000),
+        **observations.LIMITS,
     )

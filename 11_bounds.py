@@ -19,13 +19,13 @@ from math import log, sqrt
 import numpy as np
 from numpy.random import Generator
 
-from bias_variance_lessons.numerics.batching import progress
-from bias_variance_lessons.runner import Lesson, checks, run
-from linear_models import Array
-from observations import lesson_11 as observations
-from observations.lesson_11 import Gaps, Interval
+from bias_variance_lessons.runner import Lesson, run
+from gen_tools import progress  # shows how far a long loop is
+from linear_models import Array  # a NumPy array of floats
+from observations import lesson_11 as observations  # only prints tables, sentences and figures
+from observations.lesson_11 import Gaps, Interval  # plain records, such as Interval(low, high)
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 DELTA = 0.05  # δ, the chance of failure that a bound is allowed
 LABEL_NOISE = 0.2  # the chance that a label is flipped
 SIZES = [30, 100, 300, 1000, 3000, 10_000]  # rows in a training set
@@ -124,8 +124,7 @@ def vc_dimension(thresholds_only: bool) -> int:
 
 def introduce(lesson: Lesson) -> None:
     """Describe the problem."""
-    checks.workload("REPEATS × Σ SIZES", REPEATS * sum(SIZES), 10**10)
-    checks.workload("REPEATS × max(RULE_COUNTS)", REPEATS * max(RULE_COUNTS), 10**9)
+    observations.check_sizes(REPEATS, SIZES, RULE_COUNTS)
     observations.introduction(TRUTH, LABEL_NOISE, DELTA)
 
 
@@ -171,15 +170,10 @@ def demo_endless_rules(lesson: Lesson, _: None) -> None:
 
 
 if __name__ == "__main__":
+    # Read the command-line options, check the constants against their limits, and run the demos.
     run(
         globals(),
         introduce,
         [demo_one_rule, demo_best_of_many, demo_endless_rules],
-        DELTA=checks.between(1e-12, 0.5),
-        LABEL_NOISE=checks.between(0, 0.5),
-        SIZES=checks.each(checks.size),
-        RULE_COUNTS=checks.each(checks.whole(1, 1_000_000)),
-        TEST_SIZES=checks.each(checks.size),
-        TRUTH=observations.check_interval,
-        FIXED_RULE=observations.check_interval,
+        **observations.LIMITS,
     )

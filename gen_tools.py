@@ -19,7 +19,7 @@ from bias_variance_lessons.numerics.arguments import (
     shares,
     spawning_generator,
 )
-from bias_variance_lessons.numerics.batching import batches
+from bias_variance_lessons.numerics.batching import batch_sizes, batches, progress
 from bias_variance_lessons.numerics.decomposition import Tally, decompose
 from bias_variance_lessons.numerics.lifting import as_family, fit_and_score
 from bias_variance_lessons.numerics.measured import FreshLabels, Measured
@@ -39,10 +39,30 @@ from linear_models import (
 )
 
 __all__ = [
-    "Measured", "Problem", "bias_variance", "decompose", "fit_and_score", "fit_lasso",
-    "fit_least_squares", "fit_ridge", "make_sine", "measure", "measure_degrees",
-    "measure_lambdas", "measure_models", "poly_features", "polynomial", "print_header",
-    "print_table", "ridge", "sine_target", "to_unit_interval", "training_sets",
+    "Measured",
+    "Problem",
+    "batch_sizes",
+    "batches",
+    "bias_variance",
+    "decompose",
+    "fit_and_score",
+    "fit_lasso",
+    "fit_least_squares",
+    "fit_ridge",
+    "make_sine",
+    "measure",
+    "measure_degrees",
+    "measure_lambdas",
+    "measure_models",
+    "poly_features",
+    "polynomial",
+    "print_header",
+    "print_table",
+    "progress",
+    "ridge",
+    "sine_target",
+    "to_unit_interval",
+    "training_sets",
 ]  # fmt: skip
 
 TEST_LABELS = 100_000

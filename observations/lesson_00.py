@@ -8,10 +8,15 @@ import numpy as np
 from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.runner import Lesson, checks
 from linear_models import Array
 from plots import lesson_00 as plots
 
+LIMITS: dict[str, checks.Check] = {
+    "NOISE_STD": checks.amount,
+    "EXTRA_POINTS": checks.size,
+    "LAMBDA": checks.positive,
+}
 MUCH_WORSE = 1.25  # an error this many times another is worth a name, such as "overfits"
 
 
@@ -29,9 +34,9 @@ class Fit(NamedTuple):
 
 def introduction(n: int, noise_std: float) -> None:
     explain(
-        "We want to predict y from x. Here y follows the curve sin(2πx), called the target, plus "
-        "random noise with a standard deviation of σ = {sigma}. We pretend not to know the target. "
-        "All that we have is {n} points, the training set.",
+        "We want to predict y from x, which runs from 0 to 1. Here y follows the curve sin(2πx), "
+        "called the target, plus random noise with a standard deviation of σ = {sigma}. A model "
+        "never sees the target. It learns from just {n} points, the training set.",
         n=n,
         sigma=noise_std,
     )
@@ -50,7 +55,8 @@ def errors(lesson: Lesson, every_fit: list[Fit], degrees: Sequence[int], noise_s
     heading("1. Training error and test error")
     explain(
         "Training error is a fit's mean squared error on the training set. Test error is its "
-        "mean squared error on new points, which it has never seen."
+        "mean squared error on new points, which it has never seen. We made the data ourselves, so "
+        "we can work that out exactly."
     )
     rows = [{"k": fit.degree, **_error_columns(fit)} for fit in fits]
     lesson.table("overfitting", rows, {"k": tr("degree k"), **_error_heads()})
@@ -80,7 +86,7 @@ def _compare_degrees(fits: list[Fit], noise: float) -> None:
     if _is_much_worse(highest, best) and highest.train_error <= best.train_error:
         say(
             "Degree {k} has the lowest training error, {train}, yet its test error is {test}. It "
-            "has learnt accidents of these few points, which new points do not share. This is "
+            "has fitted the noise in these few points, which new points do not share. This is "
             "called overfitting.",
             k=highest.degree,
             train=highest.train_error,
@@ -88,9 +94,9 @@ def _compare_degrees(fits: list[Fit], noise: float) -> None:
         )
         if highest.degree + 1 >= len(highest.x):
             say(
-                "Its {count} coefficients are enough to pass through all {n} points, whatever "
-                "their noise.",
-                count=highest.degree + 1,
+                "Just as a line can pass through any 2 points, degree {k} can pass through any "
+                "{n}, whatever their noise.",
+                k=highest.degree,
                 n=len(highest.x),
             )
     elif highest is best and noise == 0:
@@ -101,8 +107,9 @@ def _compare_degrees(fits: list[Fit], noise: float) -> None:
         )
     if noise > 0:
         say(
-            "No model can have a test error below σ² = {noise}, because the noise on a new point "
-            "cannot be predicted.",
+            "Even the target misses each new point by its noise, whose average square is "
+            "σ² = {noise}. So no test error can be below that. A training error can, by fitting "
+            "the noise.",
             noise=noise,
         )
     if close := [fit.degree for fit in fits if fit.test_error < MUCH_WORSE * noise]:
@@ -113,8 +120,8 @@ def _show_fits(lesson: Lesson, fits: list[Fit]) -> None:
     notice = ""
     if plots.leaves_the_frame(fits[-1], fits):
         notice = tr(
-            "Degree {k} swings far out of the frame where no training point holds it. The last "
-            "panel zooms out to show how far.",
+            "Degree {k} swings far out of the frame in the gaps between training points, so its "
+            "curve looks broken. The last panel zooms out to show it whole.",
             k=fits[-1].degree,
         )
     lesson.figure(
@@ -134,8 +141,9 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
     notice = ""
     if _is_much_worse(fits[0], best) and _is_much_worse(fits[-1], best):
         notice = tr(
-            "Training error only falls as the degree grows. Test error falls to its lowest at "
-            "degree {k}, and ends far higher. So training error cannot tell us when to stop.",
+            "Training error never rises as the degree grows. Test error is lowest at degree {k}. "
+            "Every higher degree overfits, mildly or wildly as luck has it. So training error "
+            "cannot tell us which degree to choose.",
             k=best.degree,
         )
     lesson.figure(
@@ -144,7 +152,9 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
         fits,
         noise,
         caption=tr(
-            "Both errors at every degree up to {k}, on a logarithmic scale.", k=fits[-1].degree
+            "Both errors at every degree up to {k}. The scale is logarithmic, but for an error of "
+            "0, which is drawn at the bottom.",
+            k=fits[-1].degree,
         ),
         notice=notice,
     )
@@ -153,8 +163,9 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
 def coefficients(lesson: Lesson, fits: list[Fit]) -> None:
     heading("2. The coefficients")
     explain(
-        "Each fit is θ₀ + θ₁u + θ₂u² + …, where u = 2x − 1 runs from −1 to 1. The table has a "
-        "column for each degree k. Row j holds θⱼ, the coefficient of the j-th power of u."
+        "We first rescale x to u = 2x − 1, which runs from −1 to 1, so that its powers are easier "
+        "to tell apart. Each fit is then θ₀ + θ₁u + θ₂u² + …. The table shows these coefficients θ "
+        "(theta), rounded."
     )
     highest = fits[-1]
     rows = []
@@ -163,15 +174,16 @@ def coefficients(lesson: Lesson, fits: list[Fit]) -> None:
         for fit in fits:
             row[f"k={fit.degree}"] = fit.theta[power] if power <= fit.degree else None
         rows.append(row)
-    lesson.table("coefficients", rows)
+    heads = {f"k={fit.degree}": tr("degree {k}", k=fit.degree) for fit in fits}
+    lesson.table("coefficients", rows, {"j": tr("power of u"), **heads})
 
     largest = np.abs(highest.theta).max()
     largest_y = np.abs(highest.y).max()
     if largest > 20 * largest_y:
         say(
-            "At degree {k} the coefficients reach a size of {largest}, though no y is larger in "
-            "size than {y}. Such huge terms cancel each other at the training points, but need "
-            "not cancel anywhere else.",
+            "At degree {k} the largest coefficient has a size of {largest}, though every y lies "
+            "within ±{y}. Such huge terms almost cancel at the training points. Between the points "
+            "they need not, and so the curve swings.",
             k=highest.degree,
             largest=largest,
             y=largest_y,
@@ -181,7 +193,7 @@ def coefficients(lesson: Lesson, fits: list[Fit]) -> None:
 def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
     fits = [_without_rounding(fit) for fit in (no_cure, more_data, ridge)]
     no_cure, more_data, ridge = fits
-    names = [Term("no cure"), Term("more data"), Term("ridge")]
+    names = [Term("none"), Term("more data"), Term("ridge")]
 
     heading("3. Two cures for overfitting, tried on degree {k}", k=no_cure.degree)
     explain(
@@ -194,9 +206,11 @@ def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
         "Restraining a model like this is called regularisation."
     )
     rows = []
-    for name, fit in zip([Term("none"), *names[1:]], fits, strict=True):
-        rows.append({"cure": name, "n": len(fit.x), "lambda": fit.lam, **_error_columns(fit)})
+    for name, fit in zip(names, fits, strict=True):
+        row = {"cure": name, "n": len(fit.x), "lambda": fit.lam, **_error_columns(fit)}
+        rows.append(row | {"largest": np.abs(fit.theta).max()})
     heads = {"cure": tr("cure"), "n": tr("points"), "lambda": "λ", **_error_heads()}
+    heads["largest"] = tr("largest coefficient")
     lesson.table("first_cures", rows, heads)
 
     if _is_much_worse(no_cure, more_data):
@@ -212,7 +226,7 @@ def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
         plots.cures,
         fits,
         names,
-        caption=tr("The same three fits. See how near each stays to the dashed target."),
+        caption=tr("The three fits in this table. See how near each stays to the dashed target."),
     )
     explain(
         "That was one training set; try --seed 1 for another. How much of a model's error comes "
@@ -231,8 +245,8 @@ def _judge_ridge(no_cure: Fit, ridge: Fit) -> None:
         )
     elif clearly_below(ridge.test_error, no_cure.test_error):
         say(
-            "Ridge gives up the closest fit to the training set. In return, its test error falls "
-            "to {test}.",
+            "Ridge gives up the closest fit to the training set. In return its coefficients are "
+            "smaller, so its curve swings less, and its test error falls to {test}.",
             test=ridge.test_error,
         )
     elif clearly_below(no_cure.test_error, ridge.test_error):

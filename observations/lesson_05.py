@@ -11,10 +11,19 @@ from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mea
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
 from bias_variance_lessons.output.tables import Row, Table
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.runner import Lesson, checks
 from linear_models import Array
 from plots import lesson_05 as plots
 
+LIMITS: dict[str, checks.Check] = {
+    "D": checks.whole(1, 1000),
+    "NOISE_STD": checks.amount,
+    "DECAY": checks.amount_up_to(10),
+    "SIZES": checks.each(checks.whole(1, 10_000)),
+    "REPEATS": checks.whole(2, 100_000),
+    "N_TRAIN": checks.whole(1, 10_000),
+    "FEATURE_COUNTS": checks.each(checks.whole(1, 1000)),
+}
 INFINITE = Estimate(inf, note=Term("Infinite: rare training sets magnify the noise without limit."))
 NO_MEAN_FIT = Estimate(nan, note=Term("At n = d the fits are too wild to have a mean, or a bias²."))
 UNSTEADY = Term("Rough: a few wild fits decide this average, so another seed gives another value.")
@@ -43,6 +52,10 @@ class Exact(NamedTuple):
         return INFINITE if self.variance == inf else self.bias2 + self.variance
 
 
+def check_sizes(d: int, repeats: int, sizes: Sequence[int]) -> None:
+    checks.workload("REPEATS × D² × (D + Σn)", repeats * d**2 * (d + sum(sizes)), 10**12)
+
+
 def introduction(d: int, noise_std: float, repeats: int) -> None:
     explain(
         "Each row has d = {d} random inputs. Its label y is the sum of the inputs, each times its "
@@ -56,10 +69,13 @@ def introduction(d: int, noise_std: float, repeats: int) -> None:
         "set perfectly. We then take the shortest, the one with the smallest sum of squares."
     )
     explain(
-        "The risk is the squared distance from θ to β. The test error is the noise plus the risk, "
-        "so a risk of 0 is perfect, and predicting 0 everywhere has a risk of 1. As in lesson 01, "
-        "the risk is bias² plus variance. A formula gives these exactly. To check it, we also "
-        "measure the risk on {repeats:,} training sets.",
+        "The risk is the squared distance from θ to β. A lower risk means better predictions. "
+        "A risk of 0 is perfect, and always predicting 0 has a risk of 1."
+    )
+    explain(
+        "As in lesson 01, the risk has two parts. Bias² is the squared distance from the average θ "
+        "to β. Variance is how much θ scatters from one training set to the next. A formula gives "
+        "both exactly. To check it, we also measure the risk on {repeats:,} training sets.",
         repeats=repeats,
     )
 

@@ -21,6 +21,16 @@ from bias_variance_lessons.runner import Lesson, checks
 from linear_models import Array
 from plots import lesson_07 as plots
 
+LIMITS: dict[str, checks.Check] = {
+    "D": checks.whole(1, 1000),
+    "DIMENSIONS": checks.each(checks.whole(1, 1000)),
+    "NEIGHBOURS": checks.each(checks.whole(1, checks.MAX_POINTS)),
+    "N_TEST": checks.whole(20, 2000),
+    "REPEATS": checks.whole(2, 100_000),
+    "SEPARATION": checks.between(0.1, 6),
+    "CURVE": checks.between(-3, 3),
+    "SHARE": checks.between(0.01, 0.99),
+}
 ROUGH = Term("Rough: too few training sets stray, or so many that luck decides the usual vote.")
 
 

@@ -8,17 +8,36 @@ import numpy as np
 
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.decomposition import Decomposition, decompose
-from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mean_of
+from bias_variance_lessons.numerics.estimate import Estimate, as_sure_as, clearly_below, mean_of
 from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
 from bias_variance_lessons.runner import Lesson, checks
 from linear_models import Array, fit_lasso
 from plots import lesson_09 as plots
 
+LIMITS: dict[str, checks.Check] = {
+    "D": checks.whole(1, 500),
+    "USEFUL": checks.whole(1, 500),
+    "NOISE_STD": checks.amount,
+    "CORRELATION": checks.between(0, 0.999),
+    "LEAK_ROWS": checks.whole(10, 1000),
+    "LEAK_INPUTS": checks.whole(1, 100_000),
+    "LEAK_KEPT": checks.whole(1, 1000),
+    "LEAK_REPEATS": checks.whole(2, 1000),
+}
 NAMES = {"ridge": Term("ridge"), "lasso": Term("lasso")}
 
 
-class Risks(NamedTuple):
-    """One penalty's errors on one truth, at each λ."""
+class Risk(NamedTuple):
+    """The two parts of the risk at one λ, and the coefficients that they come from."""
+
+    bias2: float
+    variance: float
+    thetas: Array  # (sets, d)
+    beta: Array
+
+
+class Sweep(NamedTuple):
+    """One penalty's errors on one truth at each λ, with their standard errors."""
 
     truth: str
     model: str
@@ -34,9 +53,10 @@ class Risks(NamedTuple):
         return self.errors[self.best].total
 
 
-def check_sizes(n: int, d: int, useful: int, repeats: int, lambdas: int) -> None:
+def check_sizes(n: int, d: int, useful: int, repeats: int, lambdas: int, leak_cells: int) -> None:
     if useful > d:
         raise InputError("USEFUL must be at most D, which is {d}.", d=d)
+    checks.workload("LEAK_ROWS × LEAK_INPUTS", leak_cells, 10**7)
     checks.workload("N_TRAIN × D", n * d, 10**6)
     checks.workload("REPEATS × D × len(LAMBDAS)", repeats * d * lambdas, 10**7)
     checks.workload("REPEATS × N_TRAIN × D", repeats * n * d, 10**9)
@@ -55,8 +75,10 @@ def introduction(beta: Array, n: int, noise_std: float) -> None:
         useful=np.count_nonzero(beta),
     )
     explain(
-        "With many inputs and few rows, least squares overfits. So we add a penalty on the fitted "
-        "coefficients θ, with a strength of λ. There are two usual penalties:"
+        "Least squares picks the coefficients θ with the lowest training error, the mean of "
+        "(prediction − y)². With many inputs and few rows, it fits the noise too. So we add a "
+        "penalty on θ, with a strength of λ. There are two usual ones, in which the ½s only tidy "
+        "the algebra:"
     )
     show_code(
         tr(
@@ -121,6 +143,11 @@ def _observe_paths(rows: list[dict[str, Any]], n: int, d: int) -> None:
             few=strongest["lasso_kept"],
             strong=strongest["lambda"],
         )
+        say(
+            "Why exactly 0? Making a coefficient smaller saves the lasso λ for each unit, right "
+            "down to 0. So an input that helps by less than that is dropped. Ridge's saving fades "
+            "as a coefficient nears 0, so ridge never finishes the job."
+        )
     if d >= n and weakest["lambda"] > 0:
         say(
             "The lasso's best fit never keeps more than {most} inputs here. With the intercept, "
@@ -152,15 +179,16 @@ def _show_paths(
         beta,
         lambdas,
         caption=tr("Each line follows one coefficient as λ grows. Such a line is called its path."),
-        notice=tr("Ridge's paths only fade towards 0. A lasso path can hit 0 and then stay there."),
+        notice=tr("Ridge's paths approach 0 in the end, but only the lasso's settle on it."),
     )
     lesson.figure(
         "09_corners",
         plots.corners,
         caption=tr(
-            "An example with just two coefficients. A penalty acts like a budget: θ must stay in "
-            "the shaded region. Training error is the same all along a ring, and lower on smaller "
-            "rings. So the fit is where the smallest possible ring touches the region."
+            "The same idea as a picture, for two coefficients. The blue dot is the fit with no "
+            "penalty, and each ring around it has a higher training error. The shaded region holds "
+            "every θ whose penalty is no larger than the fit's. So the fit must be the point of "
+            "that region on the smallest ring. A larger λ makes the region smaller."
         ),
         notice=tr(
             "The lasso's region has corners, which stick out, so a ring often touches a corner "
@@ -169,42 +197,57 @@ def _show_paths(
     )
 
 
-def split_the_risk(truth: str, model: str, theta: Array, beta: Array) -> Risks:
-    """Split the risk of coefficients θ (λ, sets, d) into bias² and variance, at each λ."""
-    scale = np.sqrt(len(beta))  # `decompose` averages over the coefficients, and the risk sums
-    return Risks(truth, model, [decompose(scale * fits, scale * beta) for fits in theta])
+def _with_standard_errors(risk: Risk) -> Decomposition:
+    scale = np.sqrt(len(risk.beta))  # `decompose` averages over the coefficients, and a risk sums
+    known = decompose(scale * risk.thetas, scale * risk.beta)
+    return known._replace(
+        bias2=as_sure_as(risk.bias2, known.bias2),
+        variance=as_sure_as(risk.variance, known.variance),
+        total=as_sure_as(risk.bias2 + risk.variance, known.total),
+    )
 
 
 def sparse_and_dense(
-    lesson: Lesson, lambdas: Sequence[float], results: list[Risks], sets: int, useful: int, d: int
+    lesson: Lesson, lambdas: Sequence[float], risks: dict[tuple[str, str], list[Risk]]
 ) -> None:
-    """Compare the penalties. `results` holds ridge and the lasso, first on the sparse truth."""
+    """Compare the penalties. `risks` is keyed by truth and model: sparse first, and ridge first."""
+    results = []
+    for (truth, model), by_lambda in risks.items():
+        results.append(Sweep(truth, model, [_with_standard_errors(risk) for risk in by_lambda]))
+    sets, d = risks["sparse", "ridge"][0].thetas.shape
+    useful = np.count_nonzero(risks["sparse", "ridge"][0].beta)
+
     heading("2. Which penalty is better?")
     explain(
-        "We now fit {sets:,} training sets, and measure the risk: the squared distance from the "
-        "fitted coefficients to the true ones. The test error is about the noise plus the risk. "
-        "As in lesson 01, the risk is bias² plus variance.",
+        "The risk is the squared distance from the fitted coefficients to the true ones, averaged "
+        "here over {sets:,} training sets. A lower risk means better predictions.",
         sets=sets,
+    )
+    explain(
+        "As in lesson 01, the risk is the sum of two parts. Bias² is the squared distance from the "
+        "average fit to the truth. Variance is how much the fits scatter around that average."
     )
     lesson.export("penalties", _risk_rows(lambdas, results))
     sparse = results[:2]
     dense = results[2:]
 
-    explain("First the sparse truth, where {useful} of the {d} inputs matter:", useful=useful, d=d)
+    explain("First a sparse truth, in which {useful} of the {d} inputs matter:", useful=useful, d=d)
     _show_risks(lesson, lambdas, *sparse)
     _observe_trade_off(lambdas, sparse[1])
     _name_the_winner(lambdas, *sparse)
 
     explain(
-        "Now a dense truth. It has as much signal in all, but spread evenly over all {d} inputs:",
+        "Now a dense truth, in which all {d} inputs matter a little. Each true coefficient is "
+        "{size}, so that their squares add up to the same as before:",
         d=d,
+        size=risks["dense", "ridge"][0].beta[0],
     )
     _show_risks(lesson, lambdas, *dense)
     _name_the_winner(lambdas, *dense)
     if isclose(sparse[0].lowest, dense[0].lowest, rel_tol=0.1):
         say(
-            "Ridge does about as well on either truth. It treats every direction alike, so it "
-            "does not care whether the signal lies in a few inputs or in all."
+            "Ridge does about as well on either truth. Its penalty sees only the sum of the "
+            "squares, which is the same for both."
         )
 
     notice = ""
@@ -224,7 +267,7 @@ def sparse_and_dense(
     )
 
 
-def _risk_rows(lambdas: Sequence[float], results: list[Risks]) -> list[dict[str, Any]]:
+def _risk_rows(lambdas: Sequence[float], results: list[Sweep]) -> list[dict[str, Any]]:
     rows = []
     for result in results:
         for lam, errors in zip(lambdas, result.errors, strict=True):
@@ -241,7 +284,7 @@ def _risk_rows(lambdas: Sequence[float], results: list[Risks]) -> list[dict[str,
     return rows
 
 
-def _show_risks(lesson: Lesson, lambdas: Sequence[float], ridge: Risks, lasso: Risks) -> None:
+def _show_risks(lesson: Lesson, lambdas: Sequence[float], ridge: Sweep, lasso: Sweep) -> None:
     rows = []
     for lam, of_ridge, of_lasso in zip(lambdas, ridge.errors, lasso.errors, strict=True):
         rows.append(
@@ -258,7 +301,7 @@ def _show_risks(lesson: Lesson, lambdas: Sequence[float], ridge: Risks, lasso: R
     lesson.show(rows)
 
 
-def _observe_trade_off(lambdas: Sequence[float], lasso: Risks) -> None:
+def _observe_trade_off(lambdas: Sequence[float], lasso: Sweep) -> None:
     weak = lasso.errors[0]
     strong = lasso.errors[-1]
     if clearly_below(weak.bias2, strong.bias2) and clearly_below(strong.variance, weak.variance):
@@ -270,7 +313,7 @@ def _observe_trade_off(lambdas: Sequence[float], lasso: Risks) -> None:
         )
 
 
-def _name_the_winner(lambdas: Sequence[float], ridge: Risks, lasso: Risks) -> None:
+def _name_the_winner(lambdas: Sequence[float], ridge: Sweep, lasso: Sweep) -> None:
     lowest = {"ridge": ridge.lowest, "lasso": lasso.lowest}
     if clearly_below(lasso.lowest, ridge.lowest):
         say(
@@ -278,7 +321,7 @@ def _name_the_winner(lambdas: Sequence[float], ridge: Risks, lasso: Risks) -> No
             **lowest,
         )
         if lasso.truth == "sparse":
-            say("An idle input that the lasso drops adds no error at all.")
+            say("It wins because a dropped idle input gets exactly its true coefficient, 0.")
     elif clearly_below(ridge.lowest, lasso.lowest):
         say(
             "Ridge wins. Its lowest risk is {ridge}, against {lasso} for the lasso. Dropping "
@@ -307,7 +350,7 @@ def chosen_inputs(
     """Describe which inputs the lasso keeps, from its coefficients (λ, sets, d)."""
     useful = int(np.count_nonzero(beta))
     twins = min(useful, len(beta) - useful)
-    best = split_the_risk("sparse", "lasso", independent, beta).best
+    best = int(np.sum((independent - beta) ** 2, axis=(1, 2)).argmin())
     plain_rows = _count_kept("independent", lambdas, independent, useful)
     twin_rows = _count_kept("correlated", lambdas, with_twins, useful)
     lesson.export("chosen_inputs", plain_rows + twin_rows)
@@ -388,16 +431,19 @@ def _observe_choices(rows: list[dict[str, Any]], best: int) -> None:
             idle=rows[best]["idle_kept"],
         )
     surest = _most_often_right(rows, best)
-    if clearly_below(0.5, surest["exactly_right"]):
+    if clearly_below(0.8, surest["exactly_right"]):
         say(
             "At λ = {lam}, most fits keep exactly the useful inputs. There are rows enough to "
             "tell them from the idle ones.",
             lam=surest["lambda"],
         )
-    elif clearly_below(surest["exactly_right"], 0.5):
+    elif clearly_below(surest["exactly_right"], 0.8):
         say(
-            "At every λ tried, most fits get the choice wrong. A weak penalty lets idle inputs "
-            "in, and a strong one drops useful inputs too."
+            "Of these λ, the best for choosing is {lam}. Even there, the share that is exactly "
+            "right is only {share}. A weaker penalty lets idle inputs in, and a stronger one drops "
+            "useful inputs too.",
+            lam=surest["lambda"],
+            share=surest["exactly_right"],
         )
 
 
@@ -418,17 +464,18 @@ def leak(
 ) -> None:
     heading("4. Choosing inputs, and then cross-validating")
     explain(
-        "Here is new data: {rows} rows in two classes, with {inputs:,} inputs of pure noise. No "
-        "model can beat guessing, whose error rate is 0.5. We keep the {kept} inputs that are most "
-        "correlated with the class. Then we predict each row's class from the nearest other row.",
+        "People often choose inputs first, and fit a model afterwards. That hides a trap. Take "
+        "{rows} rows, each labelled 0 or 1, with {inputs:,} inputs of pure noise. Any model must "
+        "get half of the new rows wrong: an error rate of 0.5. We keep the {kept} inputs that are "
+        "most correlated with the label. Our model then copies the nearest training row's label.",
         rows=rows,
         inputs=inputs,
         kept=min(kept, inputs),
     )
     explain(
-        "Cross-validation (lesson 03) holds out a fifth of the rows at a time, and predicts them "
-        "from the rest. Does it matter when we choose the inputs? The table averages {count} such "
-        "data sets.",
+        "Cross-validation (lesson 03) cuts the rows into five parts, called folds. It holds out "
+        "each in turn, and predicts it from the rest. Does it matter when we choose the inputs? "
+        "The table averages {count} such data sets.",
         count=len(leaky),
     )
     leaky_error = mean_of(leaky)
@@ -444,13 +491,13 @@ def leak(
     if clearly_below(leaky_error, honest_error):
         say(
             "Choosing first gives an error rate of {error}, which is an illusion. Some inputs "
-            "match the classes by luck, and we picked them with the held-out rows in view. This "
+            "match the labels by luck, and we picked them with the held-out rows in view. This "
             "is called a leak.",
             error=leaky_error,
         )
         say(
-            "Choosing inputs is part of fitting, so it belongs inside each fold. The lasso chooses "
-            "as it fits, so it does that by itself."
+            "Choosing inputs is part of fitting, so it must be redone for each fold. The lasso is "
+            "refitted for each fold anyway, so its choice never sees the held-out rows."
         )
     elif kept >= inputs:
         say("Every input is kept, so nothing is chosen, and nothing can leak.")

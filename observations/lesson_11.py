@@ -58,6 +58,22 @@ def check_interval(name: str, value: Any) -> Interval:
     return Interval(low, high)
 
 
+LIMITS: dict[str, checks.Check] = {
+    "DELTA": checks.between(1e-12, 0.5),
+    "LABEL_NOISE": checks.between(0, 0.5),
+    "SIZES": checks.each(checks.size),
+    "RULE_COUNTS": checks.each(checks.whole(1, 1_000_000)),
+    "TEST_SIZES": checks.each(checks.size),
+    "TRUTH": check_interval,
+    "FIXED_RULE": check_interval,
+}
+
+
+def check_sizes(repeats: int, sizes: list[int], rule_counts: list[int]) -> None:
+    checks.workload("REPEATS × Σ SIZES", repeats * sum(sizes), 10**10)
+    checks.workload("REPEATS × max(RULE_COUNTS)", repeats * max(rule_counts), 10**9)
+
+
 def introduction(truth: Interval, label_noise: float, delta: float) -> None:
     explain(
         "Each row has an input x between 0 and 1, and a label. The label is 1 for x from {low} to "

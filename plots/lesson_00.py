@@ -45,7 +45,7 @@ def cures(figure: Figure, cured: Sequence[Fit], names: Sequence[str]) -> None:
     panels = style.panels(figure, len(cured), sharey=True)
     for axes, fit, name in zip(panels, cured, names, strict=True):
         _draw_fit(axes, fit)
-        axes.set(title=tr(name), ylim=_frame(cured))
+        axes.set(title=tr("cure: {name}", name=name), ylim=_frame(cured))
         axes.label_outer()
     style.legend_below(figure)
 

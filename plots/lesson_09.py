@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from observations.lesson_09 import Risks
+    from observations.lesson_09 import Sweep
 
 USEFUL = style.MODELS[0]
 TWIN = style.MODELS[3]
@@ -33,7 +33,9 @@ def paths(figure: Figure, Phi: Array, y: Array, beta: Array, lambdas: Sequence[f
         for line in axes.plot(grid, theta[:, beta == 0], color=IDLE, linewidth=1)[:1]:
             line.set_label(tr("idle inputs"))
         axes.plot(grid, theta[:, beta != 0], color=USEFUL)[0].set_label(tr("useful inputs"))
-        axes.axhline(beta[0], linestyle="--", color=style.TARGET, label=tr("their true value"))
+        axes.axhline(
+            beta[0], linestyle="--", color=style.TARGET, label=tr("true value of a useful input")
+        )
         axes.set(title=tr(name), xscale="log", xlabel=tr("penalty λ"), ylabel=tr("coefficient"))
         axes.label_outer()
     style.legend_below(figure)
@@ -69,7 +71,7 @@ def _draw_region(axes: Axes, X: Array, best: Array, fit: Array, power: int) -> N
     axes.set(xlabel="θ₁", aspect="equal", xlim=(-1.2, 3), ylim=(-1.2, 2))
 
 
-def risks(figure: Figure, lambdas: Sequence[float], results: Sequence[Risks]) -> None:
+def risks(figure: Figure, lambdas: Sequence[float], results: Sequence[Sweep]) -> None:
     """Draw bias², variance and risk against λ: a row for each truth, a column for each penalty."""
     truths = {"sparse": tr("sparse truth"), "dense": tr("dense truth")}
     panels = style.panels(figure, 4, rows=2, sharex=True, sharey=True)
@@ -108,7 +110,7 @@ def _draw_bars(axes: Axes, shares: Array, useful: int, twins: int) -> None:
     inputs = np.arange(1, len(shares) + 1)
     for part, colour, label in (
         (slice(useful), USEFUL, tr("useful inputs")),
-        (slice(useful, useful + twins), TWIN, tr("their twins")),
+        (slice(useful, useful + twins), TWIN, tr("twins of useful inputs")),
         (slice(useful + twins, None), IDLE, tr("idle inputs")),
     ):
         if len(inputs[part]):

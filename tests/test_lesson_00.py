@@ -39,6 +39,7 @@ def test_tables_and_figures_match_polyfit():
     assert len(more_x) == 100 and set(x) < set(more_x)
     for panel, theta in ((1, np.polyfit(2 * more_x - 1, more_y, 9)), (2, ridge)):
         assert run["first_cures"]["test"][panel] == pytest.approx(true_error(theta), rel=1e-3)
+        assert run["first_cures"]["largest"][panel] == pytest.approx(np.abs(theta).max())
         assert_allclose(
             run.line("00_cures", "fit", panel)[1], np.polyval(theta, 2 * grid - 1), atol=1e-8
         )
@@ -51,7 +52,7 @@ def test_the_printed_tables_are_the_exports():
     errors = {"training error": "train", "test error": "test"}
     run.assert_table_shows("overfitting", {"degree k": "k"} | errors)
     run.assert_table_shows("first_cures", {"points": "n", "λ": "lambda"} | errors)
-    run.assert_table_shows("coefficients", {"j": "j", "k=9": "k=9"})
+    run.assert_table_shows("coefficients", {"power of u": "j", "degree 9": "k=9"})
     assert "its test error is 2110." in run.text
     assert "test error falls to 0.0942." in run.text
     assert "test error falls to 0.251." in run.text

@@ -35,8 +35,8 @@ def oracle(model, lam, X, y):
 
 def small_sets(beta, stream, sets):
     rng = np.random.default_rng([0, stream])
-    X = rng.standard_normal((sets, 12, 6))
-    return list(zip(X, X @ beta + 0.5 * rng.standard_normal((sets, 12)), strict=True))
+    draws = [(rng.standard_normal((12, 6)), rng.standard_normal(12)) for _ in range(sets)]
+    return [(X, X @ beta + 0.5 * noise) for X, noise in draws]
 
 
 def test_tables_match_scikit_learn():
@@ -79,9 +79,9 @@ def test_the_leak_matches_scikit_learn():
 
 def test_twins_have_the_correlation_asked_for(default):
     rng = np.random.default_rng(0)
-    X, _ = next(default.module.training_sets(np.zeros(40), 100, rng, correlation=0.8))
+    X = np.array([default.module.draw_training_set(np.zeros(40), rng, True)[0] for _ in range(100)])
     expected = np.eye(40)
-    expected[range(4), range(4, 8)] = expected[range(4, 8), range(4)] = 0.8
+    expected[range(4), range(4, 8)] = expected[range(4, 8), range(4)] = 0.95
     assert_allclose(np.cov(X.reshape(-1, 40).T), expected, atol=0.07)
 
 
@@ -93,7 +93,7 @@ def test_the_default_matches_values_computed_elsewhere(default):
         ("sparse", "ridge", ridge),
         ("dense", "ridge", ridge),
     ):
-        assert_allclose(column(default, "risk", truth, model)[:5], risks, rtol=0.06)
+        assert_allclose(column(default, "risk", truth, model)[[0, 1, 2, 3, 5]], risks, rtol=0.06)
     assert_allclose(default["selection_leak"]["error_rate"], [0.02, 0.5], atol=0.06)
 
 
@@ -105,7 +105,7 @@ def test_the_default_tells_the_whole_story(default):
     assert shows_column(quoted, [column(default, "risk", *key).min() for key in order])
     leaky = re.search(r"error rate of (\S+), which is an illusion", default.text)[1]
     assert shows(leaky, default["selection_leak"]["error_rate"][0])
-    for words in ("Each penalty wins once", "most fits get the choice wrong", "Twins make"):
+    for words in ("Each penalty wins once", "best for choosing is 0.5", "Twins make"):
         assert words in default.text
     assert "approximate" not in default.text and "look further" not in default.text
 
@@ -138,7 +138,7 @@ def test_figures_match_the_tables(default):
         default.figures["09_kept"].axes, ("independent", "correlated"), strict=True
     ):
         bars = [bar.get_height() for bar in axes.patches]
-        row = default["chosen_inputs"].at(inputs=inputs, **{"lambda": 0.3})
+        row = default["chosen_inputs"].at(inputs=inputs, **{"lambda": 0.5})
         assert_allclose([sum(bars[:4]), sum(bars[4:])], [row["useful_kept"], row["idle_kept"]])
     assert default.line("09_corners", "fit", 0)[1] > 0.2
     assert default.line("09_corners", "fit", 1)[1] == 0

@@ -26,6 +26,12 @@ def batches(count: int, floats_each: int) -> Iterator[slice]:
         yield slice(start, min(start + step, count))
 
 
+def batch_sizes(count: int, floats_each: int) -> Iterator[int]:
+    """Yield how many items each of those batches holds."""
+    for batch in batches(count, floats_each):
+        yield batch.stop - batch.start
+
+
 def progress(steps: Sequence[T]) -> Iterator[T]:
     """Yield the steps, and report how far along they are, within any loops around them."""
     loop = object()

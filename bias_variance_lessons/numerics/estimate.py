@@ -132,6 +132,15 @@ def _derived(value: float, a: float, slope_a: float, b: float, slope_b: float) -
     return Estimate(value, hypot(se_a, se_b), getattr(less_certain, "samples", inf))
 
 
+def as_sure_as(value: float, estimate: Estimate) -> Estimate:
+    """Give a value that a lesson worked out the uncertainty of a helper's estimate of it."""
+    if estimate == 0:  # the helper knows mere rounding when it sees it
+        return estimate
+    same = Estimate(value)
+    vars(same).update(vars(estimate))
+    return same
+
+
 def plus_minus(estimate: Estimate) -> Estimate:
     """Return the same estimate, set to print with its standard error, as in 7.7 ± 0.9."""
     shown = copy(estimate)

@@ -18,7 +18,7 @@ Rows: TypeAlias = Sequence[Row]
 
 HEADS = {"lambda": "λ", "theta_norm": "‖θ‖"}
 NUMBER = re.compile(r"[-+~]?\d[\d,.]*(e-?\d+)?%?( ± .*)?")  # a number that came as text
-ROUGH = Term("A rough value: the sample is too small to be sure of even its first digit.")
+ROUGH = Term("A rough value: with other random draws, even its first digit could change.")
 
 
 class Table:
@@ -71,6 +71,8 @@ def as_grid(
         for value in values:
             if _note(value):
                 marks[_note(value)] = _mark(value)
+    if list(marks.values()).count("~") > 1:  # a reader could not tell which reason is whose
+        marks = {note: mark for note, mark in marks.items() if mark != "~"} | {ROUGH: "~"}
     footnotes = [(mark, one_line(tr(note))) for note, mark in marks.items()]
     return Grid(columns, footnotes)
 
