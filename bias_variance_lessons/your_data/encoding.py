@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bias_variance_lessons.numerics.arguments import Array
 
 MOST_LEVELS = 200  # the most 0/1 columns that the categories get between them
-MOST_LEVEL_CELLS = 20_000_000  # on a very long table they get fewer, to bound the memory
+MOST_LEVEL_CELLS = 10_000_000  # on a very long table they get fewer, to bound the memory
 
 
 class Encoded(NamedTuple):

@@ -19,6 +19,7 @@ from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import models
 from bias_variance_lessons.your_data.chances import calibrated
 from bias_variance_lessons.your_data.classes import all_chances
+from bias_variance_lessons.your_data.encoding import encode, scale
 from bias_variance_lessons.your_data.training_set import TrainingSet
 from bias_variance_lessons.your_data.tuning import Fit, Learner, Trial, tuned
 
@@ -55,7 +56,7 @@ def _with_chances(training: TrainingSet, fit: Fit) -> Fit:
 
 
 def _tuned(learner: Learner, settings: Array, training: TrainingSet) -> Fit:
-    columns = training.full
+    columns = training.scaled
     return tuned(learner, settings, columns.x, training.y, columns.x_new, training.inner)
 
 
@@ -64,7 +65,8 @@ def mean(training: TrainingSet) -> Fit:
 
 
 def linear(training: TrainingSet) -> Fit:
-    predictions = models.least_squares(training.plain.x, training.y, training.plain.x_new)
+    plain = scale(encode(training.x, training.x_new, training.is_category))
+    predictions = models.least_squares(plain.x, training.y, plain.x_new)
     return _with_chances(training, _untuned(training, predictions))
 
 
@@ -85,7 +87,7 @@ def neighbours(training: TrainingSet) -> Fit:
 
 
 def kernel(training: TrainingSet) -> Fit:
-    gamma = models.best_gamma(training.full.x, training.y, training.inner)
+    gamma = models.best_gamma(training.scaled.x, training.y, training.inner)
     learner = partial(models.gaussian, gamma, models.LANDMARKS)
     return _with_chances(training, _tuned(learner, models.ALPHAS, training))
 
@@ -139,7 +141,7 @@ def _from_logs(training: TrainingSet, fit: Fit) -> Fit:
 ON_Y = [
     Rung(
         Term("mean"),
-        Term("ignores the inputs, and gives every row the same prediction"),
+        Term("ignores the inputs, and always predicts the training rows' average"),
         _one_by_one(mean),
     ),
     Rung(
@@ -149,12 +151,12 @@ ON_Y = [
     ),
     Rung(
         Term("ridge"),
-        Term("is linear, with a penalty that shrinks all the slopes"),
+        Term("is linear, with its slopes shrunk so that they follow the noise less"),
         _one_by_one(ridge),
     ),
     Rung(
         Term("lasso"),
-        Term("is linear, with a penalty that drops the weakest inputs"),
+        Term("is like ridge, but can shrink a weak input's slope to 0"),
         _one_by_one(lasso),
     ),
     Rung(
@@ -169,12 +171,12 @@ ON_Y = [
     ),
     Rung(
         Term("kernel"),
-        Term("fits a smooth surface of any shape (Gaussian kernel ridge)"),
+        Term("adds up smooth bumps around the training rows, so it can take any shape"),
         _one_by_one(kernel),
     ),
     Rung(
         Term("boosting"),
-        Term("adds up many small decision trees, each correcting those before it"),
+        Term("adds up many small trees of yes/no questions, each correcting those before it"),
         boosting,
     ),
 ]

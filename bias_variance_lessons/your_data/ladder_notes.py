@@ -18,8 +18,8 @@ def _on_labels(data: Data, curves: Curves) -> list[str]:
     if not curves.labels:
         return []
     note = tr(
-        "A slope does not capture the effect of these whole numbers: {columns}. Every model of "
-        "the ladder but linear may also treat each of their values as a category.",
+        "The built-in models from ridge on also treat each value of these columns as a category "
+        "with its own effect: {columns}. So ridge can fit the training rows better than linear.",
         columns=join(data.names[j] for j in sorted(curves.labels)),
     )
     return [note]

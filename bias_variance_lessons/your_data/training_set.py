@@ -46,8 +46,7 @@ class TrainingSet:
     x_new: Array
     is_category: list[bool]
     labels: list[int]  # the quantities that also act as labels, such as postcodes
-    plain: Encoded  # scaled numbers, with 0/1 columns for gaps and categories
-    full: Encoded  # the same, with every label of the categories and of the `labels`
+    scaled: Encoded  # with every label of the categories and of the `labels`
 
 
 def numbers_as_labels(data: Data, train: Rows, rng: np.random.Generator) -> list[int]:
@@ -67,22 +66,18 @@ def numbers_as_labels(data: Data, train: Rows, rng: np.random.Generator) -> list
 
 def prepare(data: Data, job: Job, rng: np.random.Generator) -> TrainingSet:
     """Encode and scale a job's rows, and decide how its models may tune themselves."""
-    x = data.x[job.train]
-    x_new = data.x[job.new]
     inner = _inner(data, job.train, rng)
-    plain = scale(encode(x, x_new, data.is_category))
-    is_complete = not job.labels and len(_spelled_out(data, x)) == sum(data.is_category)
+    scaled = scale(_with_all_labels(data, job, inner))
     return TrainingSet(
         y=targets_of(data, job.train),
         are_classes=bool(data.y_labels),
         seen=job.seen,
         inner=inner,
-        x=x,
-        x_new=x_new,
+        x=data.x[job.train],
+        x_new=data.x[job.new],
         is_category=data.is_category,
         labels=job.labels,
-        plain=plain,
-        full=plain if is_complete else _with_all_labels(data, job, inner),
+        scaled=scaled,
     )
 
 
@@ -114,7 +109,7 @@ def _with_all_labels(data: Data, job: Job, inner: Inner) -> Encoded:
             x = np.hstack([x, effects])
             x_new = np.hstack([x_new, new_effects])
             is_category = is_category + [False] * effects.shape[1]
-    return scale(encode(x, x_new, is_category, spelled_out))
+    return encode(x, x_new, is_category, spelled_out)
 
 
 def _ridge_residuals(data: Data, train: Rows, inner: Inner) -> Array:
