@@ -20,7 +20,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bias_variance_lessons.numerics.halton import spread_points
-from bias_variance_lessons.runner import Lesson, checks, run
+from bias_variance_lessons.runner import Lesson, run
 from datasets import make_sine, sine_target
 from gen_tools import decompose
 from linear_models import Array
@@ -167,23 +167,5 @@ def demo_stopping(lesson: Lesson, friedman: Sets) -> None:
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
-    run(
-        globals(),
-        introduce,
-        [demo_forest, demo_boosting, demo_stopping],
-        IDLE_INPUTS=checks.whole(0, 45),
-        NOISE_STD=checks.amount,
-        REPEATS=checks.whole(2, 1000),
-        TREES=checks.whole(2, 10_000),
-        TRIED=checks.each(checks.whole(1, 50)),
-        DEPTH=checks.whole(1, 8),
-        RATE=checks.between(0.001, 1),
-        ROUNDS=checks.each(checks.whole(0, 100_000)),
-        SINE_N=checks.size,
-        SINE_NOISE_STD=checks.amount,
-        SINE_REPEATS=checks.whole(2, 2000),
-        SINE_ROUNDS=checks.each(checks.whole(0, 10_000)),
-        RATES=checks.each(checks.between(0.001, 1)),
-        N_VALIDATION=checks.whole(1, 1000),
-    )
+    # Read the command-line options, check the constants against their limits, and run the demos.
+    run(globals(), introduce, [demo_forest, demo_boosting, demo_stopping], **observations.LIMITS)

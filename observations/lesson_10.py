@@ -25,6 +25,22 @@ from plots import lesson_10 as plots
 
 Row: TypeAlias = dict[str, Any]
 
+LIMITS = {
+    "IDLE_INPUTS": checks.whole(0, 45),
+    "NOISE_STD": checks.amount,
+    "REPEATS": checks.whole(2, 1000),
+    "TREES": checks.whole(2, 10_000),
+    "TRIED": checks.each(checks.whole(1, 50)),
+    "DEPTH": checks.whole(1, 8),
+    "RATE": checks.between(0.001, 1),
+    "ROUNDS": checks.each(checks.whole(0, 100_000)),
+    "SINE_N": checks.size,
+    "SINE_NOISE_STD": checks.amount,
+    "SINE_REPEATS": checks.whole(2, 2000),
+    "SINE_ROUNDS": checks.each(checks.whole(0, 10_000)),
+    "RATES": checks.each(checks.between(0.001, 1)),
+    "N_VALIDATION": checks.whole(1, 1000),
+}
 EXPORTED = ("model", "setting", "bias2", "variance", "total")
 CLOSE = 1.1  # an error within this many times another is "about" the same
 
