@@ -30,28 +30,29 @@ class Replay(np.random.Generator):
 
 def training_sets(sets, n):
     """Return x, y and x_new. scikit-learn's trees round x to single precision, so x is made so."""
-    rng, problem = np.random.default_rng(0), Problem(sine_target, 0.3, n)
+    rng = np.random.default_rng(0)
+    problem = Problem(sine_target, 0.3, n)
     x = np.array([rng.choice(2**20, n, replace=False) for _ in range(sets)]) / 2**20
-    return x, problem.labels(x, rng), (np.floor(problem.test_points().x * 2**20) + 0.25) / 2**20
+    x_new = (np.floor(problem.test_points().x * 2**20) + 0.25) / 2**20  # never at a midpoint
+    return x, problem.labels(x, rng), x_new
 
 
 def in_a_loop(estimators, x, y, x_new):
-    return np.array(
-        [
-            [
-                estimator.fit(a[:, None], b).predict(x_new[:, None])
-                for a, b in zip(x, y, strict=True)
-            ]
-            for estimator in estimators
-        ]
-    )
+    """Fit each estimator to each training set: (estimators, sets, m)."""
+    predictions = np.empty((len(estimators), len(x), len(x_new)))
+    for i, estimator in enumerate(estimators):
+        for s in range(len(x)):
+            estimator.fit(x[s, :, None], y[s])
+            predictions[i, s] = estimator.predict(x_new[:, None])
+    return predictions
 
 
 def compare_bagging(n, depth, sets=40):
     """Time each with its own random draws. For the answers, ours replays the peer's resamples."""
     x, y, x_new = training_sets(sets, n)
     order = x.argsort(axis=1)  # `bagged` numbers the rows in this order
-    x_sorted, y_sorted = np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1)
+    x_sorted = np.take_along_axis(x, order, axis=1)
+    y_sorted = np.take_along_axis(y, order, axis=1)
     peer = BaggingRegressor(DecisionTreeRegressor(max_depth=depth), TREES, random_state=0)
     member = tree(depth) if depth else tree()
     their_answer, their_time = timed(partial(in_a_loop, [peer], x_sorted, y_sorted, x_new))

@@ -112,10 +112,9 @@ def _judge_trees(plain: Measured, bags: Results) -> None:
         say("A bag of {most} trees does not clearly beat the plain tree.", most=most)
         return
     say(
-        "Bagging helps: a bag of {most} trees lowers the test error from {plain} to {bag}.",
+        "Bagging helps: a bag of {most} trees has a test error {gain} below the plain tree's.",
         most=most,
-        plain=plain.total,
-        bag=bag.total,
+        gain=difference(plain.total, bag.total),
     )
     saved = difference(plain.variance, bag.variance)
     if abs(plain.bias2 - bag.bias2) < saved / 5:

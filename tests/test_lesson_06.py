@@ -50,7 +50,7 @@ FEW = 12
 
 @pytest.fixture(scope="module")
 def default():
-    return Run(6, "--tables", "markdown", figures=True)
+    return Run(6, "--tables", "markdown")
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +132,6 @@ def test_the_default_run(default):
         "with 4 to 10 effective parameters",
         "Bagging helps: a bag of 25 trees",
         "straight line does next to nothing",
-        "peaks at the edge of x",
         "No model is best everywhere",
         "step target, the best model is tree.",
     ):
@@ -250,7 +249,7 @@ def test_the_spike_is_won_in_pairs(default):
         ("dials", {"model": "polynomial", "setting": 3}, [0.0045, 0.01681, 0.1113]),
         ("dials", {"model": "polynomial", "setting": 7}, [0, 1.97, 2.06]),
         ("bagging", {"model": "bagged trees", "fits": 25}, [0.0032, 0.052, 0.145]),
-        ("bagging", {"model": "bagged lines"}, [0.1962, 0.0225, 0.3087]),
+        ("bagging", {"model": "plain line"}, [0.1962, 0.0225, 0.3087]),
     ],
 )
 def test_errors_match_independent_values(default, table, keys, expected):
@@ -288,8 +287,24 @@ def test_the_plain_rows_of_bagging_match_a_plain_loop(small):
 def test_the_gain_from_bagging_is_read_off_the_table(default):
     plain = default["bagging"].at(model="plain tree")
     bag = default["bagging"].at(model="bagged trees", fits=25)
-    said = re.search(r"error from (\S+) to (\S+)\. .* falls by (\S+)\. ", default.text).groups()
-    assert shows_column(said, [plain["total"], bag["total"], plain["variance"] - bag["variance"]])
+    said = re.search(
+        r"test error (\S+) below the plain .* falls by (\S+)\. ", default.text
+    ).groups()
+    assert shows_column(said, [plain[name] - bag[name] for name in ("total", "variance")])
+
+
+def test_a_bag_of_lines_adds_only_the_luck_of_its_resamples(default):
+    """A line varies between resamples about as it does between sets, and 25 are averaged."""
+    plain = default["bagging"].at(model="plain line")
+    bag = default["bagging"].at(model="bagged lines")
+    assert bag["variance"] / plain["variance"] == pytest.approx(1 + 1 / 25, abs=0.02)
+    assert bag["bias2"] == pytest.approx(plain["bias2"], rel=0.01)
+
+
+def test_bias_at_the_edge_is_noticed_only_where_it_peaks_there():
+    edits = {"figures": True, "REPEATS": 400, "BAG_SIZES": [5]}
+    assert "peaks at the edge" in Run(6, "--demo", 2, **edits).text
+    assert "peaks at the edge" not in Run(6, "--demo", 2, TARGET="spike_target", **edits).text
 
 
 def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):

@@ -258,6 +258,8 @@ def test_errors_on_the_sine_problem_match_independent_values():
         lambda: neighbours(1)([0, 1, 2], [[0], [1], [2]], [0]),
         lambda: neighbours(1)([0, 1, 2], [0, 1], [0]),
         lambda: neighbours(1)([], [], [0]),
+        lambda: neighbours(1)([0, 1], [0, 1], 0.5),
+        lambda: neighbours(1)([[0, 1]] * 2, [[0, 1]] * 2, [[0]] * 3),
         lambda: neighbours(1)([0, np.nan], [0, 1], [0]),
         lambda: neighbours(1)([0, 1], [0, inf], [0]),
         lambda: neighbours(1)([0, 1], [0, 1], ["a"]),
