@@ -10,7 +10,8 @@ from .harness import ROOT, duration, peak_megabytes, python, row, table, timed
 
 
 def data_file(folder, rows, columns):
-    rng, path = np.random.default_rng(), folder / f"{rows}_{columns}.csv"
+    rng = np.random.default_rng()
+    path = folder / f"{rows}_{columns}.csv"
     x, y = make_sine((columns, rows), rng)
     header = ",".join([*(f"x{i}" for i in range(columns)), "y"])
     np.savetxt(path, np.column_stack([*x, y.sum(axis=0)]), "%.6g", ",", header=header, comments="")
@@ -32,7 +33,7 @@ def larger(number, folder):
 
 def main(folder):
     table("Lesson", "Tables", "With figures", "Larger", "Tables", "Peak memory")
-    for path in sorted(ROOT.glob("0*.py")):
+    for path in sorted(ROOT.glob("[0-9][0-9]_*.py")):
         size, options = larger(path.name[:2], folder)
         runs = (["--no-figures"], ["--figures", folder], ["--no-figures", *options])
         bare, full, large = (duration(timed(partial(python, path, *run), 2)[1]) for run in runs)

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 SECTIONS = (
-    "estimator", "curves", "cross_validation", "other_models", "classification", "ladder",
-    "reading", "explorer", "lessons",
+    "estimator", "curves", "cross_validation", "other_models", "classification", "lasso",
+    "ensembles", "ladder", "reading", "explorer", "forms", "lessons",
 )  # fmt: skip
 
 
