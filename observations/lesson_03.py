@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bias_variance_lessons.numerics.cross_validation import CrossValidation, pool_folds
+from bias_variance_lessons.numerics.cross_validation import pool_folds
 from bias_variance_lessons.numerics.estimate import (
     Estimate,
     clearly_below,
@@ -13,35 +13,56 @@ from bias_variance_lessons.numerics.estimate import (
     tied_for_lowest,
 )
 from bias_variance_lessons.numerics.held_out import ERROR_CAP
-from bias_variance_lessons.numerics.polynomials import training_errors
+from bias_variance_lessons.numerics.lifting import Model
 from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.numerics.splitting import Split, Splits
+from bias_variance_lessons.numerics.splitting import Rows, Split, Splits
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
+from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.reading.datafile import Data
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data.holding_out import how_rows_are_held_out
 from bias_variance_lessons.your_data.one_column import possible_degrees
-from bias_variance_lessons.your_data.recommendation import leave_one_unit_out
+from bias_variance_lessons.your_data.own_file import Choice
+from datasets import Problem
 from linear_models import Array
+from observations.lesson_03_made_up import Winners, leakage, nesting
+from observations.lesson_03_recommendation import recommendation
 from plots import lesson_03 as plots
+
+# What the script takes from here, besides the functions below.
+__all__ = ["Array", "Choice", "Data", "Model", "Split", "Winners"]
+__all__ += ["leakage", "nesting", "recommendation"]
 
 MOSTLY = 0.8  # a degree that wins this share of the splits does not owe that to luck
 CV_DIGITS = {"kfold": 3}  # enough to check the choice. The ± beside them says how far they hold
 TOO_MANY_FITS = Term("With so many groups or times, this would take too many fits.")
 
 
-def introduction(data: Data, wanted: Sequence[int]) -> None:
+def check_constants(problem: Problem, repeats: int, folds: int) -> None:
+    """Refuse made-up data that cannot be drawn, or that would take too long."""
+    work = repeats * problem.n * min(folds, problem.n) ** 2
+    checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
+    checks.problem(problem)
+
+
+def introduction(lesson: Lesson, data: Data, wanted: Sequence[int]) -> None:
     possible = possible_degrees(data.x, wanted)
-    data.describe()
     explain(
-        "We want to predict {y} from {x} with a polynomial, and must choose its degree. With real "
-        "data, nobody knows the target, and there are no new points to test on. So we hold out "
-        "some of our rows: we fit without them, and let them stand in for new points.",
+        "We want to predict {y} from {x} with a polynomial, and must choose its degree. The best "
+        "degree is the one that misses least on new rows. But we have no new rows, and nobody "
+        "knows the true curve behind the ones that we have. So we hold out some rows: we fit "
+        "without them, and let them stand in for new ones.",
         x=data.x_name,
         y=data.y_name,
     )
-    for sentence in how_rows_are_held_out(data):
-        explain(sentence)
+    data.describe()
+    caption = tr("Each dot is one row of the file.")
+    if data.file == "auto_mpg.csv":
+        caption = tr("Each dot is one row of the file: a car. mpg is its miles per gallon of fuel.")
+    lesson.figure("03_data", plots.rows, data, caption=caption)
+    if data.groups is not None or data.time is not None:
+        for sentence in how_rows_are_held_out(data):
+            explain(sentence)
 
     distinct = len(np.unique(data.x))
     if distinct == 2:
@@ -59,11 +80,8 @@ def introduction(data: Data, wanted: Sequence[int]) -> None:
         explain("Where a split has too few values of x for a degree, it fits the highest it can.")
 
 
-def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array) -> None:
+def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array, winners: Rows) -> None:
     """`errors` has a row for each split, and a column for each degree."""
-    errors = without_rounding(errors, data.y)
-    winners = errors.argmin(axis=1)
-
     heading("1. Choosing from one split")
     if data.time is None:
         explain(
@@ -106,7 +124,7 @@ def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array) -> 
     top = {"k": degrees[counts.argmax()], "wins": counts.max(), "splits": len(errors)}
     if counts.max() < MOSTLY * len(errors):
         say(
-            "One split is a lottery. {count} different degrees win at least once. Even degree "
+            "One split is a lottery: {count} different degrees win at least once. Even degree "
             "{k}, which wins most often, wins only {wins} of the {splits} splits.",
             count=np.count_nonzero(counts),
             **top,
@@ -129,22 +147,37 @@ def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array) -> 
             "On the left, each curve is one split, with a dot on its winner. On the right is how "
             "often each degree wins."
         ),
+        notice=_notice_of_splits(errors),
     )
 
 
+def _notice_of_splits(errors: Array) -> str:
+    """Say so if the curves that are drawn lie further apart than a winner is from the next best."""
+    drawn = np.sort(errors[: plots.MOST_CURVES], axis=1)
+    if drawn.shape[1] < 2 or np.ptp(drawn[:, 0]) <= 5 * np.max(drawn[:, 1] - drawn[:, 0]):
+        return ""
+    return tr("The error changes far more from split to split than any winner leads by.")
+
+
 def degrees(
-    lesson: Lesson, data: Data, splits: list[Split], tried: list[int], misses: Array
-) -> CrossValidation:
-    """Report each degree's squared misses (degrees, held-out rows), and return them summed up."""
-    cv = pool_folds([misses], data.y, Splits(splits, data.groups, data.time))
+    lesson: Lesson,
+    data: Data,
+    splits: list[Split],
+    tried: list[int],
+    choice: Choice,
+    train: Array,
+    one_out: Array,
+) -> None:
+    """Report each degree's training, cross-validated and leave-one-out error."""
     heading("2. Cross-validation")
     _explain_folds(lesson, data, splits)
+    _explain_columns(data)
 
-    train = training_errors(data.x, data.y, tried)
-    one_out = leave_one_unit_out(data, tried, lesson.rng(2))
-    marks = _marks(cv)
+    train = without_rounding(train, data.y)
+    errors = _estimates(choice, data, splits)
+    marks = _marks(choice)
     rows = []
-    for i, error in enumerate(cv.errors()):
+    for i, error in enumerate(errors):
         rows.append(
             {
                 "degree": tried[i],
@@ -165,28 +198,39 @@ def degrees(
     lesson.show(_with_marks_in_words(rows), heads, CV_DIGITS)
     table = lesson.export("degrees", rows)
 
-    _discuss_degrees(cv, tried)
-    _compare_with_leave_one_out(cv, one_out, len(splits))
-    if cv.misses.max() >= ERROR_CAP / 2:
+    _discuss_degrees(choice, errors, tried)
+    _compare_with_leave_one_out(choice, one_out, len(splits))
+    if choice.misses.max() >= ERROR_CAP / 2:
         say("Squared misses are capped at {cap}, so the largest errors are too low.", cap=ERROR_CAP)
     lesson.figure(
         "03_degrees",
         plots.degrees,
         table,
         caption=tr(
-            "The same errors against the degree. The band is one standard error to each side. "
-            "The choice is the first degree at or under the level line."
+            "Training and cross-validated error against the degree. The band is one standard "
+            "error to each side. The rule chooses the first dot at or under the grey line."
         ),
     )
-    return cv
+
+
+def _estimates(choice: Choice, data: Data, splits: list[Split]) -> list[Estimate]:
+    """Return the choice's errors and standard errors, ready to be compared row by row."""
+    by_row = pool_folds([choice.misses], data.y, Splits(splits, data.groups, data.time)).errors()
+    estimates = []
+    for i, paired in enumerate(by_row):
+        estimate = Estimate(choice.errors[i], choice.standard_errors[i], paired.samples)
+        estimate.strays = paired.strays
+        estimates.append(estimate)
+    return estimates
 
 
 def _explain_folds(lesson: Lesson, data: Data, splits: list[Split]) -> None:
     if data.time is None:
         explain(
-            "Cross-validation lets every row take a turn. Cut the rows into {folds} parts, called "
-            "folds. Hold out one fold, fit to the others, and predict the fold. Do that for each "
-            "fold. The mean of all the squared misses is the cross-validated error.",
+            "k-fold cross-validation lets every row take a turn. Shuffle the rows, and cut them "
+            "into k parts, called folds. Here k = {folds}. Hold out one fold, fit to the others, "
+            "and predict the fold. Do that for each fold. The mean of all the squared misses is "
+            "the cross-validated error.",
             folds=len(splits),
         )
     else:
@@ -203,46 +247,67 @@ def _explain_folds(lesson: Lesson, data: Data, splits: list[Split]) -> None:
         data,
         caption=tr("Each bar is one round, and shows which rows it fits to and holds out."),
     )
+
+
+def _explain_columns(data: Data) -> None:
+    if data.groups is None and data.time is None:
+        explain(
+            "The ± in the table is the standard error: about how far the error would move with "
+            "another sample of rows. It is the standard deviation of the squared misses, divided "
+            "by √{rows}, as there are {rows} of them.",
+            rows=len(data.y),
+        )
+        smallest = tr("Leave-one-out is cross-validation in which each fold is one row.")
+    else:
+        explain(
+            "The ± in the table is the standard error: about how far the error would move with "
+            "another sample of rows. Related rows count for less in it than separate ones."
+        )
+        smallest = tr("Leave-one-out is cross-validation in which each fold is one group or time.")
     explain(
-        "The ± in the table is the standard error: about how far the error would move with another "
-        "sample of rows. Leave-one-out is cross-validation with the smallest possible folds: a "
-        "single row, or a single group or time."
+        "A lead of less than one standard error may be luck, and a simpler model changes less "
+        "from one sample to the next. So we follow the one-standard-error rule: find the lowest "
+        "error, add its standard error, and choose the simplest model within that limit."
+    )
+    explain(
+        "Two more columns are there for comparison. Training error scores a fit on the very rows "
+        "that it was fitted to. {leave_one_out}",
+        leave_one_out=smallest,
     )
 
 
-def _discuss_degrees(cv: CrossValidation, tried: list[int]) -> None:
+def _discuss_degrees(choice: Choice, errors: list[Estimate], tried: list[int]) -> None:
     if len(tried) == 1:
         return
-    best = cv.best()
-    chosen = cv.simplest_close()
-    say("Training error never rises with the degree, so it cannot choose one.")
-    if chosen == best:
-        say(
-            "Cross-validated error is lowest at degree {k}. No simpler degree comes within one "
-            "standard error of it, so that is our choice.",
-            k=tried[best],
-        )
-        return
+    best = choice.lowest
     say(
-        "Cross-validated error is lowest at degree {best}, but a small lead may be luck. So we "
-        "choose the simplest model within one standard error of the lowest, here with an error of "
-        "up to {limit}. That is degree {k}. This is called the one-standard-error rule.",
+        "Cross-validated error is lowest at degree {best}: {error}. So the limit is {limit}, and "
+        "the simplest degree within it is {k}. That is our choice.",
         best=tried[best],
-        limit=float(cv.mean[best] + cv.se[best]),
-        k=tried[chosen],
+        error=format_number(plus_minus(errors[best]), CV_DIGITS["kfold"]),
+        limit=float(choice.errors[best] + choice.standard_errors[best]),
+        k=tried[choice.chosen],
     )
-    if chosen not in tied_for_lowest(cv.errors()):
+    if choice.chosen not in tied_for_lowest(errors):
         say(
             "Compared row by row, degree {best} does beat degree {k} by more than luck. Here the "
             "rule gives up some accuracy for a simpler model.",
             best=tried[best],
-            k=tried[chosen],
+            k=tried[choice.chosen],
         )
+    say("Training error is no guide. It never rises with the degree, so it favours the highest.")
 
 
-def _compare_with_leave_one_out(cv: CrossValidation, one_out: Array, folds: int) -> None:
-    if folds == len(cv.rows) and np.allclose(cv.mean, one_out, rtol=1e-4, atol=0):
+def _compare_with_leave_one_out(choice: Choice, one_out: Array, folds: int) -> None:
+    rows = choice.misses.shape[1]
+    if folds == rows and np.allclose(choice.errors, one_out, rtol=1e-4, atol=0):
         say("With one row in each fold, cross-validation is leave-one-out. The two columns agree.")
+    elif np.all(np.abs(one_out - choice.errors) < choice.standard_errors):
+        say(
+            "Leave-one-out is within one standard error of the cross-validated error at every "
+            "degree. So {folds} folds are enough here.",
+            folds=folds,
+        )
 
 
 def lambdas(
@@ -251,18 +316,18 @@ def lambdas(
     splits: list[Split],
     degree: int,
     tried: list[float],
-    misses: Array,
-    by_degree: CrossValidation,
+    choice: Choice,
+    by_degree: Choice,
 ) -> None:
-    """Report ridge's squared misses (λ, held-out rows). The largest λ comes first."""
-    cv = pool_folds([misses], data.y, Splits(splits, data.groups, data.time))
-    errors = cv.errors()
+    """Report ridge's error at each λ. The largest λ comes first."""
+    errors = _estimates(choice, data, splits)
     explain(
-        "The same folds can choose any other setting. Ridge keeps degree {k}, but penalises large "
-        "coefficients with a strength λ. A larger λ gives a smoother fit, so it counts as simpler.",
+        "The same folds and the same rule can choose any other setting. Ridge keeps degree {k}, "
+        "but tames it: the fit pays a penalty of λ × the sum of its squared coefficients. A "
+        "larger λ gives a smoother fit, so the table again starts with the simplest model.",
         k=degree,
     )
-    marks = _marks(cv)
+    marks = _marks(choice)
     rows = []
     for i, error in enumerate(errors):
         columns = {"kfold": plus_minus(error), "kfold_se": error.se, "choice": marks[i]}
@@ -271,38 +336,46 @@ def lambdas(
     lesson.show(_with_marks_in_words(rows), heads, CV_DIGITS)
     table = lesson.export("lambdas", rows)
 
-    best = cv.best()
+    best = choice.lowest
     say(
         "The error is lowest at λ = {best}, and the one-standard-error rule chooses λ = {chosen}.",
         best=tried[best],
-        chosen=tried[cv.simplest_close()],
+        chosen=tried[choice.chosen],
     )
     if best in (0, len(tried) - 1) and tried[best] > 0:
         say(
             "λ = {best} is at an end of LAMBDAS, so look further: a λ beyond it may be better.",
             best=tried[best],
         )
-    plain_error = min(by_degree.errors())
+    plain_error = min(_estimates(by_degree, data, splits))
     if clearly_below(errors[best], plain_error):
         say("The best ridge fit is clearly better than every plain polynomial that we tried.")
     elif clearly_below(plain_error, errors[best]):
         say("The best plain polynomial is clearly better than every ridge fit that we tried.")
     else:
-        say("Neither the best ridge fit nor the best plain polynomial is clearly the better.")
+        say(
+            "Ridge's lowest error is {ridge}, and without a penalty the lowest was {plain}. "
+            "Neither is clearly better.",
+            ridge=float(errors[best]),
+            plain=float(plain_error),
+        )
     lesson.figure(
         "03_lambdas",
         plots.lambdas,
         table,
         degree,
-        caption=tr("The same errors against λ. This time the simpler models are on the right."),
+        caption=tr(
+            "The same errors against λ, with the simplest model on the left. Again "
+            "the rule chooses the first dot at or under the grey line."
+        ),
     )
 
 
-def _marks(cv: CrossValidation) -> list[str]:
+def _marks(choice: Choice) -> list[str]:
     """Return how the exported table marks each model."""
-    marks: list[list[str]] = [[] for _ in cv.mean]
-    marks[cv.best()].append("best")
-    marks[cv.simplest_close()].append("1-SE")
+    marks: list[list[str]] = [[] for _ in choice.errors]
+    marks[choice.lowest].append("best")
+    marks[choice.chosen].append("1-SE")
     return [", ".join(own) for own in marks]
 
 

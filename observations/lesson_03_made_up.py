@@ -10,12 +10,13 @@ from bias_variance_lessons.numerics.estimate import (
     margin,
     mean_of,
     median_of,
+    plus_minus,
     ratio,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, say, tr
 from bias_variance_lessons.runner import Lesson
-from datasets import Problem
+from datasets import Problem, sine_target
 from linear_models import Array
 from plots import lesson_03 as plots
 
@@ -30,38 +31,36 @@ class Winners(NamedTuple):
     true_error: Array  # on new points, of that degree's fit to all the rows
 
 
-def report_nesting(
+def nesting(
     lesson: Lesson,
     problem: Problem,
     degrees: Sequence[int],
     folds: int,
     stacks: list[Winners],
-    nested: Array,
+    nested_stacks: list[Array],
 ) -> None:
     winners = _joined(stacks, problem)
-    nested = _without_rounding(nested, problem)
+    nested = _without_rounding(np.concatenate(nested_stacks), problem)
     true = winners.true_error
 
     heading("3. Can the winner's error be trusted?")
     explain(
-        "Suppose that we take the degree with the lowest cross-validated error, the winner, and "
-        "report that same error as its own. Is that honest? To find out, we make up {repeats} data "
-        "sets of {n} rows from a known target. Then we can compute each winner's true error, "
-        "which is its test error on endless new points.",
-        repeats=len(true),
-        n=problem.n,
+        "Call the degree with the lowest cross-validated error the winner. May we report that "
+        "same number, its own error, as what to expect on new rows? To find out, we need its true "
+        "error: its mean squared miss on endless new rows. Only made-up data can give us that."
     )
+    _describe_made_up_data(problem, len(true))
     explain(
-        "We also try nested cross-validation. It holds out a fold, and chooses a winner by a "
-        "second, inner cross-validation on the other rows. Only then does it score that winner on "
-        "the held-out fold. So the rows that score a choice have no say in it."
+        "We also try a second estimate, nested cross-validation. It sets one fold aside, the outer "
+        "fold, and picks a winner by an inner cross-validation on the other rows. Only then does "
+        "it score that winner on the outer fold. So the rows that score a choice have no say in it."
     )
     lesson.figure(
         "03_nesting",
         plots.nesting,
         problem.n,
         folds,
-        caption=tr("One round of the outer loop. Every other fold then takes its turn."),
+        caption=tr("The work for one outer fold. Each fold takes its turn as the outer one."),
     )
     estimates = {
         Term("winner's own score"): winners.own_error,
@@ -75,14 +74,16 @@ def report_nesting(
         )
     own_row, nested_row, true_row = rows
     lesson.export("selection", rows)
-    lesson.show(
-        [
-            own_row | {"estimate": tr("the winner's own error")},
-            nested_row | {"estimate": tr("nested cross-validation")},
-            true_row | {"too_low": None},
-        ],
-        {"estimate": "", "median": tr("median"), "too_low": tr("share below the true error")},
+    explain(
+        "The table counts the data sets in which each estimate is below the true error, and "
+        "above it. A fair estimate is too low about as often as it is too high."
     )
+    # These counts describe the very data sets that were drawn, so they are exact.
+    shown = {tr("the winner's own error"): winners.own_error, tr("nested cross-validation"): nested}
+    counts = []
+    for label, errors in shown.items():
+        counts.append({"name": label, "low": np.sum(errors < true), "high": np.sum(errors > true)})
+    lesson.show(counts, {"name": tr("estimate"), "low": tr("too low"), "high": tr("too high")})
 
     if len(degrees) == 1:
         say(
@@ -91,6 +92,18 @@ def report_nesting(
         )
     else:
         _judge_own_error(own_row, nested_row, true_row)
+
+
+def _describe_made_up_data(problem: Problem, repeats: int) -> None:
+    curve = "sin(2πx)" if problem.target is sine_target else "TARGET(x)"
+    explain(
+        "So we make up {repeats} data sets of {n} rows, with y = {curve} + noise. Because of the "
+        "noise, even the true curve has an error of {noise}, and no fit can truly do better.",
+        repeats=repeats,
+        n=problem.n,
+        curve=curve,
+        noise=problem.noise,
+    )
 
 
 def _judge_own_error(own: dict[str, Any], nested: dict[str, Any], true: dict[str, Any]) -> None:
@@ -106,21 +119,18 @@ def _judge_own_error(own: dict[str, Any], nested: dict[str, Any], true: dict[str
         say("Here the winner's own error is not clearly below its true error.")
         return
     say(
-        "The winner's own error flatters it: more often than not, it is below the true error. "
+        "The winner's own error flatters it: it is too low more often than too high. "
         "Every cross-validated error is partly luck, and by taking the lowest we favour a lucky "
-        "one. New points do not share that luck."
+        "one. New rows do not share that luck."
     )
     if clearly_below(0.5, nested["too_low"]) or clearly_below(nested["median"], true["median"]):
         return
     say(
-        "Nested cross-validation removes the flattery, so use it to report the error of a model "
+        "Nested cross-validation removes the flattery, so use it to check the error of a model "
         "that you chose. On any one data set, it can still be too low or too high by chance."
     )
-    if clearly_below(true["median"], nested["median"]):
-        say(
-            "Its median is on the high side. That is because each of its winners is chosen and "
-            "fitted on only some of the rows."
-        )
+    if clearly_below(nested["too_low"], 0.5):
+        say("It errs on the high side, because its winners are fitted to only some of the rows.")
 
 
 def _is_as_good_as_right(estimate: float, truth: float) -> bool:
@@ -130,7 +140,7 @@ def _is_as_good_as_right(estimate: float, truth: float) -> bool:
     return abs(times - 1) + margin(times) < NEGLIGIBLE
 
 
-def report_leakage(
+def leakage(
     lesson: Lesson, problem: Problem, copies: int, shuffled: list[Winners], together: list[Winners]
 ) -> None:
     ways = {Term("rows shuffled"): shuffled, Term("copies together"): together}
@@ -141,18 +151,18 @@ def report_leakage(
             {
                 "folds": name,
                 "degree": median_of(winners.degree),
-                "score": median_of(winners.own_error),
-                "true": median_of(winners.true_error),
+                "score": plus_minus(median_of(winners.own_error)),
+                "true": plus_minus(median_of(winners.true_error)),
             }
         )
 
     heading("4. When rows are related")
     explain(
-        "Real rows are often related, such as several visits by one patient. To mimic that, each "
-        "made-up row now appears COPIES = {copies} times. We make the folds in two ways: by "
-        "shuffling all the rows, or by keeping the copies of a row in one fold. The table has the "
-        "medians over {repeats} data sets.",
-        copies=copies,
+        "Shuffling is right only if the rows are unrelated. Real rows often are related, such as "
+        "several visits by one patient. To mimic that, we write each made-up row "
+        "{often}. We make the folds in two ways: by shuffling all the rows, or by keeping "
+        "the copies of a row in one fold. The table has the medians over {repeats} data sets.",
+        often=tr("once") if copies == 1 else tr("{count} times", count=copies),
         repeats=len(winners.degree),
     )
     heads = {
@@ -171,7 +181,8 @@ def report_leakage(
     say(
         "With the rows shuffled, the winner seems to have an error of {own}, but its true error "
         "is {true}. A held-out row often has a copy among the training rows, so a fit can score "
-        "well just by remembering it. This is called leakage.",
+        "well just by remembering it. This is leakage: any way for the held-out answers to reach "
+        "the fit.",
         own=leaky["score"],
         true=leaky["true"],
     )
@@ -182,8 +193,8 @@ def report_leakage(
             true=sound["true"],
         )
     say(
-        "On your own data, --group COLUMN keeps related rows together, and --time COLUMN predicts "
-        "later rows from earlier ones."
+        "On your own data, --group COLUMN keeps related rows together. Rows in time order leak "
+        "too, as shuffling lets a fit see the future. For those, use --time COLUMN."
     )
 
 

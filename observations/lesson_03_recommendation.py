@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bias_variance_lessons.numerics.estimate import plus_minus, root
-from bias_variance_lessons.numerics.splitting import Rows
 from bias_variance_lessons.output import explain, heading, say, show_code, tr
+from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data.equation import Equation
@@ -18,18 +18,18 @@ from bias_variance_lessons.your_data.one_column import (
     warn_of_wrong_tool,
     wrong_tool,
 )
+from bias_variance_lessons.your_data.own_file import Advice
 from bias_variance_lessons.your_data.recommendation import Forward, Recommendation
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows
 from plots import lesson_03 as plots
 
-LUCKY = 1.1  # nested cross-validation is mentioned if its RMSE is this many times as high
+LUCKY = 1.1  # nested cross-validation overrules an RMSE if its own is this many times as high
 LIKE_THE_MEAN = 0.975  # an RMSE above this share of the mean's is hardly a gain
 
 
-def give_recommendation(
-    lesson: Lesson, answers: list[Recommendation], wild: Rows, degrees: Sequence[int]
-) -> None:
+def recommendation(lesson: Lesson, advice: Advice, degrees: Sequence[int]) -> None:
     """Give the answer on all the rows, then any without the wild rows, and what to try next."""
+    answers, wild = advice
     data = answers[0].data
     tame = answers[-1].data
     unsuited = wrong_tool(tame.x, tame.y, degrees, lesson.rng(5), tame.groups, tame.time)
@@ -37,19 +37,20 @@ def give_recommendation(
     heading("5. Recommendation for {file}", file=data.file)
     explain(
         "Back to the real data. We choose the degree as in demo 2, and fit it to all the rows. We "
-        "give its error as the RMSE, the square root of the cross-validated error. That is the "
-        "typical size of a miss, in the units of {y}.",
+        "give the square root of its cross-validated error, the root mean squared error or RMSE. "
+        "That is the typical size of a miss, in the units of {y}. A chosen model's own error can "
+        "be lucky, so we check it by nested cross-validation, as in demo 3.",
         y=data.y_name,
     )
     rows = [_exported(answers[0], without_lines="")]
     if len(wild):
-        _give_answer(answers[0])
+        _give_answer(lesson, answers[0])
         say(describe_wild_rows(data, wild))
         say("Here is the answer from the other rows.")
         rows.append(_exported(answers[1], without_lines=" ".join(map(str, data.lines[wild]))))
     if unsuited:
         warn_of_wrong_tool(data, unsuited)
-    _give_answer(answers[-1])
+    _give_answer(lesson, answers[-1])
     if not unsuited:
         _say_what_next(answers[-1], degrees)
     mention_other_columns(data)
@@ -78,7 +79,7 @@ def _rmse(error: float) -> float:
     return plus_minus(root(error))
 
 
-def _give_answer(answer: Recommendation) -> None:
+def _give_answer(lesson: Lesson, answer: Recommendation) -> None:
     data = answer.data
     values = {"k": answer.degree, "rows": len(data.y), "rmse": _rmse(answer.error)}
     if data.time is None:
@@ -96,14 +97,26 @@ def _give_answer(answer: Recommendation) -> None:
             "that soon follow.",
             **values,
         )
-    if answer.nested_error > LUCKY**2 * answer.error:
-        say(
-            "That may be lucky: nested cross-validation gives an RMSE of {rmse}.",
-            rmse=_rmse(answer.nested_error),
-        )
-    _show_equation(data, answer.equation)
+    _give_nested_error(answer)
+    if not lesson.options.questions:  # the equation would give the chosen degree away
+        _show_equation(data, answer.equation)
     if answer.forward:
         _give_forward_error(data, answer.degree, answer.forward)
+
+
+def _give_nested_error(answer: Recommendation) -> None:
+    if np.isnan(answer.nested_error):
+        say("Nesting would take too many fits here, so that RMSE is unchecked, and may be low.")
+    elif answer.nested_error > LUCKY**2 * answer.error:
+        say(
+            "That may be lucky: nested cross-validation gives an RMSE of {rmse}. Report that one.",
+            rmse=_rmse(answer.nested_error),
+        )
+    else:
+        say(
+            "Nested cross-validation gives {rmse}, so the choice flattered it little, if at all.",
+            rmse=_rmse(answer.nested_error),
+        )
 
 
 def _show_equation(data: Data, equation: Equation | None) -> None:
@@ -123,6 +136,7 @@ def _show_equation(data: Data, equation: Equation | None) -> None:
 
     lines = textwrap.wrap(str(equation), 66, subsequent_indent=" " * 5, break_on_hyphens=False)
     terms = lines[0] if len(lines) == 1 else "(" + "\n".join(lines) + ")"
+    say("Here is the fit. u is x, rescaled to run from about −1 to 1.")
     show_code(f"u = {x} / {equation.scale}\ny = {terms}")
 
 
@@ -161,7 +175,7 @@ def _say_what_next(answer: Recommendation, degrees: Sequence[int]) -> None:
         )
     elif answer.data.time is None:
         say(
-            "Even on its own training rows, this fit has an RMSE of {rmse}. More rows alone are "
-            "unlikely to take this degree much below that.",
-            rmse=sqrt(answer.train_error),
+            "On its own training rows, this fit has an RMSE of {rmse}. New rows are seldom easier, "
+            "so more data is unlikely to take this degree much below that.",
+            rmse=format_number(sqrt(answer.train_error), 2),
         )

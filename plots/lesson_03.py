@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
 MOST_CURVES = 5
 MOST_ROUNDS = 10  # in a picture of folds
 MOST_PLACES = 1000  # rows across a picture of folds. A larger table is thinned
+
+
+def rows(figure: Figure, data: Data) -> None:
+    """Draw the file's rows."""
+    _draw_data(figure.subplots(), data)
 
 
 def splits(figure: Figure, table: Table, errors: Array) -> None:
@@ -72,10 +78,12 @@ def folds(figure: Figure, every_split: Sequence[Split], data: Data) -> None:
 
 def nesting(figure: Figure, n: int, folds: int) -> None:
     """Draw one outer round on n rows: hold out a fold, choose on the rest, and score the choice."""
-    rows = np.arange(n)
-    outer_fold = _mask(np.array_split(rows, min(folds, n))[0], n)
-    others = rows[~outer_fold]
-    inner_folds = np.array_split(others, min(folds, len(others)))[:MOST_ROUNDS]
+    outer_count = min(folds, n)
+    inner_count = min(folds, n - ceil(n / outer_count))
+    # This is a sketch, so take a number of rows that both cuts divide evenly.
+    n = outer_count * inner_count
+    outer_fold = np.arange(n) < inner_count
+    inner_folds = np.split(np.flatnonzero(~outer_fold), inner_count)[:MOST_ROUNDS]
     last = len(inner_folds) + 1
 
     axes = figure.subplots()
@@ -119,12 +127,10 @@ def _name_bars(axes: Axes, names: list[str]) -> None:
 
 
 def degrees(figure: Figure, table: Table) -> None:
-    """Draw training, cross-validated and leave-one-out error against the degree."""
+    """Draw training and cross-validated error against the degree."""
     axes = figure.subplots()
     tried = table["degree"]
     axes.plot(tried, table["train"], "v-", color=style.TRAIN, label=tr("training error"))
-    if np.isfinite(table["loo"]).any():
-        axes.plot(tried, table["loo"], ":", color=style.HELD_OUT, label=tr("leave-one-out"))
     axes.set_xlabel(tr("degree"))
     style.whole_x(axes)
     _draw_choice(axes, tried, table, lowest=table["train"].min())
@@ -133,10 +139,10 @@ def degrees(figure: Figure, table: Table) -> None:
 def lambdas(figure: Figure, table: Table, degree: int) -> None:
     """Draw ridge's cross-validated error against λ."""
     axes = figure.subplots()
-    rising = Table(table.rows[::-1])
     axes.set(title=tr("Ridge at degree {k}", k=degree), xlabel=tr("penalty λ (larger is simpler)"))
-    style.log_x(axes, rising["lambda"])
-    _draw_choice(axes, rising["lambda"], rising, lowest=rising["kfold"].min())
+    style.log_x(axes, table["lambda"])
+    axes.invert_xaxis()  # simplest first, as in the table
+    _draw_choice(axes, table["lambda"], table, lowest=table["kfold"].min())
 
 
 def _draw_choice(axes: Axes, x: Array, table: Table, lowest: float) -> None:
@@ -193,8 +199,12 @@ def fit(figure: Figure, answers: Sequence[Recommendation], wild: Rows) -> None:
 def _draw_fit(axes: Axes, answer: Recommendation) -> None:
     data = answer.data
     grid = np.linspace(data.x.min(), data.x.max(), 300)
-    style.draw_points(axes, data.x, data.y, label=tr("data rows"))
+    _draw_data(axes, data)
     axes.plot(grid, answer.predict(grid), color=style.FIT, label=tr("fit"))
+
+
+def _draw_data(axes: Axes, data: Data) -> None:
+    style.draw_points(axes, data.x, data.y, label=tr("data rows"))
     axes.set(xlabel=data.x_name, ylabel=data.y_name, ylim=style.around(data.y, margin=0.1))
     if data.x_is_date:
         _show_dates(axes)

@@ -13,6 +13,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from bias_variance_lessons.your_data import own_file
 from datasets import Problem, sine_target
 from gen_tools import training_sets
 from resampling import make_splits
@@ -115,7 +116,6 @@ def test_the_printed_tables_are_the_exports(default):
     cv = {"cross-validated error": "kfold"}
     default.assert_table_shows("degrees", {"training error": "train", "leave-one-out": "loo"} | cv)
     default.assert_table_shows("lambdas", {"λ": "lambda"} | cv)
-    default.assert_table_shows("selection", {"median": "median"})
     winner = {"winning degree": "degree", "its own error": "score", "its true error": "true"}
     default.assert_table_shows("leakage", {"folds": "folds"} | winner)
 
@@ -124,7 +124,9 @@ def test_the_printed_tables_are_the_exports(default):
     assert degrees["cross-validated error"][0] == "24.2 ± 1.9"
     assert [degrees[""][k - 1] for k in (2, 7)] == ["chosen", "lowest"]
     too_low = default["selection"]["too_low"]
-    assert shows_column(selection["share below the true error"][:2], too_low[:2])
+    assert selection["estimate"] == ["the winner's own error", "nested cross-validation"]
+    assert_allclose(np.array(selection["too low"], float), 500 * too_low[:2])
+    assert_allclose(np.array(selection["too high"], float), 500 * (1 - too_low[:2]))
 
 
 def test_the_sentences_quote_their_tables(default):
@@ -132,29 +134,59 @@ def test_the_sentences_quote_their_tables(default):
     assert f"{np.count_nonzero(wins)} different degrees win" in default.text
     assert f"degree 7, which wins most often, wins only {200 * wins[6]:.0f} of" in default.text
     best = default["degrees"].at(choice="best")
-    assert f"up to {best['kfold'] + best['kfold_se']:.3g}. That is degree 2." in default.text
+    limit = best["kfold"] + best["kfold_se"]
+    assert f"degree 7: {best['kfold']:.3g} ± {best['kfold_se']:.2g}. So" in default.text
+    assert f"limit is {limit:.3g}, and the simplest degree within it is 2." in default.text
+    assert "far more from split to split" in default.text
+    assert "10 folds are enough" in default.text and "has an error of 0.09," in default.text
     assert "lowest at λ = 1e-5, and the one-standard-error rule chooses λ = 0.1." in default.text
-    quoted = re.search(r"an error of (\S+), but its true error is (\S+)\. ", default.text).groups()
+    quoted = re.search(
+        r"an error of (\S+) ± \S+, but its true error is (\S+)", default.text
+    ).groups()
     leak = default["leakage"]
     assert shows_column(quoted, [leak["score"][0], leak["true"][0]])
-    assert shows(re.search(r"true error falls to (\S+)\. ", default.text)[1], leak["true"][1])
+    assert shows(re.search(r"true error falls to (\S+)", default.text)[1], leak["true"][1])
 
 
-@pytest.mark.parametrize("groups", [None, rng(0).integers(17, size=90) / 2])
-def test_the_scripts_folds_are_the_helpers(groups, default):
-    own = default.module.make_folds(np.arange(90) if groups is None else groups, 7, rng(1))
-    for masks, rows in zip(own, make_splits(90, 7, rng(1), groups), strict=True):
+def test_the_scripts_folds_are_the_helpers(default):
+    own = default.module.make_folds(90, 7, rng(1))
+    for masks, rows in zip(own, make_splits(90, 7, rng(1)), strict=True):
         assert [set(np.flatnonzero(mask)) for mask in masks] == [set(side) for side in rows]
+
+
+def test_a_special_file_takes_the_same_steps(default, monkeypatch):
+    monkeypatch.setattr(own_file, "MOST_PLAIN_ROWS", 0)
+    special = Run(3, REPEATS=2)
+    for name in ("splits", "degrees", "lambdas"):
+        for head, column in default[name].items():
+            assert list(special[name][head]) == pytest.approx(list(column), rel=1e-6)
+
+
+def test_rounding_does_not_choose_among_perfect_fits(tmp_path):
+    x = rng(0).random(40)
+    run = on_columns(tmp_path, {"x": x, "y": 3 * x**2 - x})
+    assert run["splits"].at(degree=2)["wins"] == 1
+    assert run["degrees"].at(degree=2)["choice"] == "best, 1-SE"
 
 
 def test_an_outer_fold_has_no_say_in_its_winner(default):
     x, y = Problem(sine_target, 0.3, 30).draw(rng(0), 40)
-    [split, *_] = default.module.make_folds(np.arange(30), 30, rng(1))
+    [split, *_] = default.module.make_folds(30, 30, rng(1))
     errors = []
     for label in (-50, 0, 50):  # if the prediction p stays, (p − label)² is a parabola
         y[:, split.test] = label
-        errors.append(default.module.nested_cross_validate(x, y, [split], rng(2)))
+        errors.append(default.module.nested_error(x.T, y.T, [split], rng(2)))
     assert_allclose(errors[0] - 2 * errors[1] + errors[2], 2 * 50**2)
+    assert_allclose(default.module.nested_error(x[3], y[3], [split], rng(2)), errors[2][3])
+
+
+def test_homework_gives_no_equation(default):
+    assert "u = " in default.out and "u = " not in Run(3, "--demo", 5, "--questions").out
+
+
+def test_it_says_when_the_error_is_not_checked_by_nesting(default):
+    assert "Nested cross-validation gives 4.4 ± 0.2" in default.text
+    assert "unchecked" in Run(3, "--demo", 5, FOLDS=100).text and "unchecked" not in default.text
 
 
 def test_the_recommendation_matches_a_loop(default):
@@ -168,7 +200,7 @@ def test_the_recommendation_matches_a_loop(default):
     fit = Polynomial.fit(X, Y, 2)(X)
     assert_allclose([*printed_fits(default, X), exported], [fit, fit], 0, 0.04)
     assert "about horsepower alone" in default.text
-    assert f"training rows, this fit has an RMSE of {np.std(Y - fit):.3g}." in default.text
+    assert f"training rows, this fit has an RMSE of {np.std(Y - fit):.2g}." in default.text
 
 
 def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
@@ -210,7 +242,7 @@ def test_the_default_tells_its_story(default):
     assert own < true < nested
     leak = default["leakage"]
     assert leak["score"][0] < 0.09 < leak["score"][1] and leak["true"][0] > 1.5 * leak["true"][1]
-    for words in ("is a lottery", "own error flatters it", "removes the flattery", "leakage."):
+    for words in ("is a lottery", "own error flatters it", "removes the flattery", "is leakage:"):
         assert words in default.text
     for alarm in (
         "Check line",
@@ -225,11 +257,12 @@ def test_the_default_tells_its_story(default):
 
 def test_the_figures_show_the_tables(default):
     degrees, lambdas = default["degrees"], default["lambdas"]
-    curves = {"training error": "train", "cross-validated error": "kfold", "leave-one-out": "loo"}
+    curves = {"training error": "train", "cross-validated error": "kfold"}
     for label, column in curves.items():
         assert_allclose(default.line("03_degrees", label), [degrees["degree"], degrees[column]])
     drawn = default.line("03_lambdas", "cross-validated error")
-    assert_allclose(drawn, [lambdas["lambda"][::-1], lambdas["kfold"][::-1]])
+    assert_allclose(drawn, [lambdas["lambda"], lambdas["kfold"]])
+    assert default.figures["03_lambdas"].axes[0].xaxis_inverted()
     best = degrees.at(choice="best")
     assert_allclose(
         default.line("03_degrees", "lowest + standard error")[1], best["kfold"] + best["kfold_se"]
@@ -245,7 +278,8 @@ def test_the_figures_show_the_tables(default):
         assert dot.get_xydata().tolist() == [min(curve.get_xydata().tolist(), key=lambda p: p[1])]
     grid, fit = default.line("03_fit", "fit")
     assert_allclose(fit, Polynomial.fit(X, Y, 2)(grid))
-    assert_allclose(default.line("03_fit", "data rows"), [X, Y])
+    for name in ("03_data", "03_fit"):
+        assert_allclose(default.line(name, "data rows"), [X, Y])
 
 
 def bars(figure, label):
@@ -261,7 +295,7 @@ def test_the_pictures_of_folds_hold_out_each_row_once(default):
     training = bars(default.figures["03_folds"], "rows to fit to")
     assert_allclose(training[[0, -1]], [[edges[1], 1], [0, edges[-2]]])
     *inner, outer = 30 * bars(default.figures["03_nesting"], "held-out fold")
-    edges = np.cumsum([3] * 8 + [2] * 3)
+    edges = np.linspace(3, 30, 11)
     assert_allclose(np.transpose(inner), [edges[:-1], edges[1:]])
     assert_allclose(outer, [0, 3])
     assert bars(default.figures["03_nesting"], "rows to fit to").min() == pytest.approx(0.1)
@@ -463,7 +497,7 @@ def test_models_are_compared_row_by_row(default, tmp_path):
     path = write_xy(tmp_path, x, 0.07 * x + rng(1).normal(size=20_000))
     run = Run(3, "--demo", 2, "--data", path, DEGREES=[0, 1])
     assert "degree 1 does beat degree 0" in run.text and "does beat" not in default.text
-    assert "Neither the best ridge" in default.text
+    assert "the lowest was 18.8. Neither is clearly" in default.text
     assert "best plain polynomial is clearly better" in Run(3, "--demo", 2, LAMBDAS=[10]).text
 
 
@@ -548,9 +582,9 @@ def test_random_edit(seed, tmp_path):
     assert advised["degree"][0] == tied[0] and wins.sum() == pytest.approx(1)
     assert advised["miss"][0] ** 2 == pytest.approx(degrees.at(degree=tied[0])["kfold"])
     assert (np.diff(degrees["train"]) <= 1e-9 * y.var()).all()
-    if found := re.search(r"lowest at degree (\d+), but .* That is degree (\d+)", run.text):
+    if found := re.search(r"lowest at degree (\d+): .* degree within it is (\d+)", run.text):
         assert list(map(int, found.groups())) == [degrees["degree"][lowest], tied[0]]
-    if found := re.search(r"lottery\. (\d+) different", run.text):
+    if found := re.search(r"lottery: (\d+) different", run.text):
         assert int(found[1]) == np.count_nonzero(wins) > 1
     if (advised["nested_miss"] > 1.2 * advised["miss"]).any():
         assert "may be lucky" in run.text
@@ -558,12 +592,12 @@ def test_random_edit(seed, tmp_path):
         assert (advised["nested_miss"] > advised["miss"]).any()
     if "ridge fit is clearly better" in run.text:
         assert run["lambdas"]["kfold"].min() < degrees["kfold"].min()
-    (own, nested, true), leak = run["selection"]["median"], run["leakage"]
+    (own, _, true), leak = run["selection"]["median"], run["leakage"]
     if "own error flatters it" in run.text:
         assert own < true and run["selection"]["too_low"][0] > 0.5
     if "on the high side" in run.text:
-        assert nested > true
-    if "This is called leakage" in run.text:
+        assert run["selection"]["too_low"][1] < 0.5
+    if "This is leakage" in run.text:
         assert leak["score"][0] < min(leak["true"][0], leak["score"][1])
     if (k := int(tied[0])) <= 7 and np.ptp(np.diff(x)) == 0:
         fit = Polynomial.fit(x, y, k)(x)

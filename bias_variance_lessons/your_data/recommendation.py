@@ -12,8 +12,8 @@ from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.cross_validation import CrossValidation, k_fold, nested_k_fold
 from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.numerics.polynomials import leave_one_out as one_out_by_formula
 from bias_variance_lessons.numerics.polynomials import (
-    leave_one_out,
     plain_polynomials,
     training_errors,
 )
@@ -97,15 +97,15 @@ def _look_forward(
     return Forward(rows, errors[degrees.index(degree)], degrees[chosen], errors[chosen])
 
 
-def leave_one_unit_out(data: Data, degrees: Sequence[int], rng: np.random.Generator) -> Array:
+def leave_one_out(data: Data, degrees: Sequence[int], rng: np.random.Generator) -> Array:
     """Return each degree's error (M,) with each row, group or later time held out alone.
 
     It is nan where no formula gives it, and it would take too many fits.
     """
     if data.time is None and data.groups is None:
-        return leave_one_out(data.x, data.y, degrees)
+        return one_out_by_formula(data.x, data.y, degrees)
     if data.time is None and _groups_are_values_of_x(data):
-        return leave_one_out(data.x, data.y, degrees, whole_x=True)
+        return one_out_by_formula(data.x, data.y, degrees, whole_x=True)
 
     labels = [column for column in (data.groups, data.time) if column is not None]
     folds = max(len(np.unique(column)) for column in labels)

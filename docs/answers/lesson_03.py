@@ -1,4 +1,8 @@
-"""Which rule for choosing a degree is steadier from one shuffle to the next?"""
+"""Which rule for choosing a degree is steadier from one shuffle to the next?
+
+`resampling` has the script's steps ready to import. best() is the position of the lowest error, and
+simplest_close() is that of the one-standard-error rule's choice.
+"""
 
 from collections import Counter
 
