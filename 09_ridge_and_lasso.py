@@ -25,6 +25,7 @@ from bias_variance_lessons.runner import Lesson, run
 from gen_tools import batch_sizes  # cuts a count into batches that fit in memory
 from linear_models import Array, fit_lasso, fit_ridge  # Array is a NumPy array of floats
 from observations import lesson_09 as observations  # only prints tables, sentences and figures
+from observations import lesson_09_choosing as on_choosing  # the same, for demos 3 and 4
 from observations.lesson_09 import Risk
 
 SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
@@ -182,7 +183,7 @@ def demo_chosen_inputs(lesson: Lesson, beta: Array) -> None:
     """The inputs that the lasso keeps, those with θ ≠ 0, are often not those that matter."""
     independent = experiment(fit_lasso, beta, lesson.rng(2))
     with_twins = experiment(fit_lasso, beta, lesson.rng(2), twins=True)
-    observations.chosen_inputs(lesson, beta, LAMBDAS, independent, with_twins, CORRELATION)
+    on_choosing.chosen_inputs(lesson, beta, LAMBDAS, independent, with_twins, CORRELATION)
 
 
 def demo_leak(lesson: Lesson, _: Array) -> None:
@@ -195,7 +196,7 @@ def demo_leak(lesson: Lesson, _: Array) -> None:
         X = rng.standard_normal((LEAK_ROWS, LEAK_INPUTS))
         leaky_errors.append(cross_validated_error(X, labels, leaky=True))
         honest_errors.append(cross_validated_error(X, labels, leaky=False))
-    observations.leak(lesson, leaky_errors, honest_errors, LEAK_ROWS, LEAK_INPUTS, LEAK_KEPT)
+    on_choosing.leak(lesson, leaky_errors, honest_errors, LEAK_ROWS, LEAK_INPUTS, LEAK_KEPT)
 
 
 if __name__ == "__main__":

@@ -134,7 +134,7 @@ def _derived(value: float, a: float, slope_a: float, b: float, slope_b: float) -
 
 def as_sure_as(value: float, estimate: Estimate) -> Estimate:
     """Give a value that a lesson worked out the uncertainty of a helper's estimate of it."""
-    if estimate == 0:  # the helper knows mere rounding when it sees it
+    if estimate == 0.0:  # the helper knows mere rounding when it sees it
         return estimate
     same = Estimate(value)
     vars(same).update(vars(estimate))

@@ -16,7 +16,8 @@ def least_squares(data: Array, rows: int | None = None) -> Array:
     QR turns [Φ, y] into [R, Qᵀy], and Rθ = Qᵀy has the same solutions as Φθ ≈ y.
     The normal equations would lose twice the digits.
     """
-    n, p = data.shape[-2], data.shape[-1] - 1
+    n = data.shape[-2]
+    p = data.shape[-1] - 1
     if n < p:
         theta, sound = _interpolate(data[..., :p], data[..., p:])
     else:
@@ -34,16 +35,19 @@ def penalised_least_squares(data: Array, penalties: Array, free: int) -> Array:
     A penalty above ‖Φ‖²/10⁷ leaves the normal equations nine good digits, and they are several
     times faster. A weaker one is least squares with one extra row, √c·θⱼ ≈ 0, per coefficient.
     """
-    n, p = data.shape[-2], data.shape[-1] - 1
+    n = data.shape[-2]
+    p = data.shape[-1] - 1
     theta = np.empty((len(penalties), *data.shape[:-2], p))
     size = np.einsum("...ij,...ij->...", data[..., :p], data[..., :p]).max()
     strong = penalties > size / 1e7
     if strong.any():
         theta[strong] = _normal_equations(data, penalties[strong], free)
-    if weak := [i for i, fits in enumerate(theta) if not (strong[i] and np.isfinite(fits).all())]:
-        data = triangular_factor(data) if len(weak) > 1 and n > p else data
-        for i in weak:
-            theta[i] = least_squares(_with_penalty_rows(data, penalties[i], free), n)
+    is_done = [strong[i] and np.isfinite(fits).all() for i, fits in enumerate(theta)]
+    weak = [i for i, done in enumerate(is_done) if not done]
+    if len(weak) > 1 and n > p:  # shrink the rows once, for all of these penalties
+        data = triangular_factor(data)
+    for i in weak:
+        theta[i] = least_squares(_with_penalty_rows(data, penalties[i], free), n)
     return theta
 
 
@@ -57,14 +61,18 @@ def triangular_factor(A: Array) -> Array:
 
 def _normal_equations(data: Array, penalties: Array, free: int) -> Array:
     """Solve (ΦᵀΦ + cI)θ = Φᵀy, after taking a free column's part out of the others."""
-    first, rest = data[..., :free], data[..., free:]
+    first = data[..., :free]
+    rest = data[..., free:]
     parts = first.mT @ rest / (first * first).sum(axis=-2)[..., None]  # for an intercept, the means
-    rest = rest - first * parts if free else rest
+    if free:
+        rest = rest - first * parts
     products = rest.mT @ rest
-    gram, moments = products[..., :-1, :-1], products[..., :-1, -1:]
+    gram = products[..., :-1, :-1]
+    moments = products[..., :-1, -1:]
     identity = np.eye(gram.shape[-1])
     slopes = np.array([np.linalg.solve(gram + c * identity, moments) for c in penalties])
-    return np.concatenate([parts[..., -1:] - parts[..., :-1] @ slopes, slopes], axis=-2)[..., 0]
+    intercept = parts[..., -1:] - parts[..., :-1] @ slopes
+    return np.concatenate([intercept, slopes], axis=-2)[..., 0]
 
 
 def _with_penalty_rows(data: Array, penalty: float, free: int) -> Array:
@@ -78,7 +86,10 @@ def _with_penalty_rows(data: Array, penalty: float, free: int) -> Array:
 
 
 def _clear_factor(R: Array) -> tuple[Array, NDArray[np.bool], Array]:
-    """Return R, or I where a column adds no clear direction; where not; and columns' lengths²."""
+    """Return a safe R, the sets in which every column adds a clear direction, and lengths².
+
+    In the other sets, R is replaced by the identity, so that solving with it cannot fail.
+    """
     squares = R * R
     lengths2 = squares.sum(axis=-2)
     clear = (squares.diagonal(0, -2, -1) > EPSILON * lengths2).all(axis=-1)
@@ -97,8 +108,9 @@ def _back_substitute(R: Array, z: Array) -> tuple[Array, NDArray[np.bool]]:
     sides = z.repeat(2, axis=-1)
     sides[..., 1] = np.cos(np.arange(z.shape[-2]) ** 2)
     solutions = np.asarray(np.linalg.solve(R, sides), dtype=float)
-    theta, growth = solutions[..., 0], np.vecdot(solutions[..., 1] ** 2, lengths2)
-    return theta, clear & (growth + 0 * theta.sum(axis=-1) < 1e22)  # 0 × ∞ is nan, so not sound
+    theta = solutions[..., 0]
+    growth = np.vecdot(solutions[..., 1] ** 2, lengths2)
+    return theta, clear & (growth < 1e22) & np.isfinite(theta.sum(axis=-1))
 
 
 def _interpolate(Phi: Array, y: Array) -> tuple[Array, NDArray[np.bool]]:
@@ -123,20 +135,18 @@ def _solve_with_care(data: Array, rows: int) -> Array:
     error. The shortest θ is then taken, unless another fits better once the rounding of its own
     terms is counted: one that uses fewer directions, or one column alone, such as the intercept.
     """
-    Phi, y, p = data[..., :-1], data[..., -1:], data.shape[-1] - 1
+    Phi = data[..., :-1]
+    y = data[..., -1:]
+    p = Phi.shape[-1]
     lengths = _length(Phi)
     units = np.where(lengths > 0, lengths, 1)
     U, s, Vt = np.linalg.svd(Phi / units, full_matrices=False)
     kept = (s > 2 * EPSILON * rows**0.5 * s[:, :1])[..., None]
     fixed = np.where(kept, U.mT @ y / s[..., None], 0)  # the data fix (Vt·lengths)θ = fixed
-    candidates = np.concatenate(
-        [
-            _shortest(kept * Vt * lengths, fixed, kept),
-            (Vt * fixed).mT.cumsum(axis=-1)[..., ::-1] / units.mT,
-            np.eye(p) * (y.mT @ (Phi / units) / units),
-        ],
-        axis=-1,
-    )
+    shortest = _shortest(kept * Vt * lengths, fixed, kept)
+    with_fewer_directions = (Vt * fixed).mT.cumsum(axis=-1)[..., ::-1] / units.mT
+    with_one_column = np.eye(p) * (y.mT @ (Phi / units) / units)
+    candidates = np.concatenate([shortest, with_fewer_directions, with_one_column], axis=-1)
     loss = _length(Phi @ candidates - y) + EPSILON * _length(candidates * lengths.mT)
     loss = np.where(np.isfinite(loss), loss, np.inf)[:, 0]
     slack = 1e-8 * loss[:, -p:].min(axis=1) + 32 * EPSILON * _length(y)[:, 0, 0]

@@ -32,7 +32,7 @@ def is_rough(value: float) -> bool:
     """Say whether not even the first digit is known."""
     if not isinstance(value, Estimate) or not isfinite(value) or _shows_se(value):
         return False
-    return value.rough or (value != 0 and margin(value) > 10.0 ** _first_place(value))
+    return value.rough or (value != 0.0 and margin(value) > 10.0 ** _first_place(value))
 
 
 def keep_in_order(column: Sequence[object]) -> None:
@@ -41,7 +41,7 @@ def keep_in_order(column: Sequence[object]) -> None:
     0.196 to two digits is 0.20, which looks larger than 0.197. Each estimate remembers its new
     last place, so that a sentence quotes it as the table does.
     """
-    estimates = [v for v in column if isinstance(v, Estimate) and isfinite(v) and v != 0]
+    estimates = [v for v in column if isinstance(v, Estimate) and isfinite(v) and v != 0.0]
     pairs = list(combinations(sorted(estimates), 2))
     while reversed_pairs := [(low, high) for low, high in pairs if _rounded(low) > _rounded(high)]:
         low, high = reversed_pairs[0]
