@@ -1,40 +1,51 @@
 """Do I need a better model, or more data?
 
-Try a ladder of models, from simple to flexible, on any table, and give each one more and more rows.
-If another model does far better on the same rows, you need that model. If the error is still
-falling at the last row, more rows will help, and the learning curve says by about how much.
+Try several models, from simple to flexible, on any table, and give each one more and more rows. If
+another model does far better on the same rows, you need that model. If the error is still falling
+at the last row, more rows will help, and the learning curve says by about how much.
 
-    python3 08_your_data.py --data FILE --y COLUMN [--x A,B,C] [--group COLUMN] [--time COLUMN]
+The default table describes 392 cars, and y is their miles per gallon, mpg. For a table of your own:
+
+    python3 08_your_data.py --data FILE --y COLUMN
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
-1. Run with --x horsepower. Which would gain more: more rows, or the other columns?
-2. Run with --time year. Why do the errors rise?
+1. Run with --x horsepower, to use that input alone. Which would gain more: more rows, or the other
+   columns?
+2. Run with --time year, to predict later cars from earlier ones. Why do the errors rise?
 3. Set MY_MODELS = {"copy": copy_nearest_row}. What is its diagnosis, and why is it so far behind
    the neighbours model?
-4. Run with --goal 2.5, and then with --goal 1. Can more cars bring the typical error that low?
-5. Run with --y origin, which holds three classes. How often is a car's origin named wrongly?
-6. In five to ten lines of your own, test a forecast. Give a quarter of the cars to `diagnose`, from
-   bias_variance_lessons. Compare its forecast for "quadratic" with the error on all the cars.
+4. Run with --goal 2.5, to ask how many cars would bring the typical error down to 2.5. Then try
+   --goal 1.
+5. Run with --y origin. Its values are not amounts but classes: America, Europe and Japan. How often
+   is a car's origin named wrongly?
+6. In five to ten lines of your own, test a forecast. Import `diagnose` from bias_variance_lessons.
+   Compare diagnose("quadratic", X, y).forecast[-1] on a quarter of the cars with .cv on them all.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bias_variance_lessons.reading.datafile import Data
-from bias_variance_lessons.runner import Lesson, checks, run
-from bias_variance_lessons.your_data import comparison
-from bias_variance_lessons.your_data.doubts import second_answers
-from bias_variance_lessons.your_data.own_models import OnRows, on_encoded_rows
-from bias_variance_lessons.your_data.row_checks import FEWEST_ROWS, check_rows
-from linear_models import Array
-from observations import lesson_08 as observations
-from observations.lesson_08 import Study
+from bias_variance_lessons.numerics.splitting import Split  # row numbers: .train and .test
+from bias_variance_lessons.reading.datafile import Data  # a table: .x is (n, d), and .y is (n,)
+from bias_variance_lessons.runner import Lesson, checks, run  # options, and the order of the demos
+from bias_variance_lessons.your_data import comparison, doubts, row_checks  # see `experiment`
+from bias_variance_lessons.your_data.own_models import for_table  # lets MY_MODELS join the others
+from linear_models import Array  # a NumPy array of floats
+from observations import lesson_08 as observations  # only prints the results and draws the figures
+
+
+def least_squares(x: Array, y: Array, x_new: Array) -> Array:
+    """The model "linear": fit a slope to each column of x, and predict y for the rows of x_new."""
+    centre = x.mean(axis=0)
+    slopes = np.linalg.lstsq(x - centre, y - y.mean())[0]
+    return np.asarray(y.mean() + (x_new - centre) @ slopes)
 
 
 def copy_nearest_row(x: Array, y: Array, x_new: Array) -> Array:
-    """A model of one's own, for exercise 3: predict the y of the nearest training row."""
+    """A model for exercise 3: predict the y of the nearest training row."""
     nearest = [np.sum((x - row) ** 2, axis=1).argmin() for row in x_new]
     return y[nearest]
 
@@ -42,72 +53,103 @@ def copy_nearest_row(x: Array, y: Array, x_new: Array) -> Array:
 SEED = 0
 DATA = "data/auto_mpg.csv"  # the table to use without --data
 FOLDS = 5  # how many parts cross-validation cuts the rows into
-MY_MODELS: dict[str, Any] = {}  # functions (x, y, x_new), or scikit-learn estimators and pipelines
-GOAL: float | None = None  # a typical error to reach, or with classes an error rate such as 0.05
-QUANTITY = False  # True if y is an amount, though it looks like numbered classes
-CLASSES = False  # True if y's numbers are codes for classes, though they look like amounts
+MY_MODELS: dict[str, Any] = {}  # more models to try: functions as above, or scikit-learn's
+GOAL: float | None = None  # a typical error to reach, as in exercise 4
+
+# The lesson guesses whether y holds amounts, such as prices, or classes, such as countries.
+QUANTITY = False  # True reads y as amounts
+CLASSES = False  # True reads y as classes
 
 
-def my_models(data: Data) -> dict[str, OnRows]:
-    """Prepare each of MY_MODELS to train on some rows of this table, and to predict others."""
-    return {name: on_encoded_rows(name, model, data, SEED) for name, model in MY_MODELS.items()}
+def cross_validate(x: Array, y: Array, splits: list[Split], share: float) -> tuple[float, float]:
+    """Return the training and cross-validated errors of least squares, as root mean squares.
+
+    Each split holds one fold of the rows out. The model learns from this share of the other rows.
+    """
+    training_errors = []
+    held_out_misses = []
+    for train, test in splits:
+        count = round(share * len(train))
+        used = train[-count:]  # the rows are shuffled, so the last ones are a random choice
+
+        # How well does the model predict the rows that it learnt from?
+        predictions = least_squares(x[used], y[used], x[used])
+        training_errors.append(np.mean((predictions - y[used]) ** 2))
+
+        # How well does it predict the fold that it has not seen?
+        predictions = least_squares(x[used], y[used], x[test])
+        held_out_misses.extend((predictions - y[test]) ** 2)
+
+    # The square root brings a mean squared error back to the units of y.
+    return np.sqrt(np.mean(training_errors)), np.sqrt(np.mean(held_out_misses))
 
 
-def experiment(table: Data, rng: np.random.Generator) -> Study:
+def learning_curve(x: Array, y: Array, splits: list[Split]) -> list[tuple[float, float]]:
+    """Cross-validate on more and more training rows. The folds to predict stay the same."""
+    return [cross_validate(x, y, splits, share) for share in (1 / 8, 1 / 4, 1 / 2, 1)]
+
+
+def experiment(table: Data, rng: np.random.Generator) -> observations.Study:
     """Go from a table to advice, in five steps."""
-    # 1. Check the rows. Copies of a row must not test one another. A mistyped cell, or a column
-    #    that gives y away, would decide every score, so each of those is noted as a doubt.
-    checked = check_rows(table, QUANTITY, CLASSES, GOAL)
+    # 1. Check the rows. Keep duplicates in one fold, or a model could pass the test from memory.
+    #    Flag suspects: a mistyped cell, or a column that gives y away. The cars have none.
+    checked = row_checks.check_rows(table, QUANTITY, CLASSES, GOAL)
     data = checked.data
 
-    # 2. Split. Each fold is held out in turn, as in lesson 03. Every model gets the same folds,
-    #    so that the luck of the split cancels when two models are compared.
+    # 2. Split. Shuffle the rows, cut them into folds, and hold out each fold in turn. Every model
+    #    gets the same splits, so that their luck cancels when two models are compared.
     splits = comparison.split(data, FOLDS, rng)
 
-    # 3. Grow the curves. Train every model on an eighth, a quarter, a half and all of each split's
-    #    training rows. Each time, measure its training error and its error on the held-out fold.
-    curves = comparison.grow_curves(data, splits, rng, my_models(data))
+    # 3. Grow the curves. This does what `learning_curve` does, for every model and not just one.
+    curves = comparison.grow_curves(data, splits, rng, for_table(MY_MODELS, SEED, data))
 
-    # 4. Judge. A model has a fault if another does clearly better on the same rows. Its training
-    #    error then says which fault, as in lesson 02: high bias, or high variance.
+    # 4. Judge. A model has a fault if the best one clearly removes over 15% of its squared error.
+    #    If its training error is well below the best cross-validated error, it has learnt noise:
+    #    high variance. If not, it is too stiff to fit even its own rows: high bias.
     findings = comparison.judge(curves)
 
-    # 5. Forecast. On m rows, the held-out error is about a + b / m^c. More rows shrink the second
-    #    part and leave the first. Fit that formula to each curve, and read it at a larger m.
+    # 5. Forecast. On m rows, the squared error is about a + b / m^c. More rows leave the part a,
+    #    and shrink the rest at the speed c. Fit a, b and c to each curve, and put in a larger m.
     findings = comparison.forecast(findings, data)
 
-    # For each doubt, go through the steps again with that doubt put right.
-    doubts = second_answers(checked.doubts, findings, FOLDS, SEED, my_models)
-    return Study(data, findings, doubts, checked.notes, curves.notes)
+    # If step 1 flagged any suspects, go through the steps again without them.
+    my_models = partial(for_table, MY_MODELS, SEED)
+    warnings = doubts.second_answers(checked.doubts, findings, FOLDS, SEED, my_models)
+    return observations.Study(data, splits, curves, findings, warnings, checked.notes)
 
 
-def introduce(lesson: Lesson) -> Study:
+def introduce(lesson: Lesson) -> observations.Study:
     """Read the table and run the experiment. Every demo below receives what it found."""
-    options = lesson.options
-    if DATA == "data/auto_mpg.csv" and not (options.data or options.y):
-        options.y = "mpg"  # miles per gallon
-    table = lesson.read_data(DATA, FEWEST_ROWS, use_split=False, several=True)
-    study = experiment(table, lesson.rng(1))
+    if DATA == "data/auto_mpg.csv" and not (lesson.options.data or lesson.options.y):
+        lesson.options.y = "mpg"
+    # Read several input columns, and use all the rows, even if the file marks a split of its own.
+    table = lesson.read_data(DATA, row_checks.FEWEST_ROWS, several=True, use_split=False)
+    rng = lesson.rng(1)  # a random generator made from SEED; the same number gives the same draws
+    study = experiment(table, rng)
     observations.introduction(study)
     return study
 
 
-def demo_models(lesson: Lesson, study: Study) -> None:
+def demo_models(lesson: Lesson, study: observations.Study) -> None:
     """If another model does clearly better on the same rows, a better model is the cure."""
-    observations.models(lesson, study)
+    observations.models(lesson, study, FOLDS)
 
 
-def demo_forecast(lesson: Lesson, study: Study) -> None:
-    """If a learning curve is still falling at its end, more rows will help."""
-    observations.curves(lesson, study)
+def demo_forecast(lesson: Lesson, study: observations.Study) -> None:
+    """The more steeply a learning curve still falls at its end, the more new rows will help."""
+    linear_curve = []
+    if observations.is_small_table_of_numbers(study):  # our own loop handles no text or gaps
+        linear_curve = learning_curve(study.data.x, study.data.y, study.splits)
+    observations.curves(lesson, study, linear_curve)
 
 
-def demo_advice(lesson: Lesson, study: Study) -> None:
+def demo_advice(lesson: Lesson, study: observations.Study) -> None:
     """Set the gain from a better model beside the gain from more rows."""
     observations.advice(study, GOAL)
 
 
 if __name__ == "__main__":
+    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
     run(
         globals(),
         introduce,

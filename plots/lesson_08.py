@@ -11,6 +11,7 @@ import numpy as np
 from bias_variance_lessons.output import style, tr
 from bias_variance_lessons.output.text import as_text
 from bias_variance_lessons.your_data.curve_panels import draw_curves
+from bias_variance_lessons.your_data.quoting import as_shown, axis_label, forecast_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,34 +23,34 @@ curves = draw_curves  # the same picture as a diagnosis draws in a notebook
 
 
 def forecasts(figure: Figure, findings: Sequence[Finding], y_name: str) -> None:
-    """Draw every model's learning curve, carried on as a dashed forecast."""
+    """Draw each learning curve but the mean's, carried on as a dashed forecast."""
     axes = figure.subplots()
-    colours = cycle([style.NOISE, *style.MODELS])  # the mean, which learns nothing, is grey
     dashed_lines = []
-    for finding, colour in zip(findings, colours, strict=False):
-        axes.plot(finding.sizes, finding.cv_curve, "o-", color=colour)
+    looks = zip(cycle(style.MODELS), cycle("osD^vPX"))
+    for finding, (colour, marker) in zip(findings[1:], looks, strict=False):
+        curve = as_shown(finding, (finding.classes or finding).cv_curve)
+        axes.plot(finding.sizes, curve, marker=marker, color=colour)
         rows = [finding.sizes[-1]]
-        errors: list[float] = [finding.cv]
+        errors = [curve[-1]]
         if not finding.no_forecast:
-            rows += [forecast.rows for forecast in finding.forecast]
-            errors += [forecast.error for forecast in finding.forecast]
+            ahead = forecast_of(finding)
+            rows += [forecast.rows for forecast in ahead]
+            errors += list(as_shown(finding, [forecast.error for forecast in ahead]))
         dashed_lines += axes.plot(rows, errors, "--", color=colour, label=as_text(finding.name))
     axes.set(
         title=tr("Predicting {y}: measured (solid) and forecast (dashed)", y=y_name),
         xlabel=tr("training rows"),
-        ylabel=tr("cross-validated error"),
+        ylabel=axis_label(findings[0]),
+        xscale="log",
     )
-    _set_scales(axes, findings)
+    _set_limits(axes, findings[0])
     style.label_lines(axes, dashed_lines)
     style.mark_off_scale(axes)
 
 
-def _set_scales(axes: Axes, findings: Sequence[Finding]) -> None:
-    """Reach from the lowest error to the highest of a model that is no worse than the mean."""
-    highest = np.nanmax([finding.cv_curve for finding in findings[1:]])
-    top = 1.5 * min(highest, findings[0].cv) or 1
-    errors = [[*finding.cv_curve, finding.forecast[-1].error] for finding in findings]
-    bottom = np.nanmin(errors)
-    axes.set(xscale="log", ylim=(-0.02 * top, top))
-    if bottom > 1e-6 * top:  # only a perfect fit needs a place for 0
-        axes.set(ylim=(0.8 * bottom, top), yscale="log")
+def _set_limits(axes: Axes, mean: Finding) -> None:
+    """Reach from the lowest error drawn to the highest, unless that is far above the mean's."""
+    errors = np.concatenate([np.asarray(line.get_ydata(), dtype=float) for line in axes.lines])
+    useless = 1.5 * as_shown(mean, (mean.classes or mean).cv_curve[-1])
+    errors = np.minimum(errors[~np.isnan(errors)], useless)
+    axes.set_ylim(style.around(errors, margin=0.06))

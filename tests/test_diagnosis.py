@@ -115,8 +115,8 @@ def test_the_plot_shows_the_model_beside_the_recommended_one(tree):
     pyplot.close(figure)
     for axes, shown in zip(figure.axes, [tree.model, tree.recommended], strict=True):
         lines = {line.get_label(): line.get_ydata() for line in axes.lines}
-        assert_allclose(lines["training error"], shown.train_curve)
-        assert_allclose(lines["cross-validated error"], shown.cv_curve)
+        assert_allclose(lines["training error"], shown.train_curve**0.5)
+        assert_allclose(lines["cross-validated error"], shown.cv_curve**0.5)
 
 
 def test_rows_for_a_goal_agree_with_the_forecast(tree):
@@ -148,7 +148,7 @@ def test_a_wild_cell_is_named_and_the_answer_is_given_without_it(rng):
     warning = diagnose("linear", x, y).notes[0]
     assert "typical error of mean is then 6." in diagnose("mean", x, y).notes[0]
     assert warning.startswith("Check row 17 (X = -999).")
-    [error] = re.findall(r"Without row 17: Use linear, whose typical error is (\S+)", warning)
+    [error] = re.findall(r'Without row 17: Use the model "linear".*? off by (\S+)', warning)
     assert float(error) == pytest.approx(
         diagnose(np.delete(x, 17), np.delete(y, 17)).cv ** 0.5, abs=0.005
     )
@@ -160,7 +160,7 @@ def test_a_sum_is_named_and_the_answer_is_given_without_it(plane, rng):
     X = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "part": part, "rest": y - part})
     warning = diagnose(LinearRegression(), X, y).notes[0]
     assert warning.startswith("y is the sum part + rest.")
-    [error] = re.findall(r"Without part, rest: Use \w+, whose typical error is (\S+)", warning)
+    [error] = re.findall(r"Without part, rest: Use the model .*? off by (\S+)", warning)
     assert float(error) == pytest.approx(1, abs=0.15)
 
 

@@ -1,6 +1,7 @@
 """Lesson 08: its tables against scikit-learn, its figures against its tables, and its advice."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,12 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression
 
 from bias_variance_lessons import diagnose
-from bias_variance_lessons.reading.datafile import read_data
+from bias_variance_lessons.reading.datafile import data_from_columns, read_data
 from bias_variance_lessons.your_data import comparison, goals
 from bias_variance_lessons.your_data.forecast import WITHIN_REACH, RowsNeeded
+from bias_variance_lessons.your_data.row_checks import check_rows
 
-from .running import EDITS, ROOT, Run, printed_tables, run_answer, shows, shows_column
+from .running import EDITS, ROOT, Run, edited, printed_tables, run_answer, shows, shows_column
 
 CARS = ROOT / "data/auto_mpg.csv"
 COPY = '{"copy": copy_nearest_row}'
@@ -65,7 +67,8 @@ def check_sentences(run):
     [(named, error, baseline)] = re.findall(
         rf"Use {MODEL}\. On new rows, .*? is {NUMBER}.*? the mean gives {NUMBER}", advice
     )
-    assert named == model and f": Use {model}, whose typical error is {error}" in run.text
+    assert named == model
+    assert re.search(f': Use the model "{model}". Its .*? typically off by {error}', run.text)
     assert shows(error, cv(run, model) ** 0.5) and shows(baseline, cv(run, "mean") ** 0.5)
     changes = re.findall(rf"from {MODEL} to {MODEL} takes .*? from {NUMBER}.*? to {NUMBER}", advice)
     for start, end, before, after in changes:
@@ -80,11 +83,33 @@ def check_sentences(run):
     gain = of_model(run["forecast"], model, "gain")[-1]
     if now > 0:
         assert ("would help little" in advice) == (gain < 0.15)
-    for cell in re.findall(f"At best it may reach {NUMBER}", advice):
-        assert shows(cell, now * (1 - of_model(run["forecast"], model, "gain_high")[-1]) ** 0.5)
+    ends = [of_model(run["forecast"], model, end)[-1] ** 0.5 for end in ("low", "high")]
+    for cells in re.findall(f"The likely range is {NUMBER} to {NUMBER}", advice):
+        assert shows_column(cells, ends)
     for rival, cell in re.findall(f"{MODEL} may become the better .*? about {NUMBER}", advice):
         theirs = of_model(run["forecast"], rival, "error")[-1] ** 0.5
         assert theirs < later and shows(cell, theirs)
+
+
+def check_verdicts(run):
+    """The printed rule, applied to the roots of the exported errors, gives each fault."""
+    table = run["comparison"]
+    floor = table["cv"].min() ** 0.5
+    for model in table["model"][1:]:
+        row = table.at(model=model)
+        train = row["train"] ** 0.5
+        said = "".join(line for line in run.bullets if line.startswith(f"{model}: "))
+        for cells in re.findall(f"training error, {NUMBER}, .*? floor, {NUMBER}", said):
+            assert shows_column(cells, [train, floor])
+            assert ("over 5% below" in said) == (train < 0.9**0.5 * floor)
+            assert ("is above" in said) == (train > 1.1**0.5 * floor)
+        for cell in re.findall(f"removes (?:only )?{NUMBER}", said):
+            assert abs(float(cell) - 100 * (1 - floor**2 / row["cv"])) <= 0.55
+        if row["diagnosis"] in ("high variance", "both") and train > 0.95 * floor:
+            assert row["cv"] ** 0.5 > 1.7 * train and "over 1.7 times the training" in run.text
+        if row["diagnosis"] == "high bias":
+            assert train > 0.948 * floor
+    assert ("can be unclear" in run.text) == ("unclear" in table["diagnosis"])
 
 
 def test_default_run(default):
@@ -98,7 +123,51 @@ def test_default_run(default):
     assert "More rows cannot cure high bias" in default.text
     [gain] = re.findall(f"linear: high bias.*? The best model removes {NUMBER}", default.text)
     assert shows(gain, 100 * (1 - default["comparison"]["cv"].min() / cv(default, "linear")))
+    assert "The likely range is" in default.text
+    [(low, high, share)] = re.findall(rf"1 − \({NUMBER} / {NUMBER}\)², or {NUMBER}%", default.text)
+    assert shows(low, default["comparison"]["cv"].min() ** 0.5) and share == gain
+    assert shows(high, cv(default, "linear") ** 0.5)
     check_sentences(default)
+    check_verdicts(default)
+
+
+def test_each_verdict_follows_from_the_printed_table(default):
+    table = printed_tables(default.out)[0]
+    errors = [float(cell.split()[0]) for cell in table["cross-validated error"]]
+    columns = table["training error"], table["best model removes, %"], table["diagnosis"]
+    for train, removed, diagnosis in zip(*columns, strict=True):
+        share, _, se = removed.partition("±")
+        if float(share) - float(se or 0) <= 15:
+            assert diagnosis == "neither"
+        else:
+            has_learnt_noise = float(train) < 0.95 * min(errors)
+            assert diagnosis == ("high variance" if has_learnt_noise else "high bias")
+
+
+@pytest.mark.parametrize("options", [[], ["--time", "year"], ["--set", "FOLDS=2"]])
+def test_the_scripts_own_loop_gives_the_linear_row(options):
+    run = Run(8, "--x", "weight,horsepower", "--tables", "markdown", *options)
+    cars = read_data(CARS, "weight,horsepower", "mpg", time="year", several=True)
+    if "--time" not in options:
+        cars = replace(cars, time=None)
+    splits = comparison.split(cars, run.module.FOLDS, np.random.default_rng([0, 1]))
+    train, held_out = np.transpose(run.module.learning_curve(cars.x, cars.y, splits))
+    assert_allclose(train**2, of_model(run["curves"], "linear", "train"))
+    assert_allclose(held_out**2, of_model(run["curves"], "linear", "cv"))
+
+    models, by_hand, curves, _ = printed_tables(run.out)
+    assert shows_column(by_hand["training error"], train)
+    assert by_hand["training error"][-1] == models["training error"][1]
+    assert by_hand["cross-validated error"] == [cells[1] for cells in curves.values()][1:]
+    assert by_hand["cross-validated error"][-1] == models["cross-validated error"][1]
+
+
+def test_an_edited_loop_is_shown_and_said_to_differ(monkeypatch):
+    source = edited(8).replace("(1 / 8, 1 / 4, 1 / 2, 1)", "(0.3, 1)")
+    monkeypatch.setattr("tests.running.edited", lambda number: source)
+    run = Run(8, "--x", "weight", "--tables", "markdown")
+    assert "It differs from that of linear" in run.text
+    assert len(printed_tables(run.out)[1]["training error"]) == 2
 
 
 def test_the_linear_row_is_a_plain_loop(default):
@@ -122,17 +191,21 @@ def test_the_linear_row_is_a_plain_loop(default):
 
 
 def test_the_printed_tables_are_the_exports(default):
-    heads = {"training error": "train", "cross-validated error": "cv", "diagnosis": "diagnosis"}
-    default.assert_table_shows("comparison", heads)
-    models, curves, ahead = printed_tables(default.out)
-    assert shows_column(models["typical error"], default["comparison"]["cv"] ** 0.5)
-    for table, export, column in [(curves, "curves", "cv"), (ahead, "forecast", "error")]:
-        for rows in set(default[export]["rows"]):
+    table = default["comparison"]
+    models, _, curves, ahead = printed_tables(default.out)
+    assert models["diagnosis"] == list(table["diagnosis"])
+    assert shows_column(models["training error"], table["train"] ** 0.5)
+    assert shows_column(models["cross-validated error"], table["cv"] ** 0.5)
+    shares = [float(cell.split()[0]) for cell in models["best model removes, %"]]
+    assert_allclose(shares, 100 * (1 - table["cv"].min() / table["cv"]), atol=0.55)
+    for printed, export, column in [(curves, "curves", "cv"), (ahead, "forecast", "error")]:
+        for rows in set(default[export]["rows"]) - {784}:
             values = default[export][column][default[export]["rows"] == rows]
-            assert shows_column(table[f"{rows:,.0f} rows"], values)
+            assert shows_column(printed[f"{rows:,.0f} rows"], values**0.5)
     last = default["forecast"]["rows"] == 1568
-    assert shows_column(ahead["low end"], default["forecast"]["low"][last])
-    assert shows_column(ahead["high end"], default["forecast"]["high"][last])
+    low, high = zip(*(cell.split(" to ") for cell in ahead["range at 1,568 rows"]), strict=True)
+    assert shows_column(low, default["forecast"]["low"][last] ** 0.5)
+    assert shows_column(high, default["forecast"]["high"][last] ** 0.5)
 
 
 def test_figures_show_the_tables(default):
@@ -140,16 +213,18 @@ def test_figures_show_the_tables(default):
     ahead = default["forecast"]
     for panel, model in enumerate(["linear", recommended(default)]):
         for label, column in [("training error", "train"), ("cross-validated error", "cv")]:
-            expected = of_model(curves, model, "rows"), of_model(curves, model, column)
+            expected = of_model(curves, model, "rows"), of_model(curves, model, column) ** 0.5
             assert_allclose(default.line("08_curves", label, panel), expected)
-        expected = of_model(ahead, model, "rows"), of_model(ahead, model, "error")
+        expected = of_model(ahead, model, "rows"), of_model(ahead, model, "error") ** 0.5
         assert_allclose(default.line("08_curves", "forecast", panel), expected)
         band = default.figures["08_curves"].axes[panel].collections[0].get_paths()[0].vertices
-        assert set(band[:, 1]) == {*of_model(ahead, model, "low"), *of_model(ahead, model, "high")}
+        ends = [*of_model(ahead, model, "low"), *of_model(ahead, model, "high")]
+        assert set(band[:, 1]) == set(np.sqrt(ends))
     solid_lines = default.figures["08_forecast"].axes[0].lines[::2]
-    for model, solid in zip(default["comparison"]["model"], solid_lines, strict=False):
-        assert_allclose(solid.get_ydata(), of_model(curves, model, "cv"))
-        assert_allclose(default.line("08_forecast", model)[1][1:], of_model(ahead, model, "error"))
+    for model, solid in zip(default["comparison"]["model"][1:], solid_lines, strict=True):
+        assert_allclose(solid.get_ydata(), of_model(curves, model, "cv") ** 0.5)
+        dashed = default.line("08_forecast", model)[1][1:]
+        assert_allclose(dashed, of_model(ahead, model, "error") ** 0.5)
 
 
 @pytest.mark.parametrize("y", ["price", "sold"])
@@ -231,6 +306,24 @@ def test_the_first_lines_say_how_y_was_read(tmp_path, rng):
     assert "typical error in y" in run_on(tmp_path, yes_or_no, QUANTITY=True).text
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [["1st", "2nd", "3rd"], ["4th", "5th", "6th", "7th"], ["2A", "3A"], ["0z", "1z", "2z"]],
+)
+def test_codes_with_a_letter_are_classes(labels):
+    data = data_from_columns(np.arange(24) % 5, labels * (24 // len(labels)))
+    assert data.y_labels == tuple(labels)
+
+
+def test_amounts_with_a_unit_stay_amounts():
+    x = np.arange(60) % 7
+    for y in (["5kg", "10kg", "20kg"] * 20, ["5 m", "10 m"] * 30, [f"{i}m" for i in range(60)]):
+        assert data_from_columns(x, y).y_labels == ()
+    lengths = data_from_columns(x, ["5m", "10m", "20m"] * 20)
+    assert "add quantity=True" in check_rows(lengths).notes[0]
+    assert list(check_rows(lengths, quantity=True).data.y[:3]) == [5, 10, 20]
+
+
 def test_homework_gives_no_answer_away():
     text = Run(8, "--questions", "--x", "weight").text
     assert "gives each input a slope" in text
@@ -279,13 +372,18 @@ def test_a_goal_is_told_with_its_range(monkeypatch):
 
 
 def test_exercise_on_classes():
-    run = Run(8, "--y", "origin", "--tables", "markdown")
+    run = Run(8, "--y", "origin", "--tables", "markdown", figures=True)
     table = run["comparison"]
     assert "origin is read as 3 classes: 1, 2, 3" in run.text
     assert table.at(model="mean")["error_rate"] == pytest.approx(1 - 245 / 392)
     assert shows_column(printed_tables(run.out)[0]["error rate, %"], 100 * table["error_rate"])
     [(rate, baseline)] = re.findall(f"wrong class for {NUMBER}.*? is wrong for {NUMBER}", run.text)
     assert shows(rate, 100 * table.at(recommended=1)["error_rate"]) and baseline == "38"
+    _, curves, ahead = printed_tables(run.out)
+    assert shows_column(curves["314 rows"], 100 * table["error_rate"])
+    drawn = run.line("08_curves", "cross-validated error")[1]
+    assert shows_column([cells[1] for cells in curves.values()][1:], drawn)
+    assert shows(ahead["1,568 rows"][1], run.line("08_forecast", "linear")[1][-1])
 
 
 def test_exercise_on_the_forecast():
@@ -323,5 +421,7 @@ def test_random_edit(tmp_path, seed):
     if n == 20 and options and run.status:
         return run.assert_refused("too few rows")
     run.assert_tidy()
+    check_verdicts(run)
+    assert "It differs from that of linear" not in run.text
     if not has_classes:
         check_sentences(run)

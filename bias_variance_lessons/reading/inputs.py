@@ -16,7 +16,13 @@ from bias_variance_lessons.reading.choosing import (
     some,
 )
 from bias_variance_lessons.reading.columns import Array, Cells, Mask, Table
-from bias_variance_lessons.reading.labels import Labels, hardly_repeat, holds_labels, labels
+from bias_variance_lessons.reading.labels import (
+    Labels,
+    hardly_repeat,
+    holds_codes,
+    holds_labels,
+    labels,
+)
 from bias_variance_lessons.reading.quantities import is_dated, numbers, numbers_or_days
 
 
@@ -45,7 +51,7 @@ def read_y(y: Cells, may_be_classes: bool) -> Input:
     """Read y as numbers, or as classes if it holds labels. A gap is nan."""
     if not y.sample and not labels(y).names:
         raise y.empty_error()
-    if may_be_classes and _is_plainly_labels(y):
+    if may_be_classes and (_is_plainly_labels(y) or holds_codes(y)):
         return _read_classes(y)
     try:
         return Input(y, Column(y.name), numbers(y))

@@ -14,6 +14,7 @@ from bias_variance_lessons.reading.columns import Array, Cells, Mask
 
 FEW_LABELS = 20
 GAP_LABEL = "NA"
+CODE = re.compile(r"(?i)\d+([^\W\d_]|st|nd|rd|th)")  # 2A, or 4th
 UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\xa0]")  # control codes, no-break spaces
 
 
@@ -77,6 +78,15 @@ def holds_labels(column: Cells) -> bool:
     words = sum(count for cell, count in filled.items() if _is_word(cell, column))
     repeats_a_few = len(filled) <= min(FEW_LABELS, filled.total() / 2)
     return words > filled.total() / 10 or (words > 0 and repeats_a_few)
+
+
+def holds_codes(column: Cells) -> bool:
+    """Tell a few codes that repeat, such as 2A and 3A or 4th and 5th, from numbers with a unit."""
+    if not column.unit:
+        return False
+    counts = Counter(column.filled())
+    repeats_a_few = len(counts) <= min(FEW_LABELS, counts.total() / 2)
+    return repeats_a_few and all(map(CODE.fullmatch, counts))
 
 
 def _is_word(cell: str, column: Cells) -> bool:

@@ -3,11 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bias_variance_lessons.numerics.estimate import plus_minus
+import numpy as np
+
+from bias_variance_lessons.numerics.estimate import plus_minus, root
+from bias_variance_lessons.numerics.held_out import mean_over_units
+from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data import comparison
+from bias_variance_lessons.your_data.curves import Curves
 from bias_variance_lessons.your_data.findings import Finding
-from bias_variance_lessons.your_data.quoting import in_percent, to_two_digits, typical_error
+from bias_variance_lessons.your_data.quoting import (
+    forecast_of,
+    in_percent,
+    rounded,
+    share_removed_of,
+    training_error,
+    typical_error,
+)
 
 Row = dict[str, Any]
 
@@ -37,14 +49,47 @@ def comparison_to_print(findings: Sequence[Finding]) -> list[Row]:
     for finding in findings:
         row = {
             tr("model"): finding.name,
-            tr("training error"): to_two_digits(finding.train),
-            tr("cross-validated error"): plus_minus(finding.cv),
+            tr("training error"): training_error(finding),
+            tr("cross-validated error"): typical_error(finding),
         }
         if finding.classes:
             row[tr("error rate, %")] = in_percent(finding.classes.error_rate)
-        else:
-            row[tr("typical error")] = typical_error(finding)
+        row[tr("best model removes, %")] = share_removed_of(finding)
         row[tr("diagnosis")] = finding.verdict.diagnosis
+        rows.append(row)
+    return rows
+
+
+def curves_to_print(curves: Curves, are_classes: bool) -> list[Row]:
+    """Return each model's held-out typical error, or error rate, at each training size."""
+    losses = curves.wrong if are_classes else curves.squared
+    rows = []
+    for name, misses_by_size in zip(curves.names, losses.held_out, strict=True):
+        row: Row = {tr("model"): name}
+        for size, misses in zip(curves.sizes, misses_by_size, strict=True):
+            head = tr("{rows:,.0f} rows", rows=size)
+            if np.isnan(misses).any():
+                row[head] = np.nan
+                continue
+            error = mean_over_units(misses, curves.units)
+            row[head] = in_percent(error) if are_classes else plus_minus(root(error))
+        rows.append(row)
+    return rows
+
+
+def forecasts_to_print(findings: Sequence[Finding]) -> list[Row]:
+    """Return each model's first and last forecast, and the range of the last."""
+    rows = []
+    for finding in findings:
+        first = forecast_of(finding)[0]
+        last = forecast_of(finding)[-1]
+        row: Row = {tr("model"): finding.name}
+        for forecast in (first, last):
+            row[tr("{rows:,.0f} rows", rows=forecast.rows)] = rounded(finding, forecast.error)
+        low = format_number(rounded(finding, last.low))
+        high = format_number(rounded(finding, last.high))
+        span = low if low == high else tr("{low} to {high}", low=low, high=high)
+        row[tr("range at {rows:,.0f} rows", rows=last.rows)] = span
         rows.append(row)
     return rows
 

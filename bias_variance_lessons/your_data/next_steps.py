@@ -5,27 +5,18 @@ from math import isnan
 
 import numpy as np
 
-from bias_variance_lessons.numerics.estimate import Estimate, plus_minus
-from bias_variance_lessons.output.text import tr
+from bias_variance_lessons.output.text import join, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import comparison
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.quoting import (
     about,
     forecast_of,
-    in_percent,
     measure_of,
     measured,
     paragraph,
-    to_two_digits,
 )
-from bias_variance_lessons.your_data.verdict import (
-    HIGH_BIAS,
-    NEITHER,
-    WORTHWHILE,
-    is_worthwhile,
-    verdict_in_words,
-)
+from bias_variance_lessons.your_data.verdict import NEITHER, WORTHWHILE, is_worthwhile
 
 LARGE_GAIN = 0.25  # as a share of the squared error
 LITTLE_LEFT = 0.05  # below this share of the mean's error, nobody needs to do much better
@@ -43,34 +34,24 @@ def has_forecast(finding: Finding) -> bool:
     return bool(ahead) and ahead[0].error > 0 and not isnan(ahead[-1].error)
 
 
-def verdict_of(finding: Finding) -> str:
-    """Give a model's verdict and its reason, with the errors written as its table has them."""
-    if finding.name == "mean" and finding.verdict.diagnosis == HIGH_BIAS:
-        return tr("{model}: high bias. It ignores the inputs.", model=finding.name)
-    floor = finding.verdict.floor
-    shown = finding.verdict._replace(
-        train=to_two_digits(finding.train),
-        held_out=plus_minus(finding.cv),
-        floor=plus_minus(floor) if isinstance(floor, Estimate) else floor,
-    )
-    verdict = verdict_in_words(finding.name, shown)
-    if shown.diagnosis == NEITHER:
-        return verdict
-    gain = tr("The best model removes {gain}% of its error.", gain=in_percent(shown.gain))
-    return paragraph([verdict, gain])
-
-
 def in_short(data: Data, findings: Sequence[Finding]) -> str:
     """Return the whole answer in a line or two."""
     choice = comparison.recommend(findings)
     if choice is findings[0]:
         return _nothing_beats_the_mean(data, choice)
-    use = tr(
-        "Use {model}, whose {measure} is {error}.",
-        model=choice.name,
-        measure=measure_of(choice),
-        error=measured(choice),
-    )
+    if choice.classes:
+        use = tr(
+            'Use the model "{model}". It names the wrong class for {error} of new rows.',
+            model=choice.name,
+            error=measured(choice),
+        )
+    else:
+        use = tr(
+            'Use the model "{model}". Its predictions of {y} are typically off by {error}.',
+            model=choice.name,
+            y=data.y_name,
+            error=measured(choice),
+        )
     return paragraph([use, _how_much_rows_help(choice) if has_forecast(choice) else ""])
 
 
@@ -93,6 +74,7 @@ def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[st
         rival = comparison.best_with_more_rows(findings)
         sentences = [
             _which_model(data, choice, mean),
+            _close_seconds(findings, choice),
             _rare_class(data, choice),
             _a_better_model(present, choice),
             _more_rows(data, choice),
@@ -132,6 +114,24 @@ def _which_model(data: Data, choice: Finding, mean: Finding) -> str:
         error=measured(choice),
         baseline=measured(mean),
     )
+
+
+def _close_seconds(findings: Sequence[Finding], choice: Finding) -> str:
+    """Name the good fits that the recommended model does not clearly beat."""
+    close = []
+    for finding in findings[1:]:
+        is_good = finding.verdict.diagnosis == NEITHER
+        if is_good and finding is not choice and not choice.beats(finding):
+            close.append(finding.name)
+    if not close:
+        return ""
+    if choice is comparison.lowest(findings):
+        return tr(
+            "The lead of {model} over these models could be luck: {models}.",
+            model=choice.name,
+            models=join(close),
+        )
+    return tr("These do about as well: {models}.", models=join(close))
 
 
 def _nothing_beats_the_mean(data: Data, mean: Finding) -> str:
@@ -219,7 +219,6 @@ def _more_rows(data: Data, finding: Finding) -> str:
     ahead = forecast_of(finding)
     now = about(finding, ahead[0].error)
     later = about(finding, ahead[-1].error)
-    at_best = about(finding, ahead[0].error * (1 - ahead[-1].gain_high))
     values = {"measure": measure_of(finding), "model": finding.name, "now": now, "later": later}
     cv = finding.classes.error_rate if finding.classes else finding.cv
     if now != about(finding, cv):  # cross-validation trains on only a part of the rows
@@ -239,8 +238,10 @@ def _more_rows(data: Data, finding: Finding) -> str:
             "{later}.",
             **values,
         )
-    hope = "" if at_best == later else tr("At best it may reach {error}.", error=at_best)
-    return paragraph([_how_much_rows_help(finding), expected, hope, _which_rows(data)])
+    low = about(finding, ahead[-1].low)
+    high = about(finding, ahead[-1].high)
+    span = "" if low == high else tr("The likely range is {low} to {high}.", low=low, high=high)
+    return paragraph([_how_much_rows_help(finding), expected, span, _which_rows(data)])
 
 
 def if_you_keep(finding: Finding) -> str:

@@ -1,6 +1,6 @@
 """Put a user's own model beside the ladder's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -101,6 +101,11 @@ def _running(name: str, seed: int) -> Iterator[None]:
             yield
     except Exception as error:
         raise failure(name, error) from error
+
+
+def for_table(models: Mapping[str, Any], seed: int, data: Data) -> dict[str, OnRows]:
+    """Prepare each model to train on some rows of this table, and to predict others."""
+    return {name: on_encoded_rows(name, model, data, seed) for name, model in models.items()}
 
 
 def on_encoded_rows(name: str, model: Any, data: Data, seed: int = 0) -> OnRows:

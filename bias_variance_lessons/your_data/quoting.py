@@ -6,8 +6,12 @@ the mean squared error. For classes it is the error rate.
 
 from collections.abc import Sequence
 from functools import reduce
-from math import floor, inf, log10, sqrt
+from math import floor, inf, log10
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.estimate import Estimate, plus_minus, ratio, root
 from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.text import tr
@@ -33,11 +37,15 @@ def in_percent(rate: Estimate) -> Estimate:
     return plus_minus(ratio(rate, 0.01))
 
 
-def to_two_digits(error: float) -> float:
-    """Set an error whose own standard error is not measured to print with just two digits.
+def share_removed_of(finding: Finding) -> Estimate:
+    """Return the share of the squared error that the best model removes, in whole percent."""
+    share = in_percent(finding.verdict.gain)
+    share.last_place = 0
+    return share
 
-    Points of a curve share their luck, so the second digit still shows the trend.
-    """
+
+def to_two_digits(error: float) -> float:
+    """Set an error whose own standard error is not measured to print with just two digits."""
     if not 0 < error < inf:
         return error
     shown = Estimate(error)
@@ -57,11 +65,39 @@ def forecast_of(finding: Finding) -> list[Forecast]:
     return finding.classes.forecast if finding.classes else finding.forecast
 
 
+def as_shown(finding: Finding, errors: ArrayLike) -> Array:
+    """Turn squared errors into typical errors, or with classes error rates into percentages."""
+    errors = np.asarray(errors, dtype=float)
+    return np.asarray(100 * errors if finding.classes else np.sqrt(errors))
+
+
+def rounded(finding: Finding, error: float) -> float:
+    """Return a forecast as its table shows it.
+
+    It gets two digits, or one where the measured error's standard error reaches the first.
+    """
+    value = float(as_shown(finding, error))
+    se = (in_percent(finding.classes.error_rate) if finding.classes else typical_error(finding)).se
+    if not (0 < value < inf and se >= 10.0 ** floor(log10(value))):
+        return to_two_digits(value)
+    shown = Estimate(value)
+    shown.last_place = floor(log10(value))
+    return shown
+
+
 def about(finding: Finding, error: float) -> str:
-    """Write a forecast error as a typical error or a rate. No forecast deserves a third digit."""
-    if finding.classes:
-        return format_number(100 * error, digits=2) + "%"
-    return format_number(sqrt(error), digits=2)
+    """Write a forecast for a sentence, as a typical error or a rate."""
+    number = format_number(rounded(finding, error))
+    return number + "%" if finding.classes else number
+
+
+def training_error(finding: Finding) -> float:
+    """Return the root of the training error, set to print with two digits."""
+    return to_two_digits(float(np.sqrt(finding.train)))
+
+
+def axis_label(finding: Finding) -> str:
+    return tr("error rate, %") if finding.classes else tr("typical error")
 
 
 def measure_of(finding: Finding) -> str:

@@ -20,6 +20,7 @@ from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.forecast import Forecast, RowsNeeded
 from bias_variance_lessons.your_data.goals import rows_for_goal
 from bias_variance_lessons.your_data.quoting import paragraph
+from bias_variance_lessons.your_data.verdict_reasons import verdict_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Diagnosis:
-    """The ladder of models on one table. Errors are mean squared errors."""
+    """The ladder of models on one table. Errors are mean squared errors, and print as roots."""
 
     _data: Data
     findings: list[Finding]  # the ladder's, simplest first, and then a model of one's own
@@ -80,7 +81,7 @@ class Diagnosis:
             return sentences
         if self._given is not self.recommended:
             sentences.append(next_steps.if_you_keep(self._given))
-        verdict = next_steps.verdict_of(self._given)
+        verdict = verdict_of(self._given)
         return [sentence for sentence in [verdict, *sentences] if sentence]
 
     @property
@@ -126,8 +127,9 @@ class Diagnosis:
         answer = self.advice
         if self._doubts:
             answer = [*self._warnings, tr("What follows is for the table as it is."), *answer]
+        legend = tr("The errors are root mean squares. The share removed is of their square.")
         return [
             [Observation(one_line(sentence)) for sentence in answer],
             [as_grid(comparison_to_print(self.findings))],
-            [Observation(one_line(remark)) for remark in self._remarks],
+            [Observation(one_line(remark)) for remark in [legend, *self._remarks]],
         ]

@@ -1,5 +1,6 @@
 """Check a table before any model is scored on it. Lesson 08 and `diagnose` both start here."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.splitting import make_splits
 from bias_variance_lessons.output.text import join, tr
+from bias_variance_lessons.reading.cells import unit_of
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.classes import could_be_either, read_y
 from bias_variance_lessons.your_data.doubts import Doubt, as_option, find_doubts
@@ -42,7 +44,11 @@ def check_rows(
     if quantity and classes:
         raise InputError("y cannot be read both as a quantity and as classes. Choose one.")
     is_overruled = quantity or classes
-    was_ambiguous = not (is_overruled or data.y_labels) and could_be_either(data.y)
+    unit = _shared_unit(data.y_labels)
+    if quantity and unit:
+        data = replace(data, y_labels=tuple(label.replace(unit, "") for label in data.y_labels))
+    looks_like_either = bool(unit) if data.y_labels else could_be_either(data.y)
+    was_ambiguous = looks_like_either and not is_overruled
     data = read_y(data, quantity if is_overruled else None)
     if goal is not None:
         check_goal(goal, is_rate=bool(data.y_labels))
@@ -53,6 +59,12 @@ def check_rows(
 
     notes = _describe_y(data, was_ambiguous) + how_rows_are_held_out(data) + _mention_dates(data)
     return CheckedRows(data, notes, find_doubts(data))
+
+
+def _shared_unit(labels: tuple[str, ...]) -> str:
+    """Return the "m" of classes such as 5m and 10m, which could be amounts, or else ""."""
+    units = {unit_of(label) if label else "" for label in labels}
+    return units.pop() if len(units) == 1 else ""
 
 
 def _refuse_unusable(data: Data) -> None:

@@ -12,5 +12,7 @@ X, y = np.delete(cars, 1, axis=1), cars[:, 1]
 quarter = np.random.default_rng(0).permutation(len(y))[: len(y) // 4]
 forecast = diagnose("quadratic", X[quarter], y[quarter]).forecast[-1]
 reached = diagnose("quadratic", X, y).cv
-print(f"Forecast {forecast.error:.1f} ({forecast.low:.1f} to {forecast.high:.1f})")
-print(f"Reached {reached:.1f}")
+# These are squared errors, so their roots are typical errors.
+expected, low, high = np.sqrt([forecast.error, forecast.low, forecast.high])
+print(f"Forecast {expected:.1f} ({low:.1f} to {high:.1f})")
+print(f"Reached {np.sqrt(reached):.1f}")
