@@ -26,13 +26,14 @@ from bias_variance_lessons.runner import Lesson, checks, run
 from datasets import Problem, sine_target, spike_target, step_target
 from gen_tools import measure, training_sets
 from linear_models import Array, effective_parameters, polynomial
-from observations import lesson_06 as observations
+from observations import lesson_06 as observations  # only prints tables, sentences and figures
 from observations import lesson_06_bagging as bagging_observations
 from observations import lesson_06_contest as contest_observations
+from observations import lesson_06_side_by_side as side_by_side
 from observations.lesson_06 import Cut, Dial, Results
 from true_error import true_by_degree
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 TARGET = sine_target  # the curve that y follows: any function of x
 NOISE_STD = 0.3  # σ, the typical size of the noise on each y: a number, or a function of x
 INPUTS = "uniform"  # random x in [0, 1]; or "even"; or a distribution, as scipy.stats.beta(2, 2)
@@ -203,8 +204,8 @@ def demo_dials(lesson: Lesson, problem: Problem) -> None:
     path = {steps: descend(x, y, steps) for steps in (0, 1, 10, 100)}
     observations.descent(lesson, y, path, results["descent"])
 
-    observations.side_by_side(lesson, problem, dials, results, x_sets, y_sets)
-    observations.parameters(lesson, results, count_parameters(dials, x_sets), problem.noise)
+    side_by_side.compare_dials(lesson, problem, dials, results, x_sets, y_sets)
+    side_by_side.parameters(lesson, results, count_parameters(dials, x_sets), problem.noise)
 
 
 def demo_bagging(lesson: Lesson, problem: Problem) -> None:
@@ -252,15 +253,5 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
-    run(
-        globals(),
-        introduce,
-        [demo_dials, demo_bagging, demo_contest],
-        EXAMPLE_N=checks.whole(2, 30),
-        NEIGHBOURS=checks.each(checks.whole(1, checks.MAX_POINTS)),
-        DEPTHS=checks.each(observations.check_depth),
-        BAG_DEPTH=observations.check_depth,
-        STEPS=checks.each(checks.whole(0, models.MOST_STEPS)),
-        BAG_SIZES=checks.each(checks.whole(1, 10_000)),
-    )
+    # Read the command-line options, check the constants against their limits, and run the demos.
+    run(globals(), introduce, [demo_dials, demo_bagging, demo_contest], **observations.LIMITS)

@@ -147,16 +147,21 @@ def bagged(model: object, counts: int | Sequence[int], rng: np.random.Generator)
         sets, n = y.shape
         m = x_new.shape[1]
         x, y = _sorted_by_first_input(x, y)  # the models are faster on rows that are in order
-        each_set = np.arange(sets)[:, None, None]
+
+        # With the sets laid end to end, one number picks a row.
+        all_x = x.reshape(sets * n, *x.shape[2:])
+        all_y = y.ravel()
+        set_starts = n * np.arange(sets)[:, None, None]
+
         sums = np.zeros((sets, len(sizes), m))
         for batch in batches(sizes.max(), 2 * (x.size + x_new.size)):
             fit_numbers = np.arange(batch.start, batch.stop)
             stack = (sets, len(fit_numbers))
 
-            rows = rng.integers(n, size=(*stack, n), dtype=np.int32)  # the resamples
-            rows = np.sort(rows)
+            resamples = rng.integers(n, size=(*stack, n), dtype=np.int32)
+            rows = set_starts + np.sort(resamples)
             points = np.broadcast_to(x_new[:, None], stack + x_new.shape[1:])
-            fits = member(x[each_set, rows], y[each_set, rows], points)[0]  # (*stack, m)
+            fits = member(all_x.take(rows, axis=0), all_y.take(rows), points)[0]  # (*stack, m)
 
             is_in_bag = fit_numbers < sizes[:, None]  # a bag of B holds the first B fits
             sums += is_in_bag.astype(float) @ fits

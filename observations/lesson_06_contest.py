@@ -99,10 +99,11 @@ def _judge_overall(entries: list[list[Row]]) -> None:
 def _judge_target(rows: list[Row]) -> None:
     leaders = _leaders(rows)
     winner = leaders[0]
+    target = Term("edited") if winner["target"] == "TARGET" else winner["target"]
     if len(leaders) > 1:
         say(
             "On the {target} target, these models are too close to tell apart: {models}.",
-            target=winner["target"],
+            target=target,
             models=join(NAMES[row["model"]] for row in leaders),
         )
         return
@@ -110,7 +111,7 @@ def _judge_target(rows: list[Row]) -> None:
     say(
         "On the {target} target, the best model is {winner}. Its test error is {gap} below that "
         "of the next best, {second}.",
-        target=winner["target"],
+        target=target,
         winner=NAMES[winner["model"]],
         gap=difference(second["total"], winner["total"]),
         second=NAMES[second["model"]],

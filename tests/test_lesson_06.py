@@ -129,7 +129,7 @@ def test_the_default_run(default):
         "like a U, for these models: neighbours, tree, Gaussian bumps, gradient descent.",
         "Training error cannot find the bottom",
         "lowest at depth = 3.",
-        "with 4 to 10 effective parameters",
+        "has 4 to 10 effective parameters",
         "Bagging helps: a bag of 25 trees",
         "straight line does next to nothing",
         "No model is best everywhere",
@@ -398,6 +398,12 @@ def test_the_bagging_figures_show_their_table(small):
     assert_allclose(floor + (bags["variance"][0] - floor) / 25, bag["variance"][0])
 
 
+def test_the_figures_draw_the_noise_as_a_variance(small):
+    for figure, panel in (("06_dials", 0), ("06_parameters", 0), ("06_bagging_along_x", 1)):
+        assert_allclose(small.line(figure, "noise", panel)[1], 0.09)
+    assert_allclose(small.line("06_contest", "noise", 3)[0], 0.09)
+
+
 def test_the_contest_figure_shows_its_table(small):
     panels = small.figures["06_contest"].axes
     for i, name in enumerate(["smooth", "step", "spike"]):
@@ -539,7 +545,7 @@ def test_random_edit(seed):
         if "cannot find the bottom" in run.text:
             assert rows["train"][-1] == rows["train"].min()
 
-    for few, many in re.findall(r"with (\d+) to (\d+) effective", run.text):
+    for few, many in re.findall(r"has (\d+) to (\d+) effective", run.text):
         for model in set(run["parameters"]["model"]):
             rows = part(run["parameters"], model=model)
             if np.isfinite(rows["total"]).any():
@@ -560,7 +566,8 @@ def test_random_edit(seed):
     leaders = []
     for name in dict.fromkeys(run["contest"]["target"]):
         rows, again = (part(r["contest"], target=name) for r in (run, other))
-        won = named(rf"{name} target, (?:the best model is|these .*? apart:) (.*?)\.", run.text)
+        word = name.replace("TARGET", "edited")
+        won = named(rf"{word} target, (?:the best model is|these .*? apart:) (.*?)\.", run.text)
         assert won[0] == rows["model"][np.nanargmin(rows["total"])]
         if len(won) == 1:
             assert part(again, model=won[0])["total"] <= 1.05 * np.nanmin(again["total"])
