@@ -104,7 +104,7 @@ def experiment(table: Data, rng: np.random.Generator) -> observations.Study:
     curves = comparison.grow_curves(data, splits, rng, for_table(MY_MODELS, SEED, data))
 
     # 4. Judge. A model has a fault if the best one clearly removes over 15% of its squared error.
-    #    If its training error is well below the best cross-validated error, it has learnt noise:
+    #    If its training error is well below the error that noise alone causes, it has learnt noise:
     #    high variance. If not, it is too stiff to fit even its own rows: high bias.
     findings = comparison.judge(curves)
 

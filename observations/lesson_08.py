@@ -20,6 +20,7 @@ from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.goals import goal_in_words
 from bias_variance_lessons.your_data.quoting import (
     forecast_of,
+    noise_floor,
     paragraph,
     share_removed_of,
     to_two_digits,
@@ -131,11 +132,23 @@ def _explain_errors(data: Data, folds: int) -> None:
 
 
 def _explain_rule(findings: list[Finding]) -> None:
+    best = comparison.lowest(findings)
+    if best.verdict.floor == best.cv:
+        stand_in = tr("We use the best model's error as a stand-in for it.")
+    else:
+        stand_in = tr(
+            "Errors on later rows also hold any change over time. So our stand-in for it, {floor}, "
+            "lies between the best model's training and cross-validated errors.",
+            floor=noise_floor(best),
+        )
+    explain(
+        "The best model is the one with the lowest cross-validated error. The table shows what "
+        "share of each model's squared error it removes."
+    )
     explain(
         "Noise is the part of y that the inputs cannot explain. The error that it causes is the "
-        "noise floor. As a stand-in for it, we take the lowest cross-validated error, that of the "
-        "best model. The table also shows what share of each model's squared error the best model "
-        "removes. Two questions then give the diagnosis:"
+        "noise floor. {stand_in} Two questions then give a model's diagnosis:",
+        stand_in=stand_in,
     )
     show_list(verdict_reasons.two_questions())
     if any(finding.verdict.diagnosis == UNCLEAR for finding in findings):
@@ -154,7 +167,7 @@ def _work_out_a_share(findings: list[Finding]) -> None:
     if not best.beats(line):
         return
     say(
-        "The best model is {best}. Of linear's squared error it removes 1 − ({low} / {high})², or "
+        "The best model is {best}. Of linear's squared error it removes 1 − ({low}/{high})², or "
         "{share}% when worked from the unrounded errors.",
         best=best.name,
         low=_without_se(typical_error(best)),

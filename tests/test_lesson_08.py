@@ -94,7 +94,13 @@ def check_sentences(run):
 def check_verdicts(run):
     """The printed rule, applied to the roots of the exported errors, gives each fault."""
     table = run["comparison"]
-    floor = table["cv"].min() ** 0.5
+    best = table["cv"].min()
+    floor = best**0.5
+    if "later rows from earlier ones" in run.text:
+        halfway = (best + table["train"][table["cv"].argmin()]) / 2
+        floor = min(best, halfway) ** 0.5
+        stated = re.findall(f"our stand-in for it, {NUMBER}", run.text)
+        assert shows_column(stated, [floor] if halfway < best else [])
     for model in table["model"][1:]:
         row = table.at(model=model)
         train = row["train"] ** 0.5
@@ -104,7 +110,7 @@ def check_verdicts(run):
             assert ("over 5% below" in said) == (train < 0.9**0.5 * floor)
             assert ("is above" in said) == (train > 1.1**0.5 * floor)
         for cell in re.findall(f"removes (?:only )?{NUMBER}", said):
-            assert abs(float(cell) - 100 * (1 - floor**2 / row["cv"])) <= 0.55
+            assert abs(float(cell) - 100 * (1 - best / row["cv"])) <= 0.55
         if row["diagnosis"] in ("high variance", "both") and train > 0.95 * floor:
             assert row["cv"] ** 0.5 > 1.7 * train and "over 1.7 times the training" in run.text
         if row["diagnosis"] == "high bias":
@@ -124,7 +130,7 @@ def test_default_run(default):
     [gain] = re.findall(f"linear: high bias.*? The best model removes {NUMBER}", default.text)
     assert shows(gain, 100 * (1 - default["comparison"]["cv"].min() / cv(default, "linear")))
     assert "The likely range is" in default.text
-    [(low, high, share)] = re.findall(rf"1 − \({NUMBER} / {NUMBER}\)², or {NUMBER}%", default.text)
+    [(low, high, share)] = re.findall(rf"1 − \({NUMBER}/{NUMBER}\)², or {NUMBER}%", default.text)
     assert shows(low, default["comparison"]["cv"].min() ** 0.5) and share == gain
     assert shows(high, cv(default, "linear") ** 0.5)
     check_sentences(default)
@@ -351,6 +357,7 @@ def test_exercise_on_time(default):
     forward = Run(8, "--time", "year")
     assert all(cv(forward, model) > cv(default, model) for model in default["comparison"]["model"])
     assert "harder than filling in" in forward.text
+    check_verdicts(forward)
 
 
 def test_exercise_on_copying_and_goals(default):

@@ -96,6 +96,14 @@ def training_error(finding: Finding) -> float:
     return to_two_digits(float(np.sqrt(finding.train)))
 
 
+def noise_floor(finding: Finding) -> float:
+    """Return the root of the floor, written as its table has it if it is some model's error."""
+    floor_squared = finding.verdict.floor
+    if isinstance(floor_squared, Estimate):
+        return plus_minus(root(floor_squared))
+    return to_two_digits(float(np.sqrt(floor_squared)))
+
+
 def axis_label(finding: Finding) -> str:
     return tr("error rate, %") if finding.classes else tr("typical error")
 

@@ -4,10 +4,10 @@ The rule in verdict.py works on squared errors, and the table shows their roots.
 floor is 5% here, and a gap of three times is one of 1.7 times.
 """
 
-from bias_variance_lessons.numerics.estimate import plus_minus, root
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.quoting import (
+    noise_floor,
     paragraph,
     share_removed_of,
     training_error,
@@ -81,7 +81,7 @@ def verdict_of(finding: Finding) -> str:
 
 def _which_fault(finding: Finding) -> str:
     verdict = finding.verdict
-    errors = {"train": training_error(finding), "floor": plus_minus(root(verdict.floor))}
+    errors = {"train": training_error(finding), "floor": noise_floor(finding)}
     if verdict.diagnosis == HIGH_VARIANCE and not is_fault_of_gap(finding):
         return tr(
             "Its training error, {train}, is over 5% below the noise floor, {floor}.", **errors
