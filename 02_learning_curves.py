@@ -10,9 +10,9 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 1. Set DEGREE = 2. What becomes of the gap between the polynomial's two errors?
 2. Set DEGREE = 11. There are 12 training rows. What are the polynomial's two errors at λ = 0?
 3. Set LAMBDAS = [100, 1000]. Which λ is chosen, and what is wrong with that model?
-4. Add gradient descent at the end of demo_scaling, using its Phi and y, and λ = 1. Start with
-   every coefficient at 0, and keep subtracting 0.1 times the gradient. How many steps bring the
-   cost within 1% of the lowest cost?
+4. Write your own downhill search, called gradient descent, at the end of demo_scaling. Use its
+   Phi and y, and λ = 1. Start with every coefficient at 0, and keep subtracting 0.1 times the
+   gradient. How many steps bring the cost within 1% of the lowest cost?
 """
 
 from collections.abc import Sequence
@@ -20,24 +20,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from bias_variance_lessons.numerics.downhill import numerical_gradient, search_downhill
+from bias_variance_lessons.numerics.splitting import Rows
 from bias_variance_lessons.runner import Lesson, checks, run
 from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
 from bias_variance_lessons.your_data.three_sets import Sets, three_sets
 from datasets import make_reservoir
 from linear_models import Array, fit_ridge
 from observations import lesson_02 as observations
-from observations import lesson_02_data as about_the_data
-from observations import lesson_02_search as searches
-from observations import lesson_02_verdicts as verdicts
-from observations.lesson_02 import Fit, Tuning
-from observations.lesson_02_search import Search
+from observations.lesson_02 import Changes, Solution, Trial, Tuning
+
+# What the imports do:
+#   Array, Rows    NumPy arrays of floats, and of row numbers
+#   Sets           holds x and y, and the row numbers in `train`, `validation` and `test`
+#   ManySplits     splits the rows again and again, and keeps each model's median errors
+#   observations   prints the tables and sentences, and draws the figures
+#   Polynomial, Changes, Solution, Trial and Tuning are records, with named fields and no code.
 
 SEED = 0
 DATA = "data/reservoir.csv"  # or run with --data FILE
 NEW_RESERVOIR = False  # True draws new rows from SEED, so that each seed gives other numbers
 DEGREE = 6  # the polynomial's highest power of x
 LAMBDAS: Sequence[float] = [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]  # penalties to try
-STD_DDOF = 0  # 1 divides by m − 1 in the standard deviation, as MATLAB does
+STD_DDOF = 0  # passed to np.std; the course uses 1
 SUBSETS = 200  # random subsets of the training rows, for smoother learning curves
 SPLITS = 2000  # how often the diagnosis splits the rows again
 REMEDY_LAMBDA = 0.001  # where the remedies start, so that λ can go down as well as up
@@ -66,9 +70,13 @@ def gradient(theta: Array, Phi: Array, y: Array, lam: float) -> Array:
 
 
 def fit(Phi: Array, y: Array, lam: float) -> Array:
-    """Return the θ with the lowest cost. Algebra finds the point where the gradient is 0."""
-    m = len(y)
-    return fit_ridge(Phi, y, lam / m)  # the other lessons' λ is this lesson's λ over m
+    """Return the θ with the lowest cost, which is where the gradient is 0.
+
+    That gives linear equations: (ΦᵀΦ + λD)θ = Φᵀy, where D = diag(0, 1, 1, …).
+    """
+    # fit_ridge solves them as np.linalg.solve would, but also copes with too few rows: if many θ
+    # fit equally well, it returns the smallest. It takes the penalty per row.
+    return fit_ridge(Phi, y, lam / len(y))
 
 
 def powers(x: Array, degree: int) -> Array:
@@ -76,24 +84,24 @@ def powers(x: Array, degree: int) -> Array:
     return np.vander(x, degree + 1, increasing=True)
 
 
+def standardise(Phi: Array, train: Rows) -> Array:
+    """Shift and scale each feature to mean 0 and standard deviation 1 on the training rows."""
+    features = Phi[:, 1:]  # column 0 is the constant 1, and stays as it is
+    mean = features[train].mean(axis=0)
+    std = features[train].std(axis=0, ddof=STD_DDOF)
+    std[std == 0] = 1  # a feature that never varies needs no scaling
+    return np.column_stack([Phi[:, 0], (features - mean) / std])
+
+
 def scaled_powers(sets: Sets, degree: int) -> Array:
-    """Return every row's powers of x, each scaled to mean 0 and standard deviation 1."""
-    x = sets.x_for_powers(degree)  # x in a unit that keeps high powers from overflowing
-    Phi = powers(x, degree)
-
-    # Only the training rows set the scale: the other rows must have no say in the fit.
-    # Column 0 is the constant 1, and stays as it is.
-    training = Phi[sets.train, 1:]
-    mean = training.mean(axis=0)
-    std = training.std(axis=0, ddof=STD_DDOF)
-    std[std == 0] = 1  # a power that never varies needs no scaling
-    Phi[:, 1:] = (Phi[:, 1:] - mean) / std
-    return Phi
+    """Return every row's standardised powers of x."""
+    x = sets.x_for_powers(degree)  # x in a larger unit, so that x to the 50th cannot overflow
+    return standardise(powers(x, degree), sets.train)
 
 
-def experiment(Phi: Array, sets: Sets, m: int, lam: float) -> Fit:
+def experiment(Phi: Array, sets: Sets, m: int, lam: float) -> Trial:
     """Fit to the first m training rows, and measure both errors. Phi holds every row's features."""
-    seen = sets.train[:m]  # each set is an array of row numbers
+    seen = sets.train[:m]
     Phi_train = Phi[seen]
     y_train = sets.y[seen]
     theta = fit(Phi_train, y_train, lam)
@@ -101,45 +109,60 @@ def experiment(Phi: Array, sets: Sets, m: int, lam: float) -> Fit:
     # The penalty only steers the fit. It is no part of either error.
     train_error = error(theta, Phi_train, y_train)
     validation_error = error(theta, Phi[sets.validation], sets.y[sets.validation])
-    return Fit(m, lam, theta, train_error, validation_error)
+    return Trial(m, lam, theta, train_error, validation_error)
 
 
-def learning_curve(Phi: Array, sets: Sets) -> list[Fit]:
+def learning_curve(Phi: Array, sets: Sets) -> list[Trial]:
     """Fit with no penalty to more and more of the training rows."""
-    fits = []
+    trials = []
     for m in sets.sizes:  # 1, 2, 3, … up to all the training rows
-        fits.append(experiment(Phi, sets, m, lam=0))
-    return fits
+        trials.append(experiment(Phi, sets, m, lam=0))
+    return trials
 
 
 def tune(sets: Sets) -> Tuning:
     """Try each λ on the polynomial, choose one on the validation rows, and test it."""
     Phi = scaled_powers(sets, DEGREE)
     m = len(sets.train)
-    fits = []
+    trials = []
     for lam in LAMBDAS:
-        fits.append(experiment(Phi, sets, m, lam))
-    chosen = min(fits, key=lambda one: one.validation_error)
+        trials.append(experiment(Phi, sets, m, lam))
+    chosen = min(trials, key=lambda trial: trial.validation_error)
 
     # Only now, with every choice made, do we look at the test rows.
     test_error = error(chosen.theta, Phi[sets.test], sets.y[sets.test])
-    return Tuning(Phi, fits, chosen, test_error)
+    return Tuning(Phi, trials, chosen, test_error)
+
+
+def fault(train: float, validation: float, floor: float, best: float) -> str:
+    """Name the fault of a model that the best model clearly beats, from its two errors.
+
+    `floor` is the noise floor, and `best` is the best model's validation error.
+    """
+    has_wide_gap = validation > 3 * train
+    if has_wide_gap and train > 1.1 * floor:
+        return "both"  # rare: poor on the training rows, and far worse on new ones
+    if has_wide_gap or train < 0.9 * floor:
+        return "high variance"  # it has learnt the noise in its training rows
+    if train > best:
+        return "high bias"  # it does worse on rows that it has seen than the best does on new ones
+    return "slight bias"
 
 
 def introduce(lesson: Lesson) -> tuple[Sets, ManySplits]:
     """Get the rows, and split them into training, validation and test sets."""
+    # lesson.rng(1) is a random generator made from SEED. The same number gives the same draws.
     if NEW_RESERVOIR:
-        data = about_the_data.drawn(lesson, make_reservoir(lesson.rng(8)))
+        data = observations.drawn(lesson, make_reservoir(lesson.rng(8)))
     else:
         data = lesson.read_data(DATA, fewest_rows=4)
-    checks.workload("rows × DEGREE", len(data.y) * DEGREE, 50_000_000)
-    sets = three_sets(data, lesson.rng(1))
-    about_the_data.introduction(lesson, sets)
+    observations.check_size(data, DEGREE)
+    sets = three_sets(data, lesson.rng(1))  # as the file marks them, or else 60/20/20 at random
+    observations.introduction(lesson, sets)
 
-    # One split is partly luck. So the noise floor and the verdicts come from many more splits of
-    # the training and validation rows, each fitted as `experiment` fits this one.
+    # The noise floor and the verdicts come from many more splits: see demo_diagnosis.
     many_splits = ManySplits(sets, SPLITS, DEGREE, LAMBDAS, STD_DDOF, lesson.rng(2))
-    return sets, many_splits
+    return sets, many_splits  # every demo gets these two, as `shared`
 
 
 def demo_cost(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
@@ -148,7 +171,10 @@ def demo_cost(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     Phi = powers(sets.x[sets.train], degree=1)
     y = sets.y[sets.train]
     theta = np.ones(2)  # any θ will do for the check
-    searches.cost_and_gradient(
+
+    # numerical_gradient nudges each coefficient up and down, and sees how the cost changes.
+    # search_downhill gives the cost at λ = 0 to SciPy's optimiser, which starts from θ = 1.
+    observations.cost_and_gradient(
         lesson,
         sets,
         cost=cost(theta, Phi, y, lam=1),
@@ -173,17 +199,17 @@ def demo_scaling(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
 
     Phi = scaled_powers(sets, DEGREE)[sets.train]
     theta = search_downhill(cost, gradient, Phi, y)
-    scaled = Search(Phi, theta, error(theta, Phi, y))
+    scaled = Solution(Phi, theta, error(theta, Phi, y))
 
     raw = None
-    if sets.has_raw_powers(DEGREE):  # some are too large or too small for a computer
+    if sets.has_raw_powers(DEGREE):  # False only if they would overflow
         Phi_raw = powers(sets.x[sets.train], DEGREE)
         theta = search_downhill(cost, gradient, Phi_raw, y)
-        raw = Search(Phi_raw, theta, error(theta, Phi_raw, y))
+        raw = Solution(Phi_raw, theta, error(theta, Phi_raw, y))
 
     theta = fit(Phi, y, lam=0)
-    exact = Search(Phi, theta, error(theta, Phi, y))
-    searches.scaling(lesson, sets, raw, scaled, exact)
+    exact = Solution(Phi, theta, error(theta, Phi, y))
+    observations.scaling(lesson, sets, raw, scaled, exact)
 
 
 def demo_polynomial(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
@@ -196,24 +222,63 @@ def demo_polynomial(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
 def demo_lambda(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     """Choose the penalty λ on the validation rows, and report the test error."""
     sets, many_splits = shared
-    observations.penalties(lesson, many_splits, tune(sets))
+    tuning = tune(sets)
+    observations.penalties(lesson, many_splits, tuning)
+    observations.smoothed_curves(lesson, many_splits, tuning, SUBSETS)
 
 
 def demo_diagnosis(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     """Set the three models side by side over many splits, and give each its verdict."""
     sets, many_splits = shared
     tuning = tune(sets)
-    models = [Polynomial(1, 0), Polynomial(DEGREE, 0), Polynomial(DEGREE, tuning.chosen.lam)]
-    verdicts.diagnosis(lesson, many_splits, models, tuning, REMEDY_LAMBDA)
-    verdicts.smoothed_curves(lesson, many_splits, models, tuning.Phi, SUBSETS)
-    about_the_data.remarks(lesson, many_splits, tune)
+    line = Polynomial(degree=1, lam=0)
+    polynomial = Polynomial(degree=DEGREE, lam=0)
+    tuned = Polynomial(degree=DEGREE, lam=tuning.chosen.lam)
+    models = [line, polynomial, tuned]
+
+    # Each split deals the training and validation rows afresh. We look at the first five.
+    errors_by_split = []
+    for split in many_splits.first(5):
+        Phi = standardise(tuning.Phi, split.train)
+        errors = []
+        for degree, lam in models:
+            trial = experiment(Phi[:, : degree + 1], split, len(split.train), lam)
+            errors.append(trial.validation_error)
+        errors_by_split.append(errors)
+    observations.luck_of_the_split(lesson, many_splits, errors_by_split)
+
+    # ManySplits does the same for all the splits at once, and for some thirty models.
+    # The best is the one with the lowest median validation error.
+    best_train, best_validation = many_splits.medians(many_splits.best)
+    floor = (best_train + best_validation) / 2
+    faults = []
+    for model in models:
+        train, validation = many_splits.medians(model)
+        faults.append(fault(train, validation, floor, best_validation))
+
+    # A fault is reported only if the best model clearly saves over 15% of the validation error.
+    observations.diagnosis(lesson, many_splits, models, faults, REMEDY_LAMBDA)
+
+    # For your own file: warn of wild rows, such as a y of −999, and tune again without them.
+    observations.check_for_odd_rows(lesson, many_splits, tune)
 
 
 def demo_remedies(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     """Make one change at a time to the line and to the polynomial, and see which changes help."""
     _, many_splits = shared
-    models = [Polynomial(1, REMEDY_LAMBDA), Polynomial(DEGREE, REMEDY_LAMBDA)]
-    verdicts.remedies(lesson, many_splits, models)
+    lam = REMEDY_LAMBDA
+    plans = []
+    for degree in (1, DEGREE):
+        changes = Changes(
+            start=Polynomial(degree, lam),
+            more_features=Polynomial(degree + 2, lam),
+            fewer_features=Polynomial(degree // 2, lam),
+            more_lambda=Polynomial(degree, lam * 100),
+            less_lambda=Polynomial(degree, lam / 100),
+        )
+        plans.append(changes)
+    # Each of these models is measured on the same many splits. So is `start` on fewer rows.
+    observations.remedies(lesson, many_splits, plans)
 
 
 if __name__ == "__main__":

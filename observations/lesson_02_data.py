@@ -7,13 +7,13 @@ from bias_variance_lessons.numerics.estimate import plus_minus
 from bias_variance_lessons.numerics.splitting import Rows
 from bias_variance_lessons.output import explain, say, tr
 from bias_variance_lessons.reading.datafile import Data
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data import one_column
 from bias_variance_lessons.your_data.holding_out import how_rows_are_held_out
 from bias_variance_lessons.your_data.many_splits import RIVAL_DEGREES, ManySplits, Polynomial
 from bias_variance_lessons.your_data.three_sets import Sets, reservoir_data, without_rows
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_rows
-from observations.lesson_02 import Tuning, error_on_test_rows
+from observations.lesson_02_curves import Tuning, error_on_test_rows
 from plots import lesson_02 as plots
 
 
@@ -25,6 +25,10 @@ def drawn(lesson: Lesson, rows: list[tuple[float, float, str]]) -> Data:
             "NEW_RESERVOIR draws its own rows, so it takes no --data, --x, --y, --group or --time."
         )
     return reservoir_data(rows)
+
+
+def check_size(data: Data, degree: int) -> None:
+    checks.workload("rows × DEGREE", len(data.y) * degree, 50_000_000)
 
 
 def introduction(lesson: Lesson, sets: Sets) -> None:
@@ -43,9 +47,9 @@ def introduction(lesson: Lesson, sets: Sets) -> None:
         explain("These {rows} rows are drawn from seed {seed}.", rows=len(data.y), seed=lesson.seed)
 
     explain(
-        "The rows form three sets. We fit models to the {train:,} training rows, and compare them "
-        "on the {validation:,} validation rows. The {test:,} test rows are kept for one last "
-        "check. Our measure of error is J, half the average of (prediction − y)².",
+        "We split the rows into three sets. We fit models to the {train:,} training rows, and "
+        "compare them on the {validation:,} validation rows. The {test:,} test rows are kept for "
+        "one last check. Our measure of error is J, half the average of (prediction − y)².",
         train=len(sets.train),
         validation=len(sets.validation),
         test=len(sets.test),
@@ -74,7 +78,9 @@ def _describe_split(sets: Sets) -> None:
         )
 
 
-def remarks(lesson: Lesson, many_splits: ManySplits, tune: Callable[[Sets], Tuning]) -> None:
+def check_for_odd_rows(
+    lesson: Lesson, many_splits: ManySplits, tune: Callable[[Sets], Tuning]
+) -> None:
     """Say what the verdicts overlook. `tune` is the lesson's way to choose and test λ."""
     data = many_splits.sets.data
     if data.time is not None:

@@ -10,10 +10,10 @@ from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data.three_sets import Sets
 from linear_models import Array
-from observations.lesson_02 import COURSE_DIGITS, MUCH_HIGHER
+from observations.lesson_02_curves import COURSE_DIGITS, MUCH_HIGHER
 
 
-class Search(NamedTuple):
+class Solution(NamedTuple):
     """The coefficients that one method found for the features Phi, and their training error."""
 
     Phi: Array
@@ -32,15 +32,25 @@ def cost_and_gradient(
 ) -> None:
     heading("1. The cost and its gradient")
     explain(
-        "Our first model is a line, θ₀ + θ₁x. To fit a model, we look for the coefficients θ "
-        "with the lowest cost on the m training rows:"
+        "We will meet three models, and first we need a way to fit them. The first model is a "
+        "line, θ₀ + θ₁x. To fit it is to find the coefficients θ with the lowest cost on the m "
+        "training rows:"
     )
-    show_code(tr("cost = J + (λ/2m) × (θ₁² + θ₂² + …)"))
+    show_code(tr("cost = J + λ × θ₁² / (2m)"))
     explain(
         "The second term is a penalty on large coefficients, and λ (lambda) sets its strength. "
-        "The gradient is the cost's slope along each coefficient, so it shows which way is "
-        "downhill. At θ = [1, 1] and λ = 1, the cost is {cost}. We check the gradient's formula "
-        "there, by nudging each coefficient and watching the cost.",
+        "It spares θ₀, which only moves the line up or down. To find the lowest cost, we follow "
+        "the gradient: the cost's slope along each coefficient."
+    )
+    show_code(
+        tr(
+            "slope along θ₀ = average of (prediction − y)\n"
+            "slope along θ₁ = average of (prediction − y) × x  +  λ × θ₁ / m"
+        )
+    )
+    explain(
+        "We check these formulas at θ = [1, 1] and λ = 1, where the cost is {cost}, by nudging "
+        "each coefficient and watching the cost change.",
         cost=format_number(cost, 9 if sets.is_course_file else None),
     )
     rows = []
@@ -54,11 +64,11 @@ def cost_and_gradient(
     heads = {"gradient": tr("slope by formula"), "numerical": tr("slope by nudging")}
     lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
     if np.allclose(gradient, nudged, rtol=1e-4, atol=0):
-        say("The two agree, so the formula is right.")
+        say("The two agree, so the formulas are right.")
 
     explain(
-        "Now we fit the line, with no penalty: λ = 0. SciPy's optimiser TNC searches downhill, "
-        "step by step. For this cost, algebra can also give the lowest point directly."
+        "Now we fit the line, with no penalty: λ = 0. One way is to search: take step after "
+        "step down the slope. For this cost, algebra can also give the lowest point directly."
     )
     heads = {"fit_tnc": tr("found by search"), "fit_exact": tr("found by algebra")}
     lesson.show(named, {"name": tr("coefficient"), **heads}, digits)
@@ -68,13 +78,15 @@ def cost_and_gradient(
         say("The two differ, because a search can stop short of the lowest point.")
 
 
-def scaling(lesson: Lesson, sets: Sets, raw: Search | None, scaled: Search, exact: Search) -> None:
+def scaling(
+    lesson: Lesson, sets: Sets, raw: Solution | None, scaled: Solution, exact: Solution
+) -> None:
     degree = len(exact.theta) - 1
     heading("3. Powers of x, and their scale")
     explain(
-        "Our second model is a polynomial of degree {k}. It uses the powers of x up to that "
-        "degree as its features, and each further power lets it bend more. We can use the powers "
-        "raw, or standardise them: "
+        "Our second model is a polynomial of degree {k}: it uses the powers of x up to that "
+        "degree. The numbers that the coefficients multiply are called features, and each further "
+        "feature lets the curve bend more. We can use the powers raw, or standardise them: "
         "shift and scale each one to mean 0 and standard deviation 1 on the training rows. Both "
         "allow the same curves. Does the downhill search find the best one, at λ = 0?",
         k=degree,
@@ -110,8 +122,9 @@ def scaling(lesson: Lesson, sets: Sets, raw: Search | None, scaled: Search, exac
     if scaled.train_error > MUCH_HIGHER * lowest + slack:
         say("Even on standardised powers, the search stops short: high powers look much alike.")
     explain(
-        "From here on, we standardise the powers and fit by algebra. Standardising also makes a "
-        "penalty treat every power alike."
+        "From here on we fit by algebra, but we still standardise, for the penalty's sake. It adds "
+        "up the squares of all the coefficients but θ₀. A huge raw power needs only a tiny "
+        "coefficient, and so would escape it."
     )
     _remark_on_powers(sets, exact.Phi)
 
@@ -140,6 +153,6 @@ def _remark_on_powers(sets: Sets, Phi: Array) -> None:
         )
 
 
-def _train_error(search: Search) -> float:
+def _train_error(search: Solution) -> float:
     terms = np.abs(search.Phi) @ np.abs(search.theta)
     return float(without_rounding(search.train_error, terms))

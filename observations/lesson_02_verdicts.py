@@ -1,21 +1,14 @@
-"""Lesson 02's tables and sentences over many splits: the verdicts, and the remedies."""
+"""Lesson 02's three models side by side: their learning curves, errors and verdicts."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from bias_variance_lessons.numerics.estimate import (
-    Estimate,
-    clearly_below,
-    mean_of,
-    plus_minus,
-    ratio,
-)
-from bias_variance_lessons.output import Term, explain, heading, join, say, tr
+from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, plus_minus, ratio
+from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.output import explain, heading, say, tr
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data.many_splits import (
-    Errors,
     ManySplits,
     Neighbours,
     Polynomial,
@@ -25,105 +18,105 @@ from bias_variance_lessons.your_data.verdict import (
     BOTH,
     HIGH_BIAS,
     HIGH_VARIANCE,
-    WORTHWHILE,
-    is_worthwhile,
+    NEITHER,
+    UNCLEAR,
+    Verdict,
+    is_slight,
     rule_in_words,
     share_removed,
+    variance_limit,
     verdict_in_words,
 )
-from linear_models import Array
-from observations.lesson_02 import Tuning
+from observations.lesson_02_curves import Tuning
 from plots import lesson_02 as plots
 
 FAR_BETTER = 1.5  # an error this many times smaller than another
-MORE_DATA = Term("more data")
 
 
-class Remedy(NamedTuple):
-    """One change, the fault that it suits, and the model's errors before and after it."""
+def _names() -> list[str]:
+    return [tr("line"), tr("polynomial"), tr("tuned polynomial")]
 
-    name: Term
-    cures: Term
-    change: str
-    before: Errors
-    after: Errors
+
+def luck_of_the_split(
+    lesson: Lesson, many_splits: ManySplits, errors_by_split: Sequence[Sequence[float]]
+) -> None:
+    """Show the three models' validation errors on the first few splits."""
+    heading("6. The diagnosis")
+    if many_splits.data.time is not None:
+        explain(
+            "So far we have used one split of the rows, and one split is partly luck. So we pool "
+            "the training and validation rows, and predict stretches of time in turn, each from "
+            "the rows before it. Here are the validation errors of the first few:"
+        )
+    else:
+        explain(
+            "So far we have used one split of the rows, and one split is partly luck. So we "
+            "shuffle the training and validation rows together, split them again, and refit. "
+            "Here are the validation errors on a few such splits:"
+        )
+    rows = []
+    for number, errors in enumerate(errors_by_split, start=1):
+        cleaned = without_rounding(errors, many_splits.data.y)
+        rows.append({"split": number, **dict(zip(_names(), cleaned, strict=True))})
+    lesson.show(rows, {"split": tr("split"), **{name: name for name in _names()}})
 
 
 def diagnosis(
     lesson: Lesson,
     many_splits: ManySplits,
     models: Sequence[Polynomial],
-    tuning: Tuning,
+    faults: Sequence[str],
     remedy_lambda: float,
 ) -> None:
-    """Judge the line, the polynomial and the tuned polynomial, given in that order."""
-    line, polynomial, tuned = models
-    names = [tr("line"), tr("polynomial"), tr("tuned polynomial")]
+    """Judge the line, the polynomial and the tuned polynomial, given in that order.
+
+    `faults` names the fault that each has, if the best model clearly beats it.
+    """
     _export_diagnosis(lesson, many_splits, models, remedy_lambda)
-
-    heading("6. The diagnosis")
-    _explain_splits(many_splits)
-    explain(
-        "The polynomial has degree {k} and λ = 0, and the tuned polynomial has λ = {lam}. We also "
-        "tried the other values of λ, degrees 0 to 10, and averages of nearby rows. The best "
-        "found is {best}. A model's gain is the share of its validation error that a change to "
-        "the best would remove.",
-        k=tuned.degree,
-        lam=tuned.lam,
-        best=_describe(many_splits.best),
-    )
-    shown = dict(zip([*names, tr("best found")], [*models, many_splits.best], strict=True))
-    verdicts = {}
+    verdicts = [many_splits.verdict(many_splits.searched[model]) for model in models]
     rows = []
-    for name, model in shown.items():
-        verdict = many_splits.verdict(many_splits.searched[model])
-        verdicts[name] = verdict
-        rows.append({"model": name, **verdict._asdict(), "gain": _percent(verdict.gain)})
-    heads = {
-        "model": tr("model"),
-        "train": tr("training error"),
-        "held_out": tr("validation error"),
-        "gain": tr("gain, %"),
-    }
-    if not lesson.options.questions:
-        heads["diagnosis"] = tr("fault")
-    lesson.show(rows, heads)
-    _compare_tuned(many_splits, [line, polynomial], tuned)
+    for name, verdict, fault in zip(_names(), verdicts, faults, strict=True):
+        row = {"model": name, "train": verdict.train, "held_out": verdict.held_out}
+        rows.append({**row, "saving": saving(verdict.gain), "verdict": _label(verdict, fault)})
 
+    _explain_medians(many_splits)
+    heads = {"model": tr("model"), "train": tr("training error")}
+    lesson.show(rows, {**heads, "held_out": tr("validation error")})
+    _compare_tuned(*verdicts)
+
+    _explain_yardsticks(many_splits, verdicts[0])
     explain(
-        "The noise floor is {floor}. {rule}",
-        floor=many_splits.floor.on_these_rows,
+        "{rule} Here those two limits are {low} and {high}.",
         rule=rule_in_words(),
+        low=variance_limit(verdicts[0]),
+        high=verdicts[0].best,
     )
+    heads = {"model": tr("model"), "saving": tr("saving, %"), "train": tr("training error")}
+    if not lesson.options.questions:
+        heads["verdict"] = tr("verdict")
+    lesson.show(rows, heads)
 
-    openings = [
-        tr("The line"),
-        tr("The polynomial"),
-        tr("The tuned polynomial"),
-        tr("The best found"),
-    ]
-    for opening, verdict in zip(openings, verdicts.values(), strict=True):
+    openings = [tr("The line"), tr("The polynomial"), tr("The tuned polynomial")]
+    for opening, verdict in zip(openings, verdicts, strict=True):
         say("{sentence}", sentence=verdict_in_words(opening, verdict))
-    _mention_better_lambda(many_splits, tuned)
-    _place_first_split(many_splits, tuning)
+    _mention_better_lambda(many_splits, models[2])
 
 
-def _explain_splits(many_splits: ManySplits) -> None:
-    if many_splits.data.time is not None:
-        explain(
-            "One split is partly luck. So we pool the training and validation rows, and predict "
-            "{count} stretches of time in turn, each from the rows before it. The table gives each "
-            "error's median, or middle value, so its numbers differ from those above.",
-            count=len(many_splits.splits),
-        )
-    else:
-        explain(
-            "One split is partly luck. So we pool the training and validation rows, and split "
-            "them again {count:,} times. The table gives each error's median, or middle value, "
-            "over those splits, so its numbers differ from those above. A mean would be ruled by "
-            "a few wild fits.",
-            count=len(many_splits.splits),
-        )
+def _label(verdict: Verdict, fault: str) -> str:
+    if verdict.diagnosis == NEITHER:
+        return tr("good fit")
+    if verdict.diagnosis == UNCLEAR:
+        return UNCLEAR
+    translated = {str(term): term for term in (HIGH_BIAS, HIGH_VARIANCE, BOTH)}
+    return {**translated, "slight bias": tr("slight bias")}.get(fault, fault)
+
+
+def _explain_medians(many_splits: ManySplits) -> None:
+    explain(
+        "We make {count:,} splits in all, and take each error's median, or middle value, since a "
+        "few wild fits would rule a mean. So these numbers differ from those of any one split.",
+        count=len(many_splits.splits),
+    )
     sets = many_splits.sets
     if len(many_splits.data.y) < len(sets.train) + len(sets.validation):
         explain(
@@ -131,18 +124,43 @@ def _explain_splits(many_splits: ManySplits) -> None:
         )
 
 
+def _explain_yardsticks(many_splits: ManySplits, line: Verdict) -> None:
+    train, held_out = many_splits.medians(many_splits.best)
+    explain(
+        "Could any model do better? We tried {count} on the same splits, with other degrees and "
+        "other λ among them. The best is {best}. Its training error is {train}, and its "
+        "validation error is {held_out}.",
+        count=len(many_splits.searched),
+        best=_describe(many_splits.best),
+        train=train,
+        held_out=held_out,
+    )
+    explain(
+        "This is where the noise floor comes from. Even a good model learns a little noise. That "
+        "lowers its training error, and raises its validation error by about as much. So the "
+        "floor lies about halfway between the two, at {floor}.",
+        floor=line.floor,
+    )
+    explain(
+        "The saving is the share of a model's validation error that a change to the best model "
+        "would remove. For the line, it is ({before} − {after}) / {before}.",
+        before=line.held_out,
+        after=line.best,
+    )
+
+
 def _describe(model: Polynomial | Neighbours) -> str:
     if isinstance(model, Neighbours):
-        return tr("the average of the nearest rows, {k} at a time", k=model.k)
+        return tr(
+            "a model that predicts the average y of the nearest rows, {k} at a time", k=model.k
+        )
     return tr("degree {k} with λ = {lam}", k=model.degree, lam=model.lam)
 
 
-def _percent(gain: Estimate) -> float:
-    """Return a gain in percent, with its ±. One that is surely under half a percent shows as 0."""
-    if abs(gain) + gain.se < 0.005:
-        return 0.0
-    if not np.isfinite(gain):
-        return gain
+def saving(gain: Estimate) -> float | str:
+    """Return a gain in percent, with its ±. Harm, or a gain under 1%, is no saving."""
+    if not gain >= 0.01:
+        return tr("none")
     percent = ratio(gain, 0.01)
     is_a_guess = gain.se > max(abs(gain), 1)  # then it prints as a rough value
     return percent if is_a_guess else plus_minus(percent)
@@ -176,21 +194,20 @@ def _export_diagnosis(
             "best": verdict.best,
             "gain": verdict.gain,
             "gain_se": verdict.gain.se,
+            "slight": int(is_slight(verdict)),
         }
         rows.append(row)
     lesson.export("diagnosis", rows)
 
 
-def _compare_tuned(many_splits: ManySplits, others: list[Polynomial], tuned: Polynomial) -> None:
-    error = many_splits.searched[tuned].held_out.on_these_rows
-    line, polynomial = (many_splits.searched[model].held_out.on_these_rows for model in others)
-    if FAR_BETTER * error < min(line, polynomial):
+def _compare_tuned(line: Verdict, polynomial: Verdict, tuned: Verdict) -> None:
+    if FAR_BETTER * tuned.held_out < min(line.held_out, polynomial.held_out):
         say(
             "Regularisation works. The tuned polynomial's validation error is {error}, far below "
             "the line's {line} and the polynomial's {polynomial}.",
-            error=error,
-            line=line,
-            polynomial=polynomial,
+            error=tuned.held_out,
+            line=line.held_out,
+            polynomial=polynomial.held_out,
         )
 
 
@@ -209,30 +226,12 @@ def _mention_better_lambda(many_splits: ManySplits, tuned: Polynomial) -> None:
         )
 
 
-def _place_first_split(many_splits: ManySplits, tuning: Tuning) -> None:
-    """Say where the polynomial's error on the first split lies, if that is far from the median."""
-    first = tuning.fits[0]
-    if first.lam > 0:
-        return
-    held_out = many_splits.searched[Polynomial(many_splits.degree, 0)].held_out
-    median = held_out.on_these_rows
-    if median > 0 and not median / 1.5 < first.validation_error < 1.5 * median:
-        lower = mean_of(held_out.by_split < first.validation_error)
-        say(
-            "The polynomial's validation error varies widely from split to split. It was {error} "
-            "on our first split, and is lower on about {share}% of the others.",
-            error=first.validation_error,
-            share=ratio(lower, 0.01),
-        )
-
-
-def smoothed_curves(
-    lesson: Lesson, many_splits: ManySplits, models: Sequence[Polynomial], Phi: Array, subsets: int
-) -> None:
+def smoothed_curves(lesson: Lesson, many_splits: ManySplits, tuning: Tuning, subsets: int) -> None:
     """Export and draw each model's learning curve over random subsets of the training rows."""
     sets = many_splits.sets
-    models = list(dict.fromkeys(models))
-    train, validation = subset_curves(Phi, sets, models, subsets, lesson.rng(6))
+    degree = many_splits.degree
+    models = [Polynomial(1, 0), Polynomial(degree, 0), Polynomial(degree, tuning.chosen.lam)]
+    train, validation = subset_curves(tuning.Phi, sets, models, subsets, lesson.rng(6))
     rows = []
     for i, m in enumerate(sets.sizes):
         row: dict[str, float] = {"m": m}
@@ -240,107 +239,22 @@ def smoothed_curves(
             row[f"k={model.degree},λ={model.lam:g}"] = np.median(errors[i])
         rows.append(row)
     lesson.export("learning_subsets", rows)
+    line, polynomial, tuned = np.median(validation[:, -1], axis=-1)
+    is_far_better = FAR_BETTER * tuned < min(line, polynomial)
     lesson.figure(
         "02_learning_subsets",
         plots.learning_subsets,
         sets.sizes,
-        models,
+        _names(),
         train,
         validation,
         many_splits.floor.on_these_rows,
         caption=tr(
-            "The models' learning curves on our first split, on one scale. Each point is the "
-            "median over random choices of m training rows, and each band holds the middle half."
+            "The three models' learning curves. To smooth them, we choose the m training rows at "
+            "random many times. Lines show the middle error, and bands hold half of the errors. "
+            "A triangle marks any error that is off the top."
         ),
+        notice=tr("The tuned polynomial's validation error ends far below the other two.")
+        if is_far_better
+        else "",
     )
-
-
-def remedies(lesson: Lesson, many_splits: ManySplits, models: Sequence[Polynomial]) -> None:
-    heading("7. From fault to remedy")
-    explain(
-        "High bias calls for a more flexible model: more features, or a smaller λ. High variance "
-        "calls for a stiffer one, with fewer features or a larger λ, or else for more data. We "
-        "try each change alone, on the same many splits. Its gain is the share of the median "
-        "validation error that it removes, so a gain below 0 means harm."
-    )
-    explain(
-        "We have no more rows to add, so more data goes from two thirds of the training rows to "
-        "all of them. Still more rows may gain less."
-    )
-    exported = []
-    for model in dict.fromkeys(models):
-        errors, tried = _try_remedies(many_splits, model)
-        fault = many_splits.verdict(errors).diagnosis
-        rows = [_remedy_row(model, fault, remedy) for remedy in tried]
-        exported += rows
-
-        explain("Starting from degree {k}, with λ = {lam}:", k=model.degree, lam=model.lam)
-        heads = {
-            "remedy": tr("remedy"),
-            "change": tr("change"),
-            "gain": tr("gain, %"),
-        }
-        lesson.show([{**row, "gain": _percent(row["gain"])} for row in rows], heads)
-        _advise(fault, rows)
-    lesson.export("remedies", exported)
-
-
-def _try_remedies(many_splits: ManySplits, model: Polynomial) -> tuple[Errors, list[Remedy]]:
-    """Return the model's own errors, and what each change makes of them."""
-    k, lam = model
-    m = len(many_splits.sets.train)
-    fewer = 2 * m // 3
-    [on_fewer_rows] = many_splits.errors([model], share=fewer / m)
-    changed = [
-        Polynomial(k + 2, lam),
-        Polynomial(k // 2, lam),
-        Polynomial(k, lam * 100),
-        Polynomial(k, lam / 100),
-    ]
-    now, higher, lower, stronger, weaker = many_splits.errors([model, *changed])
-    return now, [
-        Remedy(MORE_DATA, HIGH_VARIANCE, f"m={fewer}→{m}", on_fewer_rows, now),
-        Remedy(Term("more features"), HIGH_BIAS, f"k={k}→{k + 2}", now, higher),
-        Remedy(Term("fewer features"), HIGH_VARIANCE, f"k={k}→{k // 2}", now, lower),
-        Remedy(Term("more λ"), HIGH_VARIANCE, f"λ={lam:g}→{lam * 100:g}", now, stronger),
-        Remedy(Term("less λ"), HIGH_BIAS, f"λ={lam:g}→{lam / 100:g}", now, weaker),
-    ]
-
-
-def _remedy_row(model: Polynomial, fault: Term, remedy: Remedy) -> dict[str, Any]:
-    before = remedy.before.held_out
-    after = remedy.after.held_out
-    gain = share_removed(before.on_such_rows, after.on_such_rows)
-    # More rows are no change of model, so they may help whatever the verdict.
-    suits = remedy.name == MORE_DATA or fault in (remedy.cures, BOTH)
-    return {
-        "k": model.degree,
-        "remedy": remedy.name,
-        "change": remedy.change,
-        "before": before.on_these_rows,
-        "after": after.on_these_rows,
-        "gain": gain,
-        "gain_se": gain.se,
-        "endorsed": int(suits and is_worthwhile(gain)),
-        "doubtful": int(suits and gain > WORTHWHILE and not is_worthwhile(gain)),
-    }
-
-
-def _advise(fault: Term, rows: list[dict[str, Any]]) -> None:
-    helpful = join(row["remedy"] for row in rows if row["endorsed"])
-    doubtful = join(row["remedy"] for row in rows if row["doubtful"])
-    if fault == BOTH:
-        say("This model has both faults.")
-    elif fault in (HIGH_BIAS, HIGH_VARIANCE):
-        say("This model has {fault}.", fault=fault)
-    else:
-        say("This model has no clear fault, so no change of model is advised.")
-    if helpful:
-        say("What clearly helps it: {remedies}.", remedies=helpful)
-    elif fault in (HIGH_BIAS, HIGH_VARIANCE, BOTH):
-        say("None of the remedies for that clearly helps here.")
-    if doubtful:
-        say(
-            "What may help, though these rows are too few to be sure: {remedies}.",
-            remedies=doubtful,
-        )

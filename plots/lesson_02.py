@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
     from bias_variance_lessons.your_data.three_sets import Sets
     from linear_models import Array
-    from observations.lesson_02 import Fit
+    from observations.lesson_02_curves import Trial
 
 SECONDS_PER_DAY = 86_400
+HEADROOM = 10  # shared axes stop this far above the last errors, or a peak would squash the rest
 WIDEST_LINEAR_AXIS = 15  # the ratio of errors beyond which an axis turns logarithmic
 
 
@@ -28,13 +29,13 @@ def three_sets(figure: Figure, sets: Sets) -> None:
     axes = figure.subplots()
     _draw_rows(axes, sets)
     x = _shown_x(sets, sets.x[sets.test])
-    look: dict[str, Any] = {"color": style.HELD_OUT, "marker": "^", "fillstyle": "none"}
+    look: dict[str, Any] = {"color": style.TARGET, "marker": "^", "fillstyle": "none"}
     style.draw_points(axes, x, sets.y[sets.test], label=tr("test set"), **look)
     style.legend_below(figure)
 
 
 def fit_and_learning_curve(
-    figure: Figure, many_splits: ManySplits, model: Polynomial, fits: Sequence[Fit]
+    figure: Figure, many_splits: ManySplits, model: Polynomial, fits: Sequence[Trial]
 ) -> None:
     """Draw a model among the rows, and beside it both errors against the training rows."""
     left, right = style.panels(figure, 2)
@@ -48,7 +49,7 @@ def fit_and_learning_curve(
 
 
 def fit_and_validation_curve(
-    figure: Figure, many_splits: ManySplits, tuned: Polynomial, fits: Sequence[Fit]
+    figure: Figure, many_splits: ManySplits, tuned: Polynomial, fits: Sequence[Trial]
 ) -> None:
     """Draw the tuned model among the rows, and beside it both errors against λ."""
     left, right = style.panels(figure, 2)
@@ -68,13 +69,13 @@ def fit_and_validation_curve(
 def learning_subsets(
     figure: Figure,
     sizes: Sequence[int],
-    models: Sequence[Polynomial],
+    names: Sequence[str],
     train: Array,
     validation: Array,
     floor: float,
 ) -> None:
     """Draw each model's median errors, and their middle half. Both are (models, sizes, subsets)."""
-    panels = style.panels(figure, len(models), sharey=True)
+    panels = style.panels(figure, len(names), sharey=True)
     for i, axes in enumerate(panels):
         for errors, look in ((validation[i], _validation_look()), (train[i], _train_look())):
             low, median, high = np.percentile(errors, [25, 50, 75], axis=-1)
@@ -82,9 +83,12 @@ def learning_subsets(
             axes.plot(sizes, median, **look)
         _draw_floor(axes, floor)
         _size_axis(axes, sizes)
-        axes.set_title(_title(models[i]))
+        axes.set_title(names[i])
     medians = np.median(validation, axis=-1)
-    _error_axis(panels[0], medians, floor, np.median(train, axis=-1).max())
+    highest = HEADROOM * medians[:, -1].max()
+    _error_axis(panels[0], np.minimum(medians, highest), floor, np.median(train, axis=-1).max())
+    for axes in panels:
+        style.mark_off_scale(axes)
     style.legend_below(figure)
 
 
@@ -136,7 +140,7 @@ def _validation_look() -> dict[str, Any]:
     return {"color": style.HELD_OUT, "marker": "s", "markersize": 5, "label": label}
 
 
-def _draw_errors(axes: Axes, x: Sequence[float], fits: Sequence[Fit], floor: float) -> None:
+def _draw_errors(axes: Axes, x: Sequence[float], fits: Sequence[Trial], floor: float) -> None:
     train = np.array([fit.train_error for fit in fits])
     validation = np.array([fit.validation_error for fit in fits])
     axes.plot(x, train, **_train_look())
@@ -156,9 +160,13 @@ def _error_axis(axes: Axes, validation: Array, floor: float, highest_train: floa
     axes.set_ylabel(tr("error J"))
     if high > WIDEST_LINEAR_AXIS * floor and low > 0:
         linear_up_to = 10 ** np.floor(np.log10(max(floor, low / 1e6)))
-        axes.set_yscale("symlog", linthresh=linear_up_to)
-        axes.set_ylabel(tr("error J (log scale)"))
-        axes.set_ylim(-0.1 * linear_up_to, 2 * min(high, 1e8 * low))
+        axes.set_yscale("symlog", linthresh=linear_up_to, linscale=0.4)
+        axes.set_ylabel(tr("error J (log scale above {level})", level=linear_up_to))
+        top = 2 * min(high, 1e8 * low)
+        if top < 300 * linear_up_to:  # few decades leave room for more ticks
+            ticks = linear_up_to * np.array([0, 1, 3, 10, 30, 100])
+            axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.set_ylim(-0.1 * linear_up_to, top)
     elif high > 0:
         axes.set_ylim(-0.02 * high, 1.1 * high)
 

@@ -101,7 +101,7 @@ def test_the_story_comes_in_the_courses_order(run, short_run):
     short_run.assert_tidy()
     story = [
         "imaginary dam",
-        "so the formula is right",
+        "so the formulas are right",
         "Both ways find the same line",
         "ends at 12.8, well above the noise floor",
         "Scaling matters",
@@ -110,17 +110,19 @@ def test_the_story_comes_in_the_courses_order(run, short_run):
         "peaks at m = 7",
         "lowest at λ = 1, where it is 3.44",
         "At λ = 0 it is 41.3",
-        "At λ = 10 both errors are higher",
+        "At λ = 10 it is 7.06, and training error has risen",
         "test error is 1.5 ± 0.4",
         "lucky",
         "Regularisation works",
+        "The best is degree 3 with λ = 0.",
+        "those two limits are 2.0 and 3.0",
         "The line: high bias",
         "The polynomial: high variance",
-        "The tuned polynomial: a mild case of high bias",
-        "The best found: a good fit",
+        "The tuned polynomial: only a slight bias",
         "λ = 0.3 does better than λ = 1",
-        "lower on about 60% of the others",
         "clearly helps it: more features.",
+        "already too weak",
+        "Even this small λ helps",
         "clearly helps it: more data, fewer features, more λ.",
     ]
     places = [run.text.index(words) for words in story]
@@ -136,7 +138,7 @@ def test_the_line(run):
     assert_allclose([line["gradient"], line["numerical"]], [slopes, slopes])
     best = np.polyfit(X[TRAIN], Y[TRAIN], 1)[::-1]
     assert_allclose([line["fit_tnc"], line["fit_exact"]], [best, best], rtol=1e-6)
-    assert f"the cost is {(miss @ miss + 1) / 24:.3g}." in run.text
+    assert f"the cost is {(miss @ miss + 1) / 24:.3g}," in run.text
 
 
 def test_the_search_reaches_the_lowest_cost_only_on_scaled_features(run):
@@ -176,7 +178,6 @@ def test_lambda_and_the_test_error(run):
     J = misses(fit(6, 1), TEST)
     final = {"degree": 6, "lambda": 1, "test": J.mean(), "test_se": J.std(ddof=1) / 21**0.5}
     assert run["final"].at(degree=6) == pytest.approx(final)
-    assert "chosen λ from 0.01, 0.03, 0.1, 0.3, 3." in run.text
 
 
 def test_the_diagnosis_matches_a_plain_loop(short_run, medians):
@@ -191,6 +192,16 @@ def test_the_diagnosis_matches_a_plain_loop(short_run, medians):
     assert_allclose(table["gain"], 1 - best[1] / table["held_out"])
     assert_allclose(table["bias"], 1 - table["floor"] / table["train"])
     assert_allclose(table["gap"], 1 - table["train"] / table["held_out"])
+
+
+def test_the_first_splits_match_a_plain_loop(run):
+    sets = three_sets(read_data(ROOT / "data/reservoir.csv"), None)
+    many = ManySplits(sets, 5, 6, [0], 0, np.random.default_rng([0, 2]))
+    rows = many.data.lines - 2
+    [table] = [table for table in printed_tables(run.out) if "split" in table]
+    for name, k, lam in (("line", 1, 0), ("polynomial", 6, 0), ("tuned polynomial", 6, 1)):
+        for cell, (train, held) in zip(table[name], many.splits, strict=True):
+            assert shows(cell, misses(fit(k, lam, rows[train]), rows[held]).mean())
 
 
 def test_the_medians_are_the_known_ones(run):
@@ -248,22 +259,36 @@ def test_the_printed_tables_are_the_exports(run):
     heads = {"training error by search": "train_tnc", "lowest possible": "train_exact"}
     run.assert_table_shows("scaling", heads)
 
-    *_, verdicts, line, polynomial = printed_tables(run.out)
+    *_, middle, verdicts, line, polynomial = printed_tables(run.out)
     table = run["diagnosis"]
-    assert verdicts["fault"] == [*table["diagnosis"][:3], "neither"]
-    assert all(map(shows, verdicts["training error"][:3], table["train"]))
-    assert all(map(shows, verdicts["validation error"], [*table["held_out"][:3], table["best"][0]]))
-    gains = verdicts["gain, %"][:3] + line["gain, %"][:3] + polynomial["gain, %"]
-    for column, part in (("gain", 0), ("gain_se", 1)):
-        exported = np.append(table[column][:3], np.delete(run["remedies"][column], [3, 4]))
-        assert all(map(shows, [cell.split(" ± ")[part] for cell in gains], 100 * exported))
+    assert verdicts["verdict"] == ["high bias", "high variance", "slight bias"]
+    assert list(table["slight"]) == [0, 0, 1, 0, 0]
+    assert verdicts["training error"] == middle["training error"]
+    assert all(map(shows, middle["training error"], table["train"]))
+    assert all(map(shows, middle["validation error"], table["held_out"]))
+    assert shows(
+        re.search(r"its validation error is (\S+)\. This is where", run.text)[1], table["best"][0]
+    )
+    for column in ("before", "after"):
+        cells = line[f"error {column}"] + polynomial[f"error {column}"]
+        assert all(map(shows, cells, run["remedies"][column]))
+    cells = verdicts["saving, %"] + line["saving, %"] + polynomial["saving, %"]
+    gains = np.append(table["gain"][:3], run["remedies"]["gain"])
+    ses = np.append(table["gain_se"][:3], run["remedies"]["gain_se"])
+    for cell, gain, se in zip(cells, gains, ses, strict=True):
+        if gain < 0.01:
+            assert cell == "none"
+        else:
+            assert all(map(shows, cell.split(" ± "), [100 * gain, 100 * se]))
 
-    shown = dict(zip(verdicts["model"], verdicts["validation error"], strict=True))
+    shown = dict(zip(middle["model"], middle["validation error"], strict=True))
     sentence = (
         "is {tuned polynomial}, far below the line's {line} and the polynomial's {polynomial}."
     )
     assert sentence.format_map(shown) in run.text
-    floors = re.findall(r"(?:floor is|floor is about|It is about) ([\d.]+)\.", run.text)
+    floors = re.findall(
+        r"(?:floor is about|estimate it at about|the two, at) ([\d.]+)[.,]", run.text
+    )
     assert len(floors) == 3
     assert all(shows(floor, table["floor"][0]) for floor in floors)
 
@@ -337,8 +362,8 @@ def test_homework_differs_by_seed_and_gives_no_verdict_away():
     again = Run(2, *options, 1, "--demo", 5, **QUICK)
     assert first["final"]["test"] == again["final"]["test"]
     for line in first.out.splitlines():
-        assert not re.search(r"\d\s+(high bias|high variance|neither|both|unclear)$", line)
-    assert "best found" in first.text
+        assert not re.search(r"\d\s+(\w+ bias|high variance|good fit|both|unclear)$", line)
+    assert "The best is" in first.text
     assert not first.bullets
     Run(2, "--data", ROOT / "data/auto_mpg.csv", NEW_RESERVOIR=True).assert_refused("--data")
 
@@ -354,6 +379,7 @@ def test_the_courses_file():
     default = Run(2, "--data", SHARED / "ex5data1.mat")
     table = default["diagnosis"]
     assert list(table["diagnosis"][:3]) == ["high bias", "high variance", "high bias"]
+    assert list(table["slight"][:3]) == [0, 0, 1]
     assert_allclose(table["held_out"][[0, 2]], [34.8, 8.3], rtol=0.06)
     # This median is rough: ± 0.8 here, and ± 1.1 in the known value, which had 1,000 splits.
     assert table["held_out"][1] == pytest.approx(18.4, abs=3 * np.hypot(0.8, 1.1))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bias_variance_lessons.reading.datafile import Column, Data
-from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
+from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial, _medians
 from bias_variance_lessons.your_data.three_sets import three_sets
 from bias_variance_lessons.your_data.verdict import share_removed
 
@@ -42,6 +42,12 @@ def test_the_standard_errors_match_the_scatter_over_rows_and_over_seeds():
         [line] = many_splits(*rows, seed=seed).errors([Polynomial(1, 0)])
         medians.append(line.held_out.on_these_rows)
     assert np.mean([median.se for median in medians]) == pytest.approx(np.std(medians), rel=0.3)
+
+
+def test_wild_fits_above_the_median_cast_no_doubt_below_it():
+    errors = np.append(np.linspace(9, 11, 102), np.geomspace(100, 1e6, 98))
+    [median] = _medians([np.array([[2 * e]]) for e in errors], [np.array([0])] * 200, np.array([0]))
+    assert median.on_such_rows.se < median.on_such_rows < median.on_these_rows.se
 
 
 def test_copies_of_a_row_add_no_certainty():

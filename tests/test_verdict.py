@@ -3,9 +3,14 @@
 import numpy as np
 import pytest
 
-from benchmarks.verdicts import CASES, score
+from benchmarks.verdicts import CASES, LESSON, score
 from bias_variance_lessons.numerics.estimate import Estimate, mean_of
-from bias_variance_lessons.your_data.verdict import judge, share_removed, verdict_in_words
+from bias_variance_lessons.your_data.verdict import (
+    is_slight,
+    judge,
+    share_removed,
+    verdict_in_words,
+)
 
 NOISE = np.random.default_rng(0).normal(size=200) ** 2
 NOISE /= NOISE.mean()
@@ -16,13 +21,15 @@ NOISE /= NOISE.mean()
     [
         (0.1, 1.0, 1.0, "neither", "No model that we tried"),  # a forest with the lowest error
         (1.15, 1.17, 1.0, "neither", "at most 15%"),
-        (1.15, 1.18, 1.0, "high bias", "above the noise floor"),
-        (7.0, 7.3, 1.0, "high bias", "above the noise floor"),
-        (0.95, 2.0, 1.3, "high bias", "a mild case"),
+        (1.15, 1.18, 1.0, "high bias", "above the best"),
+        (7.0, 7.3, 1.0, "high bias", "above the best"),
+        (0.95, 2.0, 1.3, "high bias", "a slight bias"),
+        (1.25, 2.0, 1.3, "high bias", "a slight bias"),
+        (1.35, 2.0, 1.3, "high bias", "above the best"),
         (0.85, 2.0, 1.3, "high variance", "below the noise floor"),
         (0.0, 2.0, 1.3, "high variance", "below the noise floor"),
         (1.0, 3.1, 1.3, "high variance", "over three times"),
-        (2.0, 5.9, 1.3, "high bias", "above the noise floor"),
+        (2.0, 5.9, 1.3, "high bias", "above the best"),
         (2.0, 6.1, 1.3, "both", "both faults"),
     ],
 )
@@ -37,7 +44,8 @@ def test_the_rule_in_any_units(train, held_out, best, expected, words, unit):
 def test_a_sentence_quotes_each_error_in_its_place():
     bias = verdict_in_words("The line", judge(14.0, 21.0, 3.0, 2.0))
     assert bias.startswith("The line: high bias. Its training error, 14, is above")
-    assert "noise floor, 2." in bias
+    assert "validation error, 3." in bias
+    assert "2.5, lies between the two limits, 1.8" in verdict_in_words("It", judge(2.5, 5, 3, 2))
     variance = verdict_in_words("It", judge(1.0, 19.0, 3.0, 2.0))
     assert "error, 1, is below the noise floor, 2, yet on new rows its error is 19." in variance
 
@@ -50,11 +58,24 @@ def test_a_sentence_quotes_each_error_in_its_place():
         (0.95, 1.2, 0.3, "unclear"),  # twenty times the best error is no good fit
         (0.1, 0.1, 0.3, "neither"),
         (0.1, 0.1, 1.2, "unclear"),
+        (0.1, 0.1, 1.05, "unclear"),
         (0.1, 0.04, 1.2, "neither"),
+        (0.1, 0.07, 1.2, "neither"),
+        (0.0, 0.1, 1.2, "neither"),
     ],
 )
 def test_a_gain_near_the_limit(gain, se, train, expected):
     assert judge(train, 2.0, Estimate(2 * (1 - gain), 2 * se), 1.0).diagnosis == expected
+
+
+def test_the_lessons_own_ifs_are_the_same_rule():
+    seen = set()
+    for train, held_out in np.random.default_rng(0).uniform([0.5, 1.6], [2, 6], (2000, 2)):
+        verdict = judge(train, held_out, 1.3, 1.0)
+        expected = "slight bias" if is_slight(verdict) else verdict.diagnosis
+        assert LESSON["fault"](train, held_out, 1.0, 1.3) == expected
+        seen.add(expected)
+    assert len(seen) == 4
 
 
 def test_luck_that_two_models_share_cancels():

@@ -83,7 +83,8 @@ class ManySplits:
         self.lambdas = lambdas
         self.ddof = ddof
         pooled = rng.permutation(np.append(sets.train, sets.validation))
-        self.data = sets.data.take(pooled[:MOST_ROWS])
+        self.rows = pooled[:MOST_ROWS]
+        self.data = sets.data.take(self.rows)
         self.splits = self._split_again(rng)
 
     def on_other_sets(self, sets: Sets, rng: np.random.Generator) -> "ManySplits":
@@ -99,6 +100,18 @@ class ManySplits:
         shares = [len(self.sets.train), len(self.sets.validation)]
         splits = [Split(*partition(n, shares, rng, self.data.groups)) for _ in range(count)]
         return sorted(splits, key=lambda split: len(split.train))  # equal sizes are fitted at once
+
+    def first(self, count: int) -> list[Sets]:
+        """Return the first few splits as sets of the lesson's rows, with its test set untouched."""
+        return [
+            self.sets._replace(train=self.rows[train], validation=self.rows[held_out])
+            for train, held_out in self.splits[:count]
+        ]
+
+    def medians(self, model: Polynomial | Neighbours) -> tuple[Estimate, Estimate]:
+        """Return the median training and held-out errors of a model in the search."""
+        train, held_out = self.searched[model]
+        return train.on_these_rows, held_out.on_these_rows
 
     @cached_property
     def searched(self) -> dict[Polynomial | Neighbours, Errors]:
@@ -188,15 +201,28 @@ def _medians(squared_misses: list[Array], rows: list[Rows], units: Rows) -> list
         sums = np.bincount(split_of, misses)
         by_split = sums / sizes / 2
         median = median_of(by_split)
-        assert median.strays is not None
 
         shares = misses / np.where(sums > 0, sums, 1)[split_of]
         even_shares = np.where(sums > 0, 1 / sizes, 0)[split_of]
         sway = np.bincount(unit_of, shares - even_shares)
         # How far each unit, and each split, pulls the median from its true value.
-        pulls = np.append(median * sway, median.strays) / len(rows)
+        pulls = float(median) * np.append(sway, _relative_strays(by_split)) / len(rows)
         medians.append(Median(by_split, median, from_strays(median, len(pulls) * pulls)))
     return medians
+
+
+def _relative_strays(errors: Array) -> Array:
+    """Return how far each split pulls the median of these errors, as a share of that median.
+
+    This is measured on log J. On J itself, wild fits far above the median would pass for doubt
+    that it could be far lower.
+    """
+    if not errors.any():
+        return np.zeros(len(errors))
+    lowest = errors[errors > 0].min()  # a perfect fit has no logarithm
+    strays = median_of(np.log(np.maximum(errors, lowest))).strays
+    assert strays is not None
+    return strays
 
 
 @takes_stacks

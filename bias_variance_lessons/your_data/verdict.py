@@ -39,10 +39,9 @@ def judge(train: float, held_out: float, best: float, floor: float) -> Verdict:
     `held_out` and `best` should be Estimates from the same rows, so that they compare in pairs.
     """
     gain = share_removed(held_out, best)
-    could_be_worthwhile = gain + gain.se > WORTHWHILE
     if is_worthwhile(gain):
         diagnosis = _fault(train, held_out, floor)
-    elif gain > WORTHWHILE or (could_be_worthwhile and _is_above(train, floor)):
+    elif gain > WORTHWHILE or (_is_too_rough(gain) and train > floor):
         diagnosis = UNCLEAR
     else:
         diagnosis = NEITHER
@@ -59,6 +58,21 @@ def share_removed(before: float, after: float) -> Estimate:
 def is_worthwhile(gain: Estimate) -> bool:
     """Say whether a gain is over 15%, even with its standard error taken off."""
     return gain - gain.se > WORTHWHILE
+
+
+def is_slight(verdict: Verdict) -> bool:
+    """Say whether a model's bias is slight: it fits its own rows as the best fits new ones."""
+    return verdict.diagnosis == HIGH_BIAS and verdict.train <= verdict.best
+
+
+def variance_limit(verdict: Verdict) -> Estimate:
+    """Return the training error under which a fault is high variance."""
+    return ratio(verdict.floor, 1 / (1 - NEAR_FLOOR))
+
+
+def _is_too_rough(gain: Estimate) -> bool:
+    """Say whether a gain could be worthwhile, on rows too few to tell 15% from nothing."""
+    return gain + gain.se > WORTHWHILE and 2 * gain.se > WORTHWHILE
 
 
 def _fault(train: float, held_out: float, floor: float) -> Term:
@@ -82,10 +96,10 @@ def _is_below(train: float, floor: float) -> bool:
 def rule_in_words() -> str:
     """Return the rule as a translated paragraph, for a reader to check the verdicts by."""
     return tr(
-        "A model has a fault only if a change of model would clearly lower its error: by over "
-        "15%, even with the ± taken off. Its training error then says which fault. At or above the "
-        "noise floor, the model is too stiff: high bias. Well below the floor, it has learnt "
-        "noise: high variance. A model with neither fault is a good fit."
+        "A model with a saving of 15% or less is a good fit. It has a fault if the saving is over "
+        "15%, even with its ± taken off. Its training error then says which fault. Under nine "
+        "tenths of the noise floor, it is high variance. Over the best model's validation error, "
+        "it is high bias. In between, it is only a slight bias."
     )
 
 
@@ -100,8 +114,8 @@ def _reason(verdict: Verdict) -> str:
         return _why_no_fault(verdict)
     if verdict.diagnosis == UNCLEAR:
         return tr(
-            "unclear. The best model found looks better, but these rows are too few to be sure "
-            "that it removes over 15% of the error."
+            "unclear. These rows are too few to tell whether the best model saves over 15% of "
+            "its error."
         )
     if verdict.diagnosis == HIGH_BIAS:
         return _why_high_bias(verdict)
@@ -120,25 +134,23 @@ def _reason(verdict: Verdict) -> str:
 def _why_no_fault(verdict: Verdict) -> str:
     if verdict.gain <= 0:
         return tr("a good fit, with neither fault. No model that we tried has a lower error.")
-    return tr(
-        "a good fit, with neither fault. The error of the best model found is at most 15% lower."
-    )
+    return tr("a good fit, with neither fault. The best model's error is at most 15% lower.")
 
 
 def _why_high_bias(verdict: Verdict) -> str:
-    if _is_above(verdict.train, verdict.floor):
+    if is_slight(verdict):
         return tr(
-            "high bias. Its training error, {train}, is above the noise floor, {floor}. It is "
-            "too stiff to fit even the rows that it has seen.",
+            "only a slight bias. Its training error, {train}, lies between the two limits, "
+            "{low} and {best}. It is just a little too stiff.",
             train=verdict.train,
-            floor=verdict.floor,
+            low=variance_limit(verdict),
+            best=verdict.best,
         )
     return tr(
-        "a mild case of high bias. Its training error, {train}, is level with the noise floor, "
-        "{floor}. A model that suits the data gets a little below the floor on rows that it has "
-        "seen, so this one is slightly too stiff.",
+        "high bias. Its training error, {train}, is above the best model's validation error, "
+        "{best}. It is too stiff to fit even the rows that it has seen.",
         train=verdict.train,
-        floor=verdict.floor,
+        best=verdict.best,
     )
 
 
@@ -152,8 +164,8 @@ def _why_high_variance(verdict: Verdict) -> str:
             held_out=verdict.held_out,
         )
     return tr(
-        "high variance. Its training error is {train}, yet on new rows its error is over three "
-        "times as large, {held_out}.",
+        "high variance, by a further sign. Its training error is {train}, yet on new rows its "
+        "error is over three times as large, {held_out}.",
         train=verdict.train,
         held_out=verdict.held_out,
     )
