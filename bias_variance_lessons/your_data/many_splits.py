@@ -206,7 +206,8 @@ def _medians(squared_misses: list[Array], rows: list[Rows], units: Rows) -> list
         even_shares = np.where(sums > 0, 1 / sizes, 0)[split_of]
         sway = np.bincount(unit_of, shares - even_shares)
         # How far each unit, and each split, pulls the median from its true value.
-        pulls: Array = median * np.append(sway, _relative_strays(by_split)) / len(rows)
+        shifts: Array = np.append(sway, _relative_strays(by_split))
+        pulls = float(median) * shifts / len(rows)
         medians.append(Median(by_split, median, from_strays(median, len(pulls) * pulls)))
     return medians
 
