@@ -125,6 +125,8 @@ def test_tuning_on_splits_takes_the_best_setting_and_then_fits_all_the_rows():
     expected = Ridge(ALPHAS[errors.argmin()]).fit(x, y).predict(x_new)
     np.testing.assert_allclose(fit.predictions, expected)
     assert np.sum((fit.trial.predictions - y[fit.trial.rows]) ** 2) == pytest.approx(errors.min())
+    lowest = tuning.lowest_error(models.ridge, ALPHAS, x, y, tuning.Inner(splits, False))
+    assert lowest == pytest.approx(errors.min() / y.size)
 
 
 def test_the_kernel_narrows_for_a_ripple_and_not_for_a_plane():
