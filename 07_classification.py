@@ -13,8 +13,6 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    most. Let 15 neighbours vote by that input alone. Does that beat voting by all 100?
 """
 
-from collections.abc import Callable
-from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -22,10 +20,11 @@ from numpy.random import Generator
 
 from bias_variance_lessons.runner import Lesson, run
 from gen_tools import batches, progress  # these spare memory, and show how far a long run is
-from linear_models import Array  # a NumPy array of floats
+from linear_models import Array, Model  # an array of floats; a function (x, y, x_new)
 from observations import lesson_07 as observations  # only prints tables, sentences and figures
-from observations.lesson_07 import Errors, Parts  # plain records of the results
-from other_models import neighbours  # a faster count_votes
+from observations import lesson_07_split as on_the_split  # the same, for the end of demo 2
+from observations.lesson_07 import Errors  # a plain record of the results
+from observations.lesson_07_split import Parts  # and another
 
 SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 D = 2  # inputs in each row; the classes differ in the first
@@ -46,108 +45,29 @@ def bend(x: Array) -> Array:
     return CURVE * (x[:, 1] ** 2 - 1)
 
 
-def draw(n: int, d: int, rng: Generator, share: float = 0.5) -> tuple[Array, Array]:
-    """Return x (n, d) and the classes y (n,). Class 1 lies to the right of class 0."""
-    y = (rng.random(n) < share).astype(float)
+def draw(n: int, d: int, rng: Generator, prior: float = 0.5) -> tuple[Array, Array]:
+    """Return x (n, d) and the classes y (n,). `prior` is the share of the rows in class 1."""
+    y = (rng.random(n) < prior).astype(float)
     x = rng.standard_normal((n, d))
-    x[:, 0] += SEPARATION * (y - 0.5) + bend(x)
+    x[:, 0] += SEPARATION * (y - 0.5) + bend(x)  # class 0 moves left, and class 1 moves right
     return x, y
 
 
-def true_chance(x: Array, share: float = 0.5) -> Array:
-    """Return the chance that each row of x is in class 1, by Bayes' theorem."""
-    log_odds = np.log(share / (1 - share)) + SEPARATION * (x[:, 0] - bend(x))
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
+def true_chance(x: Array, prior: float = 0.5) -> Array:
+    """Return the chance that each row of x is in class 1."""
+    position = x[:, 0] - bend(x)
+    # Each class is a bell curve along this axis, scaled by how common the class is.
+    height_of_1 = prior * np.exp(-((position - SEPARATION / 2) ** 2) / 2)
+    height_of_0 = (1 - prior) * np.exp(-((position + SEPARATION / 2) ** 2) / 2)
+    return np.asarray(height_of_1 / (height_of_0 + height_of_1))
 
 
-def bayes_error(share: float = 0.5) -> float:
-    """Return the error rate of the best possible rule, which names the likelier class."""
-    boundary = np.log((1 - share) / share) / SEPARATION  # here the true chance is ½
+def bayes_error(prior: float = 0.5) -> float:
+    """Return the error rate of the best possible rule, which predicts the likelier class."""
+    boundary = np.log((1 - prior) / prior) / SEPARATION  # where the two heights above are equal
     ones_on_the_left = NormalDist(SEPARATION / 2).cdf(boundary)
     zeros_on_the_right = 1 - NormalDist(-SEPARATION / 2).cdf(boundary)
-    return share * ones_on_the_left + (1 - share) * zeros_on_the_right
-
-
-def count_votes(ks: list[int], x: Array, y: Array, x_new: Array) -> Array:
-    """Return the share of the k nearest rows that are in class 1: a row of shares for each k."""
-    shares = np.zeros((len(ks), len(x_new)))
-    for some in batches(len(x_new), x.size):  # some new points at a time, to spare memory
-        offsets = x_new[some, None] - x  # from each new point to each training row
-        distances = np.vecdot(offsets, offsets)  # squared, which keeps their order
-        votes = y[distances.argsort(axis=1)]  # each point's voters, the nearest first
-        for i, k in enumerate(ks):
-            shares[i, some] = votes[:, :k].mean(axis=1)
-    return shares
-
-
-def majority(shares: Array, rng: Generator) -> Array:
-    """Predict class 1 where it has over half of the votes. A coin decides a tie."""
-    coins = rng.random(shares.shape[-1]) < 0.5
-    return np.where(shares == 0.5, coins, shares > 0.5).astype(float)
-
-
-def experiment(
-    model: Callable[[Array, Array, Array], Array], d: int, rng: Generator, train_too: bool = False
-) -> Errors:
-    """Score a model on many training sets. The errors have a row per set and a column per k."""
-    coin = rng.spawn(1)[0]  # its own random numbers, so that tossing it never changes the data
-    train_errors = []
-    test_errors = []
-    squared_errors = []
-    for _ in progress(range(REPEATS)):
-        x, y = draw(N_TRAIN, d, rng)
-        x_test, y_test = draw(N_TEST, d, rng)
-
-        shares = model(x, y, x_test)
-        predictions = majority(shares, rng)
-        test_errors.append(np.mean(predictions != y_test, axis=1))  # the error rate
-        squared_errors.append(np.mean((shares - true_chance(x_test)) ** 2, axis=1))
-
-        if train_too:  # on N_TEST of the training rows at most, to save time
-            predictions = majority(model(x, y, x[:N_TEST]), coin)
-            train_errors.append(np.mean(predictions != y[:N_TEST], axis=1))
-    return Errors(np.array(train_errors), np.array(test_errors), np.array(squared_errors))
-
-
-def spread_test_points(rng: Generator) -> Array:
-    """Return test points with little luck in them: every 50th of many, in order of true chance."""
-    x_test, _ = draw(5 * N_TEST, D, rng, SHARE)
-    many, _ = draw(50 * len(x_test), min(D, 2), rng, SHARE)  # only two inputs affect the chance
-    in_order = many[true_chance(many, SHARE).argsort()]
-    x_test[:, :2] = in_order[25::50]
-    return x_test
-
-
-def split_error_rate(ks: list[int], x_test: Array, rng: Generator) -> Parts:
-    """Split the error rate above the Bayes error into bias and two kinds of variance."""
-    chance = true_chance(x_test, SHARE)
-    bayes_prediction = chance > 0.5
-    # Where the chance is 0.8, the Bayes rule errs 2 times in 10, and the opposite prediction 8
-    # times. So disagreeing with the Bayes rule there adds 0.6 to the error rate: the stake.
-    stake = np.abs(2 * chance - 1)
-
-    model = neighbours(ks)  # the same as count_votes, but faster
-    times_wrong = np.zeros((len(ks), len(x_test)))  # "wrong" means against the Bayes rule
-    added_errors = []
-    for _ in progress(range(REPEATS)):
-        x, y = draw(N_TRAIN, D, rng, SHARE)
-        is_wrong = majority(model(x, y, x_test), rng) != bayes_prediction
-        times_wrong += is_wrong
-        added_errors.append(np.mean(stake * is_wrong, axis=1))
-
-    share_wrong = times_wrong / REPEATS
-    usually_wrong = share_wrong > 0.5
-    bias = np.where(usually_wrong, stake, 0)
-    costs = np.where(usually_wrong, 0, stake * share_wrong)  # sets that stray from a right vote
-    helps = np.where(usually_wrong, stake * (1 - share_wrong), 0)  # and from a wrong one
-    return Parts(chance, share_wrong, bias, costs, helps, np.array(added_errors))
-
-
-def nearest_mean(x: Array, y: Array, x_new: Array) -> Array:
-    """The linear classifier: name the class whose mean row is nearer."""
-    classes = np.unique(y)
-    distances = [np.sum((x_new - x[y == one].mean(axis=0)) ** 2, axis=1) for one in classes]
-    return np.asarray(classes[np.argmin(distances, axis=0)])
+    return prior * ones_on_the_left + (1 - prior) * zeros_on_the_right
 
 
 def usable_ks() -> list[int]:
@@ -155,11 +75,91 @@ def usable_ks() -> list[int]:
     return sorted({min(k, N_TRAIN) for k in NEIGHBOURS})
 
 
+def vote(x: Array, y: Array, x_new: Array) -> Array:
+    """Return the fraction of each new point's k nearest rows that are in class 1: (k, point)."""
+    ks = np.array(usable_ks())
+    fractions = np.zeros((len(x_new), len(ks)))
+    for some in batches(len(x_new), len(x)):  # usually all the new points; fewer if x is huge
+        # The squared distance from a new point a to a row b is a·a − 2a·b + b·b.
+        # We leave out a·a, which is the same for every row.
+        distances = np.sum(x**2, axis=1) - 2 * x_new[some] @ x.T  # (point, row)
+        nearest_first = y[distances.argsort(axis=1)]
+        ones_so_far = nearest_first.cumsum(axis=1)
+        fractions[some] = ones_so_far[:, ks - 1] / ks
+    return fractions.T
+
+
+def majority(fractions: Array, coins: Array) -> Array:
+    """Predict class 1 where it has over half of the votes. Each point has a coin, for a tie."""
+    return np.where(fractions == 0.5, coins, fractions > 0.5)
+
+
+def experiment(model: Model, d: int, rng: Generator, train_too: bool = False) -> Errors:
+    """Score a model, such as `vote`, on many training sets. Each error is shaped (set, k)."""
+    train_errors = []
+    test_errors = []
+    squared_errors = []
+    for _ in progress(range(REPEATS)):
+        x, y = draw(N_TRAIN, d, rng)
+        x_test, y_test = draw(N_TEST, d, rng)
+        coins = rng.random(N_TEST).round()
+
+        fractions = model(x, y, x_test)
+        predictions = majority(fractions, coins)
+        test_errors.append(np.mean(predictions != y_test, axis=1))  # the error rate
+        squared_errors.append(np.mean((fractions - true_chance(x_test)) ** 2, axis=1))
+
+        if train_too:
+            rows = min(N_TRAIN, N_TEST)  # no more than we test on, to save time
+            predictions = majority(model(x, y, x[:rows]), coins[:rows])
+            train_errors.append(np.mean(predictions != y[:rows], axis=1))
+    return Errors(np.array(train_errors), np.array(test_errors), np.array(squared_errors))
+
+
+def split_error_rate(x_test: Array, rng: Generator) -> Parts:
+    """Split the error above the Bayes error into bias and two kinds of variance, at each point."""
+    chance = true_chance(x_test, SHARE)
+    bayes_prediction = chance > 0.5
+    # Where the chance is 0.8, the Bayes rule errs 2 times in 10, and the opposite prediction 8
+    # times. So disagreeing with the Bayes rule there adds 0.6 to the error rate: the stake.
+    stake = np.abs(2 * chance - 1)
+
+    # Count how often a fit disagrees with the Bayes rule, for each k and at each test point.
+    times_disagreed = np.zeros((len(usable_ks()), len(x_test)))
+    added_errors = []
+    for _ in progress(range(REPEATS)):
+        x, y = draw(N_TRAIN, D, rng, SHARE)
+        coins = rng.random(len(x_test)).round()
+        disagrees = majority(vote(x, y, x_test), coins) != bayes_prediction
+        times_disagreed += disagrees
+        added_errors.append(np.mean(stake * disagrees, axis=1))
+    disagreeing = times_disagreed / REPEATS
+
+    # At every point, stake × disagreeing = bias + costs − helps. The table averages the points.
+    usually_disagrees = disagreeing > 0.5
+    bias = np.where(usually_disagrees, stake, 0)
+    costs = np.where(usually_disagrees, 0, stake * disagreeing)  # the few fits that disagree
+    helps = np.where(usually_disagrees, stake * (1 - disagreeing), 0)  # the few that agree
+    return Parts(chance, disagreeing, bias, costs, helps, np.array(added_errors))
+
+
+def nearest_mean(x: Array, y: Array, x_new: Array) -> Array:
+    """The linear classifier: predict the class whose mean row is nearer."""
+    classes = np.unique(y)
+    distances = [np.sum((x_new - x[y == one].mean(axis=0)) ** 2, axis=1) for one in classes]
+    return np.asarray(classes[np.argmin(distances, axis=0)])
+
+
+def vote_and_nearest_mean(x: Array, y: Array, x_new: Array) -> Array:
+    """Run both models on one training set: a row for each k, and a last row for the linear one."""
+    return np.vstack([vote(x, y, x_new), nearest_mean(x, y, x_new)])
+
+
 def introduce(lesson: Lesson) -> Errors:
-    """Run the experiment at every k. Every demo below receives the result."""
+    """Run the main experiment. Demos 1 and 2 both use its result."""
     observations.check_sizes(N_TRAIN, N_TEST, REPEATS, [D, *DIMENSIONS])
     observations.introduction(D, CURVE, bayes_error(), N_TRAIN, max(NEIGHBOURS))
-    return experiment(partial(count_votes, usable_ks()), D, lesson.rng(1), train_too=True)
+    return experiment(vote, D, lesson.rng(1), train_too=True)
 
 
 def demo_neighbours(lesson: Lesson, errors: Errors) -> None:
@@ -172,20 +172,19 @@ def demo_neighbours(lesson: Lesson, errors: Errors) -> None:
 def demo_bias_and_variance(lesson: Lesson, errors: Errors) -> None:
     """An error rate is not a squared error, and variance can even lower it."""
     observations.losses(lesson, usable_ks(), errors)
-    x_test = spread_test_points(lesson.rng(3))  # the same points for every training set
-    parts = split_error_rate(usable_ks(), x_test, lesson.rng(2))
-    observations.split(lesson, usable_ks(), parts, bayes_error(SHARE), SHARE, N_TRAIN)
+
+    # Every training set is tested at the same points. They are picked from many drawn ones, so
+    # that their true chances are evenly spread, which leaves less luck in the table.
+    x_test = on_the_split.spread_points(draw, true_chance, 3 * N_TEST, D, SHARE, lesson.rng(3))
+    parts = split_error_rate(x_test, lesson.rng(2))
+    on_the_split.describe(lesson, usable_ks(), parts, bayes_error(SHARE), SHARE, N_TRAIN)
 
 
-def demo_dimensions(lesson: Lesson, errors: Errors) -> None:
+def demo_dimensions(lesson: Lesson, _: Errors) -> None:
     """Useless inputs harm the neighbours more than they harm a linear classifier."""
-    voters = neighbours(usable_ks())
-
-    def rivals(x: Array, y: Array, x_new: Array) -> Array:
-        """Return a row of predictions for each k, and a last one for the linear classifier."""
-        return np.vstack([voters(x, y, x_new), nearest_mean(x, y, x_new)])
-
-    by_dimension = {d: experiment(rivals, d, lesson.rng(1)) for d in progress(DIMENSIONS)}
+    by_dimension = {}
+    for d in progress(DIMENSIONS):
+        by_dimension[d] = experiment(vote_and_nearest_mean, d, lesson.rng(1))
     observations.dimensions(lesson, usable_ks(), by_dimension, bayes_error(), CURVE)
 
 

@@ -22,7 +22,8 @@ from bias_variance_lessons.numerics.arguments import (
     one_column,
 )
 from bias_variance_lessons.numerics.lasso import lasso_with_free_column
-from bias_variance_lessons.numerics.lifting import Model, takes_stacks
+from bias_variance_lessons.numerics.lifting import Model as Model
+from bias_variance_lessons.numerics.lifting import takes_stacks
 from bias_variance_lessons.numerics.orthonormal import fit_degrees
 from bias_variance_lessons.numerics.solve import least_squares, penalised_least_squares
 

@@ -1,4 +1,4 @@
-"""Lesson 07's votes beside scikit-learn, on the same training sets and test points."""
+"""The votes of `neighbours` beside scikit-learn, on lesson 07's training sets and test points."""
 
 from functools import partial
 from importlib import import_module

@@ -28,7 +28,7 @@ def error_rates(figure: Figure, table: Table) -> None:
     axes.plot(table["k"], table["train"], "o-", color=style.TRAIN, label=tr("training error"))
     axes.plot(table["k"], table["bayes"], ":", color=style.NOISE, label=tr("Bayes error"))
     axes.set_ylabel(tr("error rate"))
-    _k_axis(axes)
+    _k_axis(axes, table["k"])
     style.label_lines(axes)
 
 
@@ -60,18 +60,18 @@ def boundaries(
 
 def losses(figure: Figure, table: Table) -> None:
     """Draw both errors against k, with a ring round the k that tie for the lowest."""
-    names = {"squared": tr("squared error"), "test": tr("error rate")}
+    names = {"squared": tr("squared error"), "test": tr("test error rate")}
     for axes, (column, name) in zip(style.panels(figure, 2), names.items(), strict=True):
         lowest = Table(table.lowest(column))
         axes.plot(table["k"], table[column], "o-", color=style.HELD_OUT, label=f"_{column}")
         ring = tr("lowest, or tied with it")
         axes.plot(lowest["k"], lowest[column], "o", color="black", mfc="none", ms=14, label=ring)
         axes.set_ylabel(name)
-        _k_axis(axes)
+        _k_axis(axes, table["k"])
     style.legend_below(figure)
 
 
-def split(figure: Figure, table: Table, k: int, chance: Array, share_wrong: Array) -> None:
+def split(figure: Figure, table: Table, k: int, chance: Array, disagreeing: Array) -> None:
     """Draw the parts against k, and for one k, how the training sets vote at each test point."""
     parts, points = style.panels(figure, 2)
     ks = table["k"]
@@ -79,16 +79,16 @@ def split(figure: Figure, table: Table, k: int, chance: Array, share_wrong: Arra
     parts.plot(ks, table["costs"], "s-", color=style.VARIANCE, label=tr("variance that costs"))
     helps = tr("variance that helps")
     parts.plot(ks, table["helps"], "s--", color=style.VARIANCE, mfc="white", label=helps)
-    parts.set(title=tr("The error above the Bayes error"), ylabel=tr("error rate"))
-    _k_axis(parts)
+    parts.set(ylabel=tr("error rate"))
+    _k_axis(parts, ks)
 
-    says_one = np.where(chance > 0.5, 1 - share_wrong, share_wrong)
+    says_one = np.where(chance > 0.5, 1 - disagreeing, disagreeing)
     style.draw_points(points, chance, says_one, color=style.MEAN_FIT, label=tr("test points"))
     for left, bottom, label_at in ((0, 0.5, (0.13, 0.92)), (0.5, 0, (0.87, 0.08))):
         points.fill_between([left, left + 0.5], bottom, bottom + 0.5, color=style.BIAS, alpha=0.15)
         points.text(*label_at, tr("bias"), color=style.BIAS, ha="center", va="center")
     points.set(title=f"k = {k}", xlabel=tr("true chance of class 1"))
-    points.set_ylabel(tr("share of sets that say 1"))
+    points.set_ylabel(tr("share of fits that predict 1"))
     style.legend_below(figure)
 
 
@@ -103,5 +103,12 @@ def dimensions(figure: Figure, table: Table) -> None:
     style.label_lines(axes)
 
 
-def _k_axis(axes: Axes) -> None:
+def _k_axis(axes: Axes, ks: Array) -> None:
+    """Use a log axis, with a tick at each k that has room for one."""
     axes.set(xscale="log", xlabel=tr("neighbours k"))
+    room = np.log(ks[-1] / ks[0]) / 14
+    ticks = [ks[0]]
+    for k in ks[1:]:
+        if np.log(k / ticks[-1]) > room:
+            ticks.append(k)
+    axes.set_xticks(ticks, [str(k) for k in ticks])

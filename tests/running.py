@@ -104,6 +104,8 @@ def shows(cell, value):
     """Say whether a printed cell is this value, rounded."""
     if isinstance(value, str):
         return cell == value
+    if cell.startswith("<"):
+        return value < float(cell[1:])
     cell = cell.partition(" ±")[0].strip("~*")
     if not np.isfinite(value):
         return cell == ("n/a" if np.isnan(value) else "∞")

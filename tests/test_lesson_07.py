@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, stats
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
+from observations.lesson_07_split import spread_points
+
 from .running import EDITS, Run, printed_tables, run_answer
 
 SMALL = {
@@ -61,14 +63,14 @@ def mistakes(says_one, p):
 def plain_errors(lesson, d, model):
     """Return the training error, test error and squared error of a model on `SMALL`'s sets."""
     rng = np.random.default_rng([0, 1])
-    coin = rng.spawn(1)[0]
     rows = []
     for _ in range(11):
         x, y = lesson.draw(24, d, rng)
         x_test, y_test = lesson.draw(30, d, rng)
         shares = model(x, y, x_test)
-        test = said(shares, rng.random(30) < 0.5) != y_test
-        train = said(model(x, y, x), coin.random(24) < 0.5) != y
+        coins = rng.random(30) > 0.5
+        test = said(shares, coins) != y_test
+        train = said(model(x, y, x), coins[:24]) != y
         rows.append([train.mean(), test.mean(), np.mean((shares - chance(x_test, 0.5, 1.5)) ** 2)])
     return np.mean(rows, axis=0)
 
@@ -97,10 +99,13 @@ def test_dimensions_match_scikit_learn(small):
 
 
 def test_the_split_matches_counting_votes_point_by_point(small):
-    x_test = small.module.spread_test_points(np.random.default_rng([0, 3]))
+    lesson = small.module
+    x_test = spread_points(
+        lesson.draw, lesson.true_chance, 90, 3, 0.3, np.random.default_rng([0, 3])
+    )
     p = chance(x_test, 0.3, 1.5)
     rng = np.random.default_rng([0, 2])
-    sets = [(*small.module.draw(24, 3, rng, 0.3), rng.random(150) < 0.5) for _ in range(11)]
+    sets = [(*small.module.draw(24, 3, rng, 0.3), rng.random(90) > 0.5) for _ in range(11)]
     for k in SMALL["NEIGHBOURS"]:
         votes = np.array([said(peer_share(k, x, y, x_test), coins) for x, y, coins in sets])
         usual = mistakes(votes.mean(axis=0) > 0.5, p)
@@ -154,14 +159,14 @@ def test_a_k_beyond_the_rows_is_cut_and_only_guesses():
 def test_a_part_that_hardly_any_set_shows_is_marked(default):
     [table] = [table for table in printed_tables(default.out) if "bias" in table]
     at_75 = table["neighbours k"].index("75")
-    assert table["variance that costs"][at_75].startswith("~")
-    assert table["variance that helps"][at_75].startswith("~")
+    assert table["variance that costs"][at_75] == "<0.005"
+    assert table["variance that helps"][at_75] == "<0.005"
 
 
 def test_the_printed_tables_are_the_exports(default):
     for export, heads in {
         "classification": {"training error": "train", "test error": "test"},
-        "classification_losses": {"squared error": "squared", "error rate": "test"},
+        "classification_losses": {"squared error": "squared", "test error rate": "test"},
         "classification_split": {
             "bias": "bias",
             "variance that costs": "costs",
@@ -183,14 +188,14 @@ def test_the_linear_classifier_never_names_a_class_that_it_has_not_seen(small):
 
 def test_the_default_tells_the_whole_story(default):
     for words in (
-        "overfits. At k = 1 ",
+        "too closely. At k = 1 ",
         "the test error is 0.23.",
-        "underfits. At k = 99",
+        "follow the boundary. At k = 99",
         "costs most at k = 1, where it adds 0.06",
         "squared error. At k = 51",
         "squared error is lowest at k = 15,",
         "forgives a larger k",
-        "underfitting need not show as bias",
+        "it would count as variance",
         "At d = 100 the linear classifier is ahead",
         "classifier gets worse too",
         "neighbours get worse",
@@ -254,11 +259,11 @@ def test_exercise_with_more_rows():
     limit, _ = integrate.quad(both_differ, -10, 10)
     assert limit == pytest.approx(0.225, abs=5e-4)
     assert run["classification"].at(k=1)["test"] == pytest.approx(limit, abs=0.003)
-    assert run["classification"].at(k=99)["test"] < 0.162 and "never bring one" in run.text
+    assert run["classification"].at(k=99)["test"] < 0.162 and "Even with endless data" in run.text
 
 
 def test_exercise_with_even_k():
-    run = Run(7, "--demo", 1, NEIGHBOURS=[1, 2, 3, 4])
+    run = Run(7, "--demo", 1, NEIGHBOURS=[1, 2, 3, 4], REPEATS=2000)
     assert "k = 2 does no better than k = 1" in run.text
     one, two, three, four = run["classification"]["test"]
     assert_allclose([two, four], [one, three], atol=0.003)
@@ -271,6 +276,7 @@ def test_exercise_with_equal_classes(seed):
     run = Run(7, "--demo", 2, SHARE=0.5, SEED=seed)
     assert run["classification_split"]["bias"][:-1].max() < 0.001
     assert "Variance can help" not in run.text and "hardly any bias" in run.text
+    assert "underfitting need not show as bias" in run.text
 
 
 def test_exercise_with_a_curved_boundary():
@@ -322,21 +328,19 @@ def test_sentences_stay_true_under_random_edits(seed):
 
     truth = Run(7, SEED=seed + 1000, REPEATS=600, N_TEST=200, **edits)
     rates, losses = truth["classification"], truth["classification_losses"]
-    for column, pattern in (
-        ("test", "test error is lowest at k = #"), ("test", "the error rate at k = #"),
-        ("squared", "squared error is lowest at k = #"),
-    ):  # fmt: skip
-        ks = ks_in(run, pattern) if len(losses[column]) > 1 else losses["k"]
-        assert min(losses.at(k=k)[column] for k in ks) < 1.03 * losses[column].min()
-    for k in ks_in(run, "overfits. At k = #"):
+    tied = ks_in(run, "test error is lowest at k = #") + ks_in(run, "luck could put k = #")
+    if len(rates["k"]) > 1:
+        assert min(rates.at(k=k)["test"] for k in tied) < 1.03 * rates["test"].min()
+    own = run["classification_losses"]
+    assert ks_in(run, "squared error is lowest at k = #") == [own["k"][own["squared"].argmin()]]
+    assert ks_in(run, "the error rate at k = #") == [own["k"][own["test"].argmin()]]
+    for k in ks_in(run, "too closely. At k = #"):
         assert rates.at(k=k)["train"] < rates["bayes"][0]
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] > k].min()
-    for k in ks_in(run, "underfits. At k = #"):
+    for k in ks_in(run, "follow the boundary. At k = #"):
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] < k].min()
     if "forgives a larger k" in run.text:
-        assert max(ks_in(run, "error rate at k = #")) > max(
-            ks_in(run, "squared error is lowest at k = #")
-        )
+        assert max(tied) > losses["k"][losses["squared"].argmin()]
     for k in ks_in(run, "squared error. At k = #"):
         assert truth["classification_split"].at(k=k)["helps"] > 0 and edits["SHARE"] != 0.5
     by_d = truth["classification_dimensions"]

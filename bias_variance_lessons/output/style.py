@@ -21,12 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-# Okabe and Ito's palette, whose colours stay distinct for colour-blind readers.
-BLUE, RED, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
-ORANGE, SKY, BLACK, GREY = "#E69F00", "#56B4E9", "#000000", "#777777"
-PALETTE = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK)
-
-# A quantity keeps its colour in every figure.
+# A quantity keeps its colour in every figure. Most are from Okabe and Ito's palette, whose colours
+# stay distinct for colour-blind readers.
 TRAIN = "#0072B2"  # training points, and training error
 HELD_OUT = "#D55E00"  # held-out points, and test, validation or cross-validated error
 BIAS = "#009E73"

@@ -17,7 +17,7 @@ Row: TypeAlias = Mapping[str, Any]
 Rows: TypeAlias = Sequence[Row]
 
 HEADS = {"lambda": "λ", "theta_norm": "‖θ‖"}
-NUMBER = re.compile(r"[-+~]?\d[\d,.]*(e-?\d+)?%?( ± .*)?")  # a number that came as text
+NUMBER = re.compile(r"[-+~<]?\d[\d,.]*(e-?\d+)?%?( ± .*)?")  # a number that came as text
 ROUGH = Term("A rough value: with other random draws, even its first digit could change.")
 
 
