@@ -1,194 +1,258 @@
-"""How well does lesson 08 forecast the error at four times the rows?
+"""How well does lesson 08 forecast the error at four times the rows, and the rows for a goal?
 
-The forecast was fitted to the tuning problems. Each problem gives SAMPLES tables, and each table
-a forecast for six models, which is compared with what those models truly reach.
+    python -m benchmarks.backtest [FOLDER]
+
+Each problem gives TABLES tables, and each table a forecast for every model. The truth is that
+model's mean error over several training sets of the larger size. If FOLDER holds lcdb_half.csv, an
+extract of the Learning Curves Database, its curves are tried too.
 """
 
+import csv
+import sys
+from collections import defaultdict
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
-from mlxtend.data import boston_housing_data
-from sklearn import datasets
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from benchmarks.harness import ROOT, row, table
-from bias_variance_lessons.numerics.lifting import as_family
-from bias_variance_lessons.your_data.comparison import (
-    learning_curves,
-    on_encoded_rows,
-    read_curves,
-    shuffled_splits,
-)
-from bias_variance_lessons.your_data.examples import Examples
-from bias_variance_lessons.your_data.ladder import encode, ladder, scale
-from resampling import make_splits
+from benchmarks.backtest_problems import FOLDS, problems_by_kind
+from benchmarks.harness import row, table
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.your_data import comparison, ladder
+from bias_variance_lessons.your_data.curves import train_and_score
+from bias_variance_lessons.your_data.forecast import OUT_OF_REACH, Forecast, forecast, rows_needed
+from bias_variance_lessons.your_data.own_models import for_table
 
-SAMPLES = 5
+TABLES = 6
 BIG_GAIN = 0.15
-OWN = {
-    "full tree": DecisionTreeRegressor(random_state=0),
-    "5 neighbours": make_pipeline(StandardScaler(), KNeighborsRegressor(5)),
-}
+SQUARED = "squared error"
+RATE = "error rate"
 
 
-def as_examples(x, y, categories=0):
-    d = x.shape[1]
-    return Examples(x, y, list(map(str, range(d))), [j >= d - categories for j in range(d)])
+class Case(NamedTuple):
+    """One learning curve, its forecast at four times the rows, and what truly followed."""
+
+    measure: str  # SQUARED or RATE
+    is_recommended: bool
+    rows: int
+    sizes: np.ndarray
+    train: np.ndarray
+    held_out: np.ndarray
+    cv: Estimate
+    ahead: Forecast  # it holds nan if none was given
+    truth: dict[int, float]  # the error at each multiple of the rows
+
+    @property
+    def has_forecast(self):
+        return not np.isnan(self.ahead.error)
 
 
-def errors(train, test):
-    """Return each model's error on the test rows. The mean, which is too easy, is left out."""
-    x, x_new, quantities = encode(train.x, test.x, train.is_category)
-    z, z_new = scale(x, x_new, quantities)
-    built_in = [model(z, train.y, z_new) for model in list(ladder().values())[1:]]
-    return np.mean(([*built_in, *as_family(OWN)(x, train.y, x_new)] - test.y) ** 2, axis=1)
+def own_models(data):
+    """Return two models that are not tuned, as a user's own often is not."""
+    if data.y_labels:
+        tree = DecisionTreeClassifier(random_state=0)
+        neighbours = KNeighborsClassifier(5)
+    else:
+        tree = DecisionTreeRegressor(random_state=0)
+        neighbours = KNeighborsRegressor(5)
+    models = {"full tree": tree, "5 neighbours": make_pipeline(StandardScaler(), neighbours)}
+    return for_table(models, 0, data)
 
 
-def simulated(n, draw):
-    """The truth is the mean error of fresh training sets, on 3,000 fresh rows."""
+def true_errors(data, splits, names, rng):
+    """Return the named models' mean errors over the splits, keyed by name and measure."""
+    rungs = [rung for rung in ladder.ON_Y + ladder.ON_LOG_Y if rung.name in names]
+    own = {name: model for name, model in own_models(data).items() if name in names}
+    curves = train_and_score(data, splits, [1], rungs, own, rng)
+    errors = {}
+    for i, name in enumerate(curves.names):
+        errors[name, SQUARED] = curves.squared.held_out[i].mean()
+        errors[name, RATE] = curves.wrong.held_out[i].mean()
+    return errors
 
-    def problem(rng):
-        test = draw(rng, 3000)
-        now, later = (
-            np.mean([errors(draw(rng, size), test) for _ in range(sets)], axis=0)
-            for size, sets in [(n, 16), (4 * n, 5)]
+
+def cases_of(finding, is_recommended, rows):
+    """Return a finding's curve, and for classes that of its error rate. The truth comes later."""
+    measured = [(SQUARED, finding, finding.cv)]
+    if finding.classes:
+        measured.append((RATE, finding.classes, finding.classes.error_rate))
+    return [
+        Case(
+            measure=measure,
+            is_recommended=is_recommended,
+            rows=rows,
+            sizes=finding.sizes,
+            train=curves.train_curve,
+            held_out=curves.cv_curve,
+            cv=cv,
+            ahead=curves.forecast[-1],
+            truth={},
         )
-        return [draw(rng, n) for _ in range(SAMPLES)], now, later
-
-    return problem
-
-
-def real(x, y):
-    """The truth is the 10-fold error, with all of each fold's training rows and with a quarter."""
-
-    def problem(rng):
-        whole, now, later = as_examples(x, y), [], []
-        for train, test in make_splits(len(y), 10, rng):
-            later.append(errors(whole.take(train), whole.take(test)))
-            quarters = np.array_split(rng.permutation(train), 4)
-            now += [errors(whole.take(rows), whole.take(test)) for rows in quarters]
-        n = round(0.9 * len(y) / 4)
-        samples = [whole.take(rng.permutation(len(y))[:n]) for _ in range(SAMPLES)]
-        return samples, np.mean(now, axis=0), np.mean(later, axis=0)
-
-    return problem
+        for measure, curves, cv in measured
+    ]
 
 
-def formula(d, f, sigma, inputs="uniform", noise=lambda rng, n: rng.normal(size=n)):
-    def draw(rng, n):
-        x = getattr(rng, inputs)(size=(n, d))
-        return as_examples(x, f(x.T) + sigma * noise(rng, n))
-
-    return draw
-
-
-def from_sklearn(make, sigma):
-    return lambda rng, n: as_examples(*make(n, noise=sigma, random_state=rng.integers(2**31)))
-
-
-def shops(rng, n):
-    """Two quantities, a tenth of one missing, and 25 categories with a level and a slope each."""
-    x, shop = rng.normal(size=(n, 2)), rng.integers(25, size=n)
-    y = np.sin(shop**2) + (1 + np.cos(shop) / 2) * x[:, 0] + x[:, 1] + rng.normal(0, 0.5, n)
-    x[rng.random(n) < 0.1, 1] = np.nan
-    return as_examples(np.column_stack([x, shop]), y, categories=1)
-
-
-def friedman(x):
-    return 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
-
-
-def one_from_the_rest(x, column):
-    return real(np.delete(x, column, axis=1), x[:, column])
-
-
-def tuning_problems():
-    cars = np.loadtxt(ROOT / "data/auto_mpg.csv", delimiter=",", skiprows=1, usecols=range(8))
-    cells = datasets.load_breast_cancer().data
-    return {
-        "Friedman 1": simulated(300, formula(5, friedman, 1)),
-        "Friedman 1, 5 idle columns": simulated(100, formula(10, friedman, 1)),
-        "Sine": simulated(50, formula(1, lambda x: np.sin(2 * np.pi * x[0]), 0.3)),
-        "Plane, 20 columns": simulated(
-            100, formula(20, lambda x: 1 / np.arange(1, 21) @ x, 1, "normal")),
-        "Steps": simulated(
-            200, formula(3, lambda x: 2 * (x[0] > 0.5) + (x[1] > 0.3) * (x[2] > 0.6), 0.3)),
-        "Ripple": simulated(150, formula(2, lambda x: np.sin(9 * x[0]) * np.cos(7 * x[1]), 0.2)),
-        "Product and kink": simulated(
-            200, formula(6, lambda x: x[0] * x[1] + abs(x[2]) + x[3], 0.7, "normal")),
-        "Auto MPG (real)": one_from_the_rest(cars, 1),
-        "Diabetes (real)": real(*datasets.load_diabetes(return_X_y=True)),
-        "Breast cancer, concave points (real)": real(cells[:, :10], cells[:, 27]),
-    }  # fmt: skip
-
-
-def problems_kept_aside():
-    houses, prices = boston_housing_data()
-    return {
-        "Friedman 2": simulated(150, from_sklearn(datasets.make_friedman2, 125)),
-        "Friedman 3": simulated(200, from_sklearn(datasets.make_friedman3, 0.1)),
-        "Bump": simulated(
-            250, formula(4, lambda x: np.exp(-(x**2).sum(axis=0) / 3), 0.05, "normal")),
-        "Heavy-tailed noise": simulated(120, formula(
-            3, lambda x: np.exp(2 * x[0] * x[1]) + x[2], 0.3,
-            noise=lambda rng, n: rng.standard_t(4, n))),
-        "Categories and gaps": simulated(160, shops),
-        "Boston housing (real)": real(np.delete(houses, 11, axis=1), prices),  # 11 is on race
-        "Wine, proline (real)": one_from_the_rest(datasets.load_wine().data, 12),
-        "Digits, one pixel (real)": one_from_the_rest(datasets.load_digits().data[:1000], 36),
-    }  # fmt: skip
+def forecasts_by_model(study, rng):
+    """Run lesson 08's comparison on each table. The mean is too easy, unless it is recommended."""
+    by_model = defaultdict(list)
+    for split in study.splits[1][:TABLES]:
+        data = study.data.take(split.train)
+        findings = comparison.compare(data, FOLDS, rng, own_models(data)).findings
+        choice = comparison.recommend(findings)
+        for finding in findings:
+            if finding.name != "mean" or finding is choice:
+                by_model[finding.name] += cases_of(finding, finding is choice, len(data.y))
+    if study.data.y.min() <= 0:  # a table may have only y above 0, where further rows do not
+        for rung in ladder.ON_LOG_Y:
+            by_model.pop(rung.name, None)
+    return by_model
 
 
 def backtest(problem, rng):
-    """Return one row per forecast: its gain, the true gain, and whether each range covers."""
-    samples, now, later = problem(rng)
-    results = []
-    for examples in samples:
-        own = {name: on_encoded_rows(name, model, examples) for name, model in OWN.items()}
-        curves = learning_curves(examples, own, shuffled_splits(examples, 5, rng), rng)
-        findings = read_curves(curves, len(examples.y))[1:]
-        for finding, error, gain in zip(findings, later, 1 - later / now, strict=True):
-            f = finding.forecast[-1]
-            covered = f.low <= error <= f.high, f.gain_low <= max(gain, 0) <= f.gain_high
-            results.append((f.gain, gain, *covered))
-    return len(samples[0].y), np.array(results)
+    """Return a problem's cases. Sizes other than 1× and 4× serve the recommended models' goals."""
+    study = problem.study(rng)
+    by_model = forecasts_by_model(study, rng)
+    for multiple, splits in study.splits.items():
+        names = []
+        for name, cases in by_model.items():
+            given = [case for case in cases if case.has_forecast]
+            if any(multiple in (1, 4) or case.is_recommended for case in given):
+                names.append(name)
+        if not names:
+            continue
+        errors = true_errors(study.data, splits, names, rng)
+        for name in names:
+            for case in by_model[name]:
+                case.truth[multiple] = errors[name, case.measure]
+    return [case for cases in by_model.values() for case in cases]
 
 
-def summarise(name, rows, results):
-    gain, true_gain, covers_error, covers_gain = results.T
-    miss, big = np.abs(gain - true_gain), true_gain > BIG_GAIN
-    against_no_change = f"{miss[big].sum() / true_gain[big].sum():.2f}" if big.any() else "-"
-    row(
-        name,
-        rows,
-        f"{np.median(true_gain):.0%}",
-        f"{100 * np.median(miss):.1f}",
-        against_no_change,
-        f"{covers_error.mean():.0%}",
-        f"{covers_gain.mean():.0%}",
-    )
+def database_cases(path):
+    """Read the curves of the Learning Curves Database. Each counts as a recommended model's."""
+    with path.open() as file:
+        records = list(csv.reader(file))[1:]
+    cases = []
+    for record in records:
+        rows = int(record[2])
+        sizes = rows / np.array([8, 4, 2, 1])
+        train = np.array(record[3:7], dtype=float)
+        held_out = np.array(record[7:11], dtype=float)
+        now = held_out[-1]
+        # The file has no standard errors. This is that of 5-fold cross-validation on such a table.
+        cv = Estimate(now, np.sqrt(now * (1 - now) / (1.25 * rows)))
+        ahead = forecast(sizes, train, held_out, cv, [rows, 4 * rows])[-1]
+        truth = {1: now, 4: float(record[11])}
+        cases.append(Case(RATE, True, rows, sizes, train, held_out, cv, ahead, truth))
+    return cases
+
+
+def share(flags):
+    return f"{np.mean(flags):.0%}" if len(flags) else "-"
+
+
+def median_points(gains):
+    return f"{100 * np.median(gains):.1f}" if len(gains) else "-"
+
+
+GAIN_HEADS = (
+    "Forecasts", "True gain", "Miss", "Miss, big gains", "Error in range", "Gain in range",
+    "Gain above", "Gain below", "Width",
+)  # fmt: skip
+
+
+def gain_cells(cases):
+    """Compare the forecasts at four times the rows with the truth. Points are medians."""
+    given = [case for case in cases if case.has_forecast]
+    count = f"{len(given):,} of {len(cases):,}"
+    if not given:
+        return [count] + ["-"] * (len(GAIN_HEADS) - 1)
+    ahead = Forecast(*np.transpose([case.ahead for case in given]))
+    error = np.array([case.truth[4] for case in given])
+    gain = 1 - error / [case.truth[1] for case in given]
+    miss = np.abs(ahead.gain - gain)
+    return [
+        count,
+        median_points(gain),
+        median_points(miss),
+        median_points(miss[gain > BIG_GAIN]),
+        share((ahead.low <= error) & (error <= ahead.high)),
+        share((ahead.gain_low <= gain) & (gain <= ahead.gain_high)),
+        share(gain > ahead.gain_high),
+        share(gain < ahead.gain_low),
+        median_points(ahead.gain_high - ahead.gain_low),
+    ]
+
+
+GOAL_HEADS = ("Goals", "Rows in range", "Range has an upper end", "Called out of reach")
+
+
+def goals_of(case):
+    """Yield each true error that is lower than all before it, and the rows that reach it."""
+    lowest = case.truth[1]
+    for multiple, error in sorted(case.truth.items()):
+        if error < lowest:
+            lowest = error
+            yield error, multiple * case.rows
+
+
+def goal_cells(cases):
+    """Ask for the rows that reach an error whose true number of rows is known."""
+    held = []
+    answers = []
+    for case in cases:
+        if not case.has_forecast:
+            continue
+        for goal, true_rows in goals_of(case):
+            needed = rows_needed(case.sizes, case.train, case.held_out, case.cv, goal, case.rows)
+            held.append(needed.low <= true_rows <= needed.high)
+            answers.append(needed)
+    return [
+        f"{len(answers):,}",
+        share(held),
+        share([needed.high < inf for needed in answers]),
+        share([needed.answer == OUT_OF_REACH for needed in answers]),
+    ]
+
+
+def recommended(cases):
+    return [case for case in cases if case.is_recommended]
+
+
+def print_totals(by_kind):
+    table("Recommended model", *GAIN_HEADS)
+    for kind, cases in by_kind.items():
+        row(kind, *gain_cells(recommended(cases)))
+    table("Every model", *GAIN_HEADS)
+    for kind, cases in by_kind.items():
+        row(kind, *gain_cells(cases))
+    table("Rows for a goal", *GOAL_HEADS)
+    for kind, cases in by_kind.items():
+        row(kind, *goal_cells(recommended(cases)))
 
 
 def main(folder=None):
-    table(
-        "Problem",
-        "Rows",
-        "Median true gain",
-        "Median miss, points",
-        "Miss ÷ that of no change",
-        "Error in range",
-        "Gain in range",
-    )
-    rng = np.random.default_rng(0)
-    for part, problems in [("tuning", tuning_problems()), ("kept aside", problems_kept_aside())]:
-        results = []
-        for name, problem in problems.items():
-            rows, result = backtest(problem, rng)
-            summarise(name, rows, result)
-            results.append(result)
-        summarise(f"**All {part}**", "", np.concatenate(results))
+    by_kind = defaultdict(list)
+    table("Problem, every model", "Rows", *GAIN_HEADS)
+    for kind, problems in problems_by_kind().items():
+        for problem in problems:
+            # Seeded by name, so that adding a problem changes no other.
+            cases = backtest(problem, np.random.default_rng(list(problem.name.encode())))
+            row(problem.name, cases[0].rows, *gain_cells(cases))
+            for case in cases:
+                label = f"{kind}, {case.measure}" if kind == "Classes" else kind
+                by_kind[label].append(case)
+    print_totals(by_kind)
+
+    if folder and (Path(folder) / "lcdb_half.csv").exists():
+        cases = database_cases(Path(folder) / "lcdb_half.csv")
+        table("Outside curves", *GAIN_HEADS, *GOAL_HEADS)
+        row("Learning Curves Database", *gain_cells(cases), *goal_cells(cases))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
