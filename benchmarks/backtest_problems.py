@@ -1,4 +1,4 @@
-"""The problems of benchmarks/backtest.py: small tables, and larger training sets to check them on."""
+"""The backtest's problems: small tables, and larger training sets that show what follows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -169,6 +169,16 @@ def own_past(rng, n):
     return windows[:, :4], windows[:, 4], None, np.arange(n)
 
 
+def seasons(rng, n):
+    """A cycle of 24 steps, in which the weather matters more at some hours than at others."""
+    time = np.arange(n)
+    hour = time % 24
+    weather = rng.normal(size=(n, 2))
+    cycle = np.sin(2 * np.pi * hour / 24)
+    y = 2 * cycle + (1 + cycle) * weather[:, 0] + rng.normal(0, 0.7, n)
+    return np.column_stack([hour, weather]), y, None, time
+
+
 def slow_drift(rng, n):
     """One slope swings back and forth, too slowly for a table of 200 rows to show it."""
     time = np.arange(n)
@@ -225,8 +235,7 @@ def problems_by_kind():
             real("Diabetes", *datasets.load_diabetes(return_X_y=True)),
             real("Breast cancer, concave points", cells.data[:, :10], cells.data[:, 27]),
             real("Boston housing", houses, prices),
-            one_from_the_rest("Wine, proline", wine.data, 12),
-            one_from_the_rest("Digits, one pixel", digits.data[:1000], 36),
+            one_from_the_rest("Digits, one pixel", digits.data[:1250], 36),
         ],
         "Classes": [
             simulated("Two classes, logistic", tables.two_classes, 200),
@@ -241,14 +250,19 @@ def problems_by_kind():
         ],
         "Time": [
             series("Noise that lingers", tables.steady_in_time, 200),
+            series("Seasons", seasons, 200),
             series("A series from its own past", own_past, 200),
-            series("Slow drift", slow_drift, 200),
         ],
+        "Time, with drift": [series("Slow drift", slow_drift, 200)],
         "Nearly wide": [
             nearly_wide("All inputs matter", tables.dense, 40),
             nearly_wide("Three inputs matter", few_matter, 30),
             nearly_wide("Product and kink", product_and_kink, 25),
             nearly_wide("Two classes", weak_classes, 25),
         ],
-        "Wide": [simulated(wide.name, wide.draw, wide.rows) for wide in tables.WIDE],
+        "Wide": [
+            simulated("All inputs matter, 60 columns", partial(tables.dense, columns=60), 100),
+            simulated("Three inputs matter, 100 columns", partial(few_matter, columns=100), 80),
+            one_from_the_rest("Wine, proline", wine.data, 12),
+        ],
     }

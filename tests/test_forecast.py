@@ -45,6 +45,17 @@ def test_a_flat_curve_gains_nothing_and_luck_widens_the_range():
     assert unsure.low < 1.6 < sure.low < 2 < sure.high < 2.4 < unsure.high
 
 
+def test_a_noisy_curve_may_owe_all_of_its_fall_to_luck():
+    def ahead(se):
+        return extend_curve(SIZES, np.zeros(4), 20 / np.sqrt(SIZES), 3200, se)
+
+    assert ahead(0).gain == ahead(0.2).gain == pytest.approx(0.5)
+    assert ahead(0).gain_low > 0.3
+    assert 0.1 < ahead(0.07).gain_low < 0.25
+    assert -0.05 < ahead(0.2).gain_low < 0
+    assert ahead(100).gain_low == ahead(0.2).gain_low
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_curve_gives_ordered_ranges_in_its_own_units(seed):
     rng = np.random.default_rng(seed)
@@ -86,6 +97,17 @@ def test_rows_for_a_goal():
     assert needed(1.2)[:2] == ("reached", 800)
     assert needed(0.5) == ("out of reach", inf, inf, inf)
     assert needed(0.97).answer == "too far to tell"
+
+
+@pytest.mark.parametrize("goal", [1.02, 1.05, 1.08, 1.1])
+def test_the_rows_for_a_goal_are_where_the_forecast_meets_it(goal):
+    curve = (SIZES, *least_squares(SIZES, columns=80))
+    needed = rows_needed(*curve, Estimate(curve[2][-1], 0.001), goal, 800)
+    for rows, end in [(needed.low, "low"), (needed.rows, "error"), (needed.high, "high")]:
+        too_few = max(800, 0.9 * min(rows, 12_800))
+        assert getattr(extend_curve(*curve, too_few, se=0.001), end) > goal
+        if rows < inf:
+            assert getattr(extend_curve(*curve, rows, se=0.001), end) <= goal
 
 
 @needs_shared

@@ -86,8 +86,10 @@ class _Trend(NamedTuple):
         reach = log(rows / now, 4)
         # Curves turn out better than forecast by more than they turn out worse.
         better = 0.7 * fall + reach * (0.03 + 0.04 * self.gap + 0.2 * self.luck + 3 * self.bump)
-        worse = 0.58 * fall + reach * (0.017 + 1.4 * self.bump)
-        luck = min(2.5 * self.luck, 10)
+        # The noisier the curve, the more of its fall may be luck.
+        doubtful_share = min(0.35 + 3 * self.luck, 1)
+        worse = doubtful_share * fall + reach * (0.015 + 1.2 * self.bump)
+        luck = 3 * self.luck  # generous, as a standard error leaves out the training rows' luck
         error = self.error * exp(-self.fall(rows))
         return Forecast(
             rows=rows,
