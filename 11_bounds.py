@@ -1,8 +1,8 @@
 """Can anything be guaranteed?
 
 A rule says 0 or 1 for each x. Its training error is the share of the training rows that it gets
-wrong, and its true error is the share of all possible rows. A bound promises that the gap between
-the two is small, whatever the data look like. The promise may fail with a chance of DELTA.
+wrong, and its true error is the same share of all possible rows. A bound promises that the gap
+between the two is small. The promise may fail with a chance of DELTA.
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
@@ -13,7 +13,6 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    inside either of two intervals. What is their VC dimension?
 """
 
-from itertools import combinations
 from math import log, sqrt
 
 import numpy as np
@@ -31,28 +30,28 @@ LABEL_NOISE = 0.2  # the chance that a label is flipped
 SIZES = [30, 100, 300, 1000, 3000, 10_000]  # rows in a training set
 REPEATS = 1000  # training sets drawn of each size
 
-RULE_COUNTS = [1, 10, 100, 1000]  # demo 2 picks the best of so many rules
-TEST_SIZES = [100, 1000]  # by scoring them on so many rows
+RULE_COUNTS = [1, 10, 100, 1000]  # demo 2: how many rules compete,
+TEST_SIZES = [100, 1000]  # and on how many rows they are scored
 
 TRUTH = Interval(0.3, 0.7)  # the true rule says 1 inside this interval
 FIXED_RULE = Interval(0.2, 0.6)  # the rule of demo 1, chosen before seeing any data
 
 
-def hoeffding_bound(n: int, rules: int = 1) -> float:
-    """Return a gap that none of so many rules exceeds on n rows, but with a chance of DELTA.
+def hoeffding_bound(n: int, rule_count: int = 1) -> float:
+    """Return ε such that, with a chance of at least 1 − DELTA, every rule's gap is below ε.
 
-    One rule's gap exceeds ε with a chance of at most 2·exp(−2nε²). That is Hoeffding's inequality.
-    For several rules, the chances at worst add up. That is the union bound.
-    Setting rules × 2·exp(−2nε²) = DELTA, and solving for ε, gives the formula.
+    On n rows, one rule's gap exceeds ε with a chance of at most 2·exp(−2nε²). That is Hoeffding's
+    inequality. For several rules, the chances at worst add up. That is the union bound.
+    Setting rule_count × 2·exp(−2nε²) = DELTA, and solving for ε, gives the formula.
     """
-    return sqrt(log(2 * rules / DELTA) / (2 * n))
+    return sqrt(log(2 * rule_count / DELTA) / (2 * n))
 
 
 def vc_bound(n: int, dimension: int) -> float:
     """Return the same promise for a family of endlessly many rules, with this VC dimension.
 
-    The number of ways to label 2n rows takes the place of the number of rules. The formula is
-    that of Abu-Mostafa, Magdon-Ismail and Lin, Learning from Data.
+    The number of labellings takes the place of the number of rules. The 8, the 4 and the 2n come
+    from the proof, which is in Abu-Mostafa, Magdon-Ismail and Lin, Learning from Data.
     """
     most_labellings = (2 * n) ** dimension + 1
     return sqrt(8 / n * log(4 * most_labellings / DELTA))
@@ -74,20 +73,25 @@ def draw_training_set(n: int, rng: Generator) -> tuple[Array, Array]:
 def true_error(rule: Interval) -> float:
     """Return the rule's error rate on all possible rows. We can, since we know the truth."""
     overlap = max(min(rule.high, TRUTH.high) - max(rule.low, TRUTH.low), 0)
-    disagrees = (rule.high - rule.low) + (TRUTH.high - TRUTH.low) - 2 * overlap
-    # Where it agrees with the truth, only flipped labels are missed. Elsewhere, all the others are.
-    return (1 - disagrees) * LABEL_NOISE + disagrees * (1 - LABEL_NOISE)
+    length_in_dispute = (rule.high - rule.low) + (TRUTH.high - TRUTH.low) - 2 * overlap
+    # Where the rule agrees with the truth, it gets only the flipped labels wrong.
+    # Where it does not, it gets only the flipped labels right.
+    return (1 - length_in_dispute) * LABEL_NOISE + length_in_dispute * (1 - LABEL_NOISE)
 
 
 def best_interval(x: Array, y: Array) -> Interval:
     """Return the interval with the lowest training error, for x in rising order."""
-    # Saying 1 gains a point on each label 1, and loses a point on each label 0.
-    # So an interval that holds the rows from i up to j gains score[j] − score[i].
-    score = np.append(0, np.cumsum(2 * y - 1))
-    lowest_so_far = np.minimum.accumulate(score)
-    end = np.argmax(score - lowest_so_far)
-    start = np.argmin(score[: end + 1])
-    edges = np.concatenate([[0], (x[:-1] + x[1:]) / 2, [1]])  # halfway between the rows
+    # Compare with saying 0 everywhere. Taking a row into the interval saves a mistake if its
+    # label is 1, and adds one if its label is 0. Keep a running total of the mistakes saved.
+    saved = np.append(0, np.cumsum(np.where(y == 1, 1, -1)))
+
+    # An interval of the rows start, …, end − 1 saves saved[end] − saved[start]. So for each end,
+    # the best start is where the running total was lowest before it.
+    lowest_before = np.minimum.accumulate(saved)
+    end = np.argmax(saved - lowest_before)
+    start = np.argmin(saved[: end + 1])
+
+    edges = np.concatenate([[0], (x[:-1] + x[1:]) / 2, [1]])  # edges[i] lies just before row i
     return Interval(edges[start], edges[end])
 
 
@@ -103,19 +107,26 @@ def experiment(n: int, rng: Generator, learns: bool) -> tuple[Array, Array]:
     return np.array(training_errors), np.array(true_errors)
 
 
+def measure_gap(n: int, training_errors: Array, true_errors: Array, bound: float) -> Gaps:
+    """Find the gap that all but the share DELTA of the training sets stay under."""
+    gaps = np.abs(true_errors - training_errors)
+    measured_gap = float(np.quantile(gaps, 1 - DELTA))
+    return Gaps(n, training_errors, true_errors, measured_gap, bound)
+
+
 def count_labellings(n: int, thresholds_only: bool) -> int:
     """Count the different ways in which intervals, or thresholds, can label n points."""
-    x = np.linspace(0.5, n - 0.5, n)
+    x = np.linspace(0.5, n - 0.5, n)  # the points 0.5, 1.5, …, with a whole number on either side
     labellings = set()
-    for low, high in combinations(range(n + 2), 2):  # an end in each space between the points
+    for low in range(n + 1):
         # A threshold says 1 everywhere to its right: it is an interval that never ends.
-        rule = Interval(low, np.inf if thresholds_only else high)
-        labellings.add(tuple(predict(rule, x)))
+        for high in [np.inf] if thresholds_only else range(low, n + 1):
+            labellings.add(tuple(predict(Interval(low, high), x)))
     return len(labellings)
 
 
 def vc_dimension(thresholds_only: bool) -> int:
-    """Return the most points that the family can label in all 2ⁿ ways."""
+    """Return the largest number of points that the family can label in all 2ⁿ ways."""
     n = 1
     while count_labellings(n, thresholds_only) == 2**n:
         n += 1
@@ -123,7 +134,7 @@ def vc_dimension(thresholds_only: bool) -> int:
 
 
 def introduce(lesson: Lesson) -> None:
-    """Describe the problem."""
+    """Describe the problem. The demos share nothing, so they ignore their second argument."""
     observations.check_sizes(REPEATS, SIZES, RULE_COUNTS)
     observations.introduction(TRUTH, LABEL_NOISE, DELTA)
 
@@ -133,7 +144,7 @@ def demo_one_rule(lesson: Lesson, _: None) -> None:
     results = []
     for n in SIZES:
         training_errors, true_errors = experiment(n, lesson.rng(1, n), learns=False)
-        results.append(Gaps(n, training_errors, true_errors, hoeffding_bound(n)))
+        results.append(measure_gap(n, training_errors, true_errors, hoeffding_bound(n)))
     observations.one_rule(lesson, results, FIXED_RULE, DELTA)
 
 
@@ -141,19 +152,20 @@ def demo_best_of_many(lesson: Lesson, _: None) -> None:
     """The best of many rules looks better than it is, even if they all just guess."""
     results = {}
     for n in TEST_SIZES:
-        for rules in RULE_COUNTS:
-            rng = lesson.rng(2, n, rules)
+        for count in RULE_COUNTS:
+            rng = lesson.rng(2, n, count)
             winner_errors = np.zeros(REPEATS)
             for repeat in progress(range(REPEATS)):
-                mistakes = rng.binomial(n, 0.5, size=rules)  # each rule tosses a coin for each row
+                mistakes = rng.binomial(n, 0.5, size=count)  # each rule tosses a coin for each row
                 winner_errors[repeat] = mistakes.min() / n
             true_errors = np.full(REPEATS, 0.5)
-            results[n, rules] = Gaps(n, winner_errors, true_errors, hoeffding_bound(n, rules))
-    observations.best_of_many(lesson, results)
+            bound = hoeffding_bound(n, count)
+            results[n, count] = measure_gap(n, winner_errors, true_errors, bound)
+    observations.best_of_many(lesson, results, DELTA)
 
 
 def demo_endless_rules(lesson: Lesson, _: None) -> None:
-    """There are endlessly many intervals, but they can label n rows in only a few ways."""
+    """There are endlessly many intervals, but they give far fewer than 2ⁿ labellings."""
     points = range(1, 9)
     by_thresholds = [count_labellings(n, thresholds_only=True) for n in points]
     by_intervals = [count_labellings(n, thresholds_only=False) for n in points]
@@ -165,7 +177,7 @@ def demo_endless_rules(lesson: Lesson, _: None) -> None:
     results = []
     for n in SIZES:
         training_errors, true_errors = experiment(n, lesson.rng(3, n), learns=True)
-        results.append(Gaps(n, training_errors, true_errors, vc_bound(n, dimension)))
+        results.append(measure_gap(n, training_errors, true_errors, vc_bound(n, dimension)))
     observations.learnt_rule(lesson, results, true_error(TRUTH), DELTA)
 
 

@@ -10,6 +10,7 @@ from bias_variance_lessons.numerics.estimate import (
     Estimate,
     clearly_below,
     mean_of,
+    plus_minus,
     quantile_of,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
@@ -35,20 +36,17 @@ class Gaps(NamedTuple):
     n: int
     training_errors: Array
     true_errors: Array
+    measured_gap: float
     bound: float
 
-    @property
-    def gaps(self) -> Array:
-        squares = (self.true_errors - self.training_errors) ** 2
-        return np.sqrt(without_rounding(squares, np.ones(1)))
-
-    def rare_gap(self, delta: float) -> Estimate:
-        """Return the gap that only the share δ of the sets exceed."""
-        gap = quantile_of(self.gaps, 1 - delta)
-        if len(self.gaps) * delta < 5:
-            return Estimate(gap, gap.se, rough=True, note=TOO_RARE)
+    def estimate(self, delta: float) -> Estimate:
+        """Return the measured gap, with its standard error."""
+        gap = np.sqrt(without_rounding(self.measured_gap**2, np.ones(1)))
+        if len(self.true_errors) * delta < 5:
+            return Estimate(gap, rough=True, note=TOO_RARE)
+        se = quantile_of(np.abs(self.true_errors - self.training_errors), 1 - delta).se
         # A training error moves in steps of 1/n, and another sample may well land one step away.
-        return gap if gap.se > 0.4 / self.n else Estimate(gap, 0.4 / self.n * (gap > 0))
+        return plus_minus(Estimate(gap, max(se, 0.3 / self.n)))
 
 
 def check_interval(name: str, value: Any) -> Interval:
@@ -76,22 +74,22 @@ def check_sizes(repeats: int, sizes: list[int], rule_counts: list[int]) -> None:
 
 def introduction(truth: Interval, label_noise: float, delta: float) -> None:
     explain(
-        "Each row has an input x between 0 and 1, and a label. The label is 1 for x from {low} to "
-        "{high}, and 0 elsewhere, but noise flips it with a chance of {noise}. A rule is any way "
-        "to predict the label from x.",
+        "Each row has an input x, drawn evenly from 0 to 1, and a label. The label is 1 for x "
+        "from {low} to {high}, and 0 elsewhere, but noise flips it with a chance of {noise}. A "
+        "rule is any way to predict the label from x.",
         low=truth.low,
         high=truth.high,
         noise=label_noise,
     )
     explain(
         "A rule's training error is the share of the n training rows that it gets wrong. Its true "
-        "error is the share of all possible rows. We see only the first, and care only about the "
-        "second. The distance between the two is the gap."
+        "error is the same share of all possible rows. We see only the first, and care only about "
+        "the second. The distance between the two is the gap."
     )
     explain(
-        "A bound is a promise that the gap is below some size, whatever the data look like. A "
-        "very unlucky training set can break any promise, so we allow a chance of failure, "
-        "δ = {delta}.",
+        "A bound is a promise that the gap is small. It holds for any source of data, as long as "
+        "the rows are drawn from it independently. A very unlucky training set can break any "
+        "promise, so we allow a chance of failure, δ = {delta}.",
         delta=delta,
     )
 
@@ -99,22 +97,23 @@ def introduction(truth: Interval, label_noise: float, delta: float) -> None:
 def one_rule(lesson: Lesson, results: list[Gaps], rule: Interval, delta: float) -> None:
     heading("1. One rule, chosen in advance")
     explain(
-        "Take the rule that says 1 from {low} to {high}. It learns nothing, and its true error is "
-        "{error}. Its training error is like a poll of n people. Hoeffding's inequality says how "
-        "far off such a poll can be:",
+        "Take the rule that says 1 from {low} to {high}. It learns nothing. Since we made the "
+        "data, we can work out that its true error is {error}. Its training error estimates that, "
+        "as a poll of n people estimates a vote. Hoeffding's inequality says how far off it can "
+        "be:",
         low=rule.low,
         high=rule.high,
         error=results[0].true_errors[0],
     )
-    show_code(tr("gap ≤ √(ln(2/δ) / 2n)"))
+    show_code(tr("gap ≤ √(ln(2/δ) / (2n))"))
     _explain_measured_gap(results, delta)
     rows = [_gap_row(result, delta) for result in results]
     lesson.table("hoeffding", rows, _gap_heads(tr("Hoeffding's bound")))
     _say_whether_it_holds(results, delta)
     say("The bound shrinks like 1/√n. So it takes four times the rows to halve it.")
     say(
-        "Certainty is cheap, since δ is inside a logarithm. A δ ten times smaller would widen the "
-        "bound by only {share:.0%}.",
+        "More confidence is cheap, since δ is inside a logarithm. A δ ten times smaller would "
+        "widen the bound by only {share:.0%}.",
         share=sqrt(log(20 / delta) / log(2 / delta)) - 1,
     )
     lesson.figure(
@@ -122,23 +121,24 @@ def one_rule(lesson: Lesson, results: list[Gaps], rule: Interval, delta: float) 
         plots.one_rule,
         results,
         caption=tr(
-            "Each dot is the rule's training error on one training set. The bound promises that "
-            "nearly all dots lie between the dashed lines."
+            "Each dot is the rule's training error on one of the first hundred training sets, "
+            "moved a little sideways. The bound promises that nearly all of them lie between the "
+            "dashed lines."
         ),
     )
 
 
 def _explain_measured_gap(results: list[Gaps], delta: float) -> None:
     explain(
-        "We draw {sets:,} training sets of each size. The measured gap is the size that only the "
-        "unluckiest {percent}% of them exceed. That is the gap which the bound speaks of.",
-        sets=len(results[0].gaps),
-        percent=100 * delta,
+        "We draw {sets:,} training sets of each size. Each has its own gap. The table shows the "
+        "gap that {percent:.10g}% of them stay under, ± its standard error.",
+        sets=len(results[0].true_errors),
+        percent=100 * (1 - delta),
     )
 
 
 def _gap_row(result: Gaps, delta: float) -> dict[str, Any]:
-    return {"n": result.n, "gap": result.rare_gap(delta), "bound": result.bound}
+    return {"n": result.n, "gap": result.estimate(delta), "bound": result.bound}
 
 
 def _gap_heads(bound: str) -> dict[str, str]:
@@ -146,7 +146,7 @@ def _gap_heads(bound: str) -> dict[str, str]:
 
 
 def _say_whether_it_holds(results: list[Gaps], delta: float) -> None:
-    if all(result.rare_gap(delta) <= result.bound for result in results):
+    if all(result.estimate(delta) <= result.bound for result in results):
         say("The promise holds: at every n, the measured gap is within the bound.")
     else:
         say(
@@ -155,7 +155,7 @@ def _say_whether_it_holds(results: list[Gaps], delta: float) -> None:
         )
 
 
-def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps]) -> None:
+def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps], delta: float) -> None:
     """Describe the winners. `results` is keyed by the rows and the number of rules."""
     heading("2. The best of M rules")
     explain(
@@ -165,9 +165,9 @@ def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps]) -> None:
     )
     explain(
         "Each rule has its own small chance to be very lucky. At worst these M chances add up, "
-        "which is called the union bound. It puts M into Hoeffding's formula:"
+        "so we can allow each rule only δ/M. That gives the union bound:"
     )
-    show_code(tr("gap ≤ √(ln(2M/δ) / 2n)"))
+    show_code(tr("gap ≤ √(ln(2M/δ) / (2n))"))
     rows = []
     for (n, rules), result in results.items():
         rows.append(
@@ -176,15 +176,15 @@ def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps]) -> None:
                 "rules": rules,
                 "winner_error": mean_of(result.training_errors),
                 "bound": result.bound,
-                "floor": 0.5 - result.bound,
+                "gap": result.estimate(delta),
             }
         )
     heads = {
         "n": tr("rows n"),
         "rules": tr("rules M"),
-        "winner_error": tr("winner's mean error"),
-        "bound": tr("bound on the gap"),
-        "floor": tr("0.5 − bound"),
+        "winner_error": tr("winner's training error, on average"),
+        "gap": tr("measured gap"),
+        "bound": tr("union bound"),
     }
     lesson.table("union_bound", rows, heads)
     _observe_winners(rows)
@@ -193,8 +193,8 @@ def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps]) -> None:
         plots.winners,
         rows,
         caption=tr(
-            "The winner's error on the rows that chose it. The bound promises that luck will "
-            "seldom take it below the dashed line."
+            "The winner's gap and the bound, as more rules compete. See how both rise slowly, "
+            "though the number of rules grows by factors."
         ),
     )
 
@@ -206,8 +206,8 @@ def _observe_winners(rows: list[dict[str, Any]]) -> None:
     if luckiest["rules"] == 1 or not clearly_below(luckiest["winner_error"], 0.5):
         return
     say(
-        "On {n:,} rows, the best of {rules:,} guessers has an error of {error}. It seems to have "
-        "learnt something, but on new rows its error is still 0.5. It won by luck.",
+        "On {n:,} rows, the best of {rules:,} guessers has a training error of {error}. It seems "
+        "to have learnt something, but its true error is still 0.5. It won by luck.",
         n=luckiest["n"],
         rules=luckiest["rules"],
         error=luckiest["winner_error"],
@@ -223,13 +223,15 @@ def _observe_winners(rows: list[dict[str, Any]]) -> None:
         )
     if clearly_below(luckiest["winner_error"], rows[-1]["winner_error"]):
         say(
-            "More rows leave less room for luck. On {n:,} rows, the winner's error is {error}.",
+            "More rows leave less room for luck. On {n:,} rows, the winner's training error is "
+            "{error}.",
             n=rows[-1]["n"],
             error=rows[-1]["winner_error"],
         )
     say(
-        "This is why a test set wears out. Each model that you score on it is one more rule, and "
-        "the best score flatters its model. So keep some rows aside, and use them only once."
+        "A test set is rows kept out of training, to score a rule fairly. Once you choose among "
+        "many rules by that score, the winner is flattered in the same way. So a test set wears "
+        "out with use. Keep a last one that you use only once."
     )
 
 
@@ -246,7 +248,7 @@ def labellings(
         "points. Each family has endlessly many rules, so the union bound promises nothing."
     )
     explain(
-        "But two rules that label the training rows alike are equally lucky. So we count the "
+        "But two rules that label the rows alike have the same training error. So we count the "
         "labellings instead: the different patterns of 0s and 1s that a family can give n points."
     )
     rows = []
@@ -259,10 +261,14 @@ def labellings(
         "all": tr("all patterns"),
     }
     lesson.table("labellings", rows, heads)
-    say("Both counts soon fall far behind that of all patterns. No interval gives 1, 0, 1.")
     say(
-        "The most points that a family can label in every way is its VC dimension, d, after Vapnik "
-        "and Chervonenkis. It is {thresholds} for thresholds, and {intervals} for intervals.",
+        "Both counts soon fall far behind. For example, no interval can say 1 on two points and 0 "
+        "on a point between them."
+    )
+    say(
+        "The largest number of points that a family can label in every way is its VC dimension, "
+        "d, after Vapnik and Chervonenkis. It is {thresholds} for thresholds, and {intervals} for "
+        "intervals.",
         thresholds=threshold_dimension,
         intervals=interval_dimension,
     )
@@ -270,17 +276,18 @@ def labellings(
 
 def learnt_rule(lesson: Lesson, results: list[Gaps], best_error: float, delta: float) -> None:
     explain(
-        "A family of VC dimension d has at most n^d + 1 labellings. With such a count in place of "
-        "M, and some more care, the union bound becomes the VC bound:"
+        "A theorem, which we take on trust, says that the labellings never exceed n^d + 1. That "
+        "grows far more slowly than the 2^n of all patterns. So the count can take the place of M, "
+        "and the bound still shrinks as n grows. The result is the VC bound, whose 8, 4 and 2n "
+        "come from its proof:"
     )
     show_code(tr("gap ≤ √((8/n) × ln(4 × ((2n)^d + 1) / δ))"))
     explain(
         "Now we really learn: on each training set, we pick the interval with the lowest training "
-        "error. Its estimation error, as in lesson 01, is how far its true error is above that of "
-        "the best interval, {best}.",
+        "error. No rule can have a true error below {best}, the noise. As in lesson 01, the "
+        "estimation error is how far the learnt rule's true error is above that.",
         best=best_error,
     )
-    _explain_measured_gap(results, delta)
     rows = []
     for result in results:
         excess = np.sqrt(without_rounding((result.true_errors - best_error) ** 2, np.ones(1)))
@@ -291,20 +298,20 @@ def learnt_rule(lesson: Lesson, results: list[Gaps], best_error: float, delta: f
     _say_whether_it_holds(results, delta)
     _observe_looseness(rows)
     say(
-        "The bound limits estimation error too. The learnt interval beats the best one on the "
-        "training set, and both training errors are within the bound of the true errors. So "
-        "estimation error is at most twice the bound."
+        "Estimation error is at most twice the bound. The learnt rule's training error is no "
+        "higher than the true rule's, and each of the two is within one bound of its true error."
     )
     say(
-        "This is lesson 01's trade-off again. A richer family can come closer to the truth, but "
-        "it has a larger d, so it needs more rows for the same promise."
+        "A more flexible family has a larger d, and so needs more rows for the same promise. That "
+        "is the price of flexibility that lesson 01 measured."
     )
     lesson.figure(
         "11_vc_bound",
         plots.vc_bound,
         rows,
         caption=tr(
-            "The table, on logarithmic scales. Lines that fall at the same rate are parallel."
+            "The table, on logarithmic scales. If the measured gap falls at the bound's rate, "
+            "their two lines are parallel. Estimation error may fall faster."
         ),
     )
 
@@ -316,9 +323,14 @@ def _observe_looseness(rows: list[dict[str, Any]]) -> None:
         say("Up to n = {n:,} the bound says nothing, since no gap can exceed 1.", n=max(useless))
     if last["bound"] > 3 * last["gap"]:
         say(
-            "The bound is loose: at n = {n:,} it allows {bound}, where we measure {gap}. It must "
-            "cover the worst data that there could be, and ours are far kinder.",
+            "The bound is loose: at n = {n:,} it allows {bound}, where we measure {gap}. It covers "
+            "every interval at once, on any data, and its proof is generous too.",
             **last,
+        )
+    if last["gap"] < last["bound"] / 10 and last["estimation"] < last["gap"]:
+        say(
+            "Choosing costs less here than it did for the guessers. With many rows, nearly the "
+            "same interval wins every time, so there is little luck to pick from."
         )
     if last["n"] < 10 * first["n"] or not last["gap"] > 0 or last["gap"].note:
         return

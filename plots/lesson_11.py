@@ -31,21 +31,22 @@ def one_rule(figure: Figure, results: Sequence[Gaps]) -> None:
     true_error = results[0].true_errors[0]
     axes.axhline(true_error, color=style.HELD_OUT, label=tr("true error"))
     for limit in (true_error + bounds, true_error - bounds):
-        axes.plot(sizes, limit, "_--", color=style.TARGET, label=tr("true error ± bound"))
+        axes.plot(sizes, limit, "x--", color=style.TARGET, label=tr("true error ± bound"))
     axes.set(xscale="log", xlabel=tr("rows n"), ylabel=tr("error rate"))
+    if len(sizes) < 9:
+        axes.set_xticks(sizes, [f"{n:,}" for n in sizes])
     style.legend_below(figure)
 
 
 def winners(figure: Figure, rows: Rows) -> None:
-    """Draw the winner's error against the number of rules, with a panel for each n."""
+    """Draw the winner's gap and its bound against the number of rules, with a panel for each n."""
     sizes = sorted({row["n"] for row in rows})[:MOST_PANELS]
     for axes, n in zip(style.panels(figure, len(sizes), sharey=True), sizes, strict=True):
         table = Table(row for row in rows if row["n"] == n)
         rules = table["rules"]
-        axes.axhline(0.5, color=style.HELD_OUT, label=tr("true error"))
-        axes.plot(rules, table["winner_error"], "o-", color=style.TRAIN, label=tr("winner's error"))
-        axes.plot(rules, table["floor"], "_--", color=style.TARGET, label=tr("0.5 − bound"))
-        axes.set(title=f"n = {n:,}", xscale="log", xlabel=tr("rules M"), ylabel=tr("error rate"))
+        axes.plot(rules, table["bound"], "x--", color=style.TARGET, label=tr("union bound"))
+        axes.plot(rules, table["gap"], "o-", color=style.MODELS[0], label=tr("measured gap"))
+        axes.set(title=f"n = {n:,}", xscale="log", xlabel=tr("rules M"), ylabel=tr("gap"))
         axes.label_outer()
     style.legend_below(figure)
 
@@ -55,7 +56,7 @@ def vc_bound(figure: Figure, rows: Rows) -> None:
     axes = figure.subplots()
     table = Table(rows)
     n = table["n"]
-    axes.plot(n, table["bound"], "_--", color=style.TARGET, label=tr("VC bound"))
+    axes.plot(n, table["bound"], "x--", color=style.TARGET, label=tr("VC bound"))
     axes.plot(n, table["gap"], "o-", color=style.MODELS[0], label=tr("measured gap"))
     axes.plot(n, table["estimation"], "s-", color=style.VARIANCE, label=tr("estimation error"))
     axes.set(xscale="log", xlabel=tr("rows n"), ylabel=tr("difference in error rate"))

@@ -44,6 +44,10 @@ def test_bounds_and_winners_match_values_computed_elsewhere(default):
         row = default["union_bound"].at(n=n, rules=rules)
         assert row["winner_error"] == pytest.approx(error, abs=0.005)
         assert row["bound"] == pytest.approx(bound, abs=5e-5)
+        # The lowest of M binomials is below a count with the chance 1 − (1 − cdf)^M.
+        if rules > 1:
+            lowest = binom.ppf(1 - 0.95 ** (1 / rules), n, 0.5)
+            assert row["gap"] == pytest.approx(0.5 - lowest / n, rel=0.08)
     assert default["hoeffding"].at(n=100)["bound"] == pytest.approx(0.1358, abs=5e-5)
     bounds = [default.module.vc_bound(n, 3) for n in (100, 1000, 10_000)]
     assert_allclose(bounds, [1.274, 0.466, 0.165], atol=5e-4)
@@ -84,12 +88,13 @@ def test_the_printed_tables_and_sentences_are_the_exports(default):
         "vc_bound", gap | {"VC bound": "bound", "mean estimation error": "estimation"}
     )
     default.assert_table_shows(
-        "union_bound", {"winner's mean error": "winner_error", "bound on the gap": "bound"}
+        "union_bound",
+        gap | {"winner's training error, on average": "winner_error", "union bound": "bound"},
     )
     default.assert_table_shows(
         "labellings", {"by thresholds": "thresholds", "by intervals": "intervals"}
     )
-    quoted = re.search(r"best of 1,000 guessers has an error of (\S+)\. ", default.text)[1]
+    quoted = re.search(r"best of 1,000 guessers has a training error of (\S+)\. ", default.text)[1]
     assert shows(quoted, default["union_bound"].at(n=100, rules=1000)["winner_error"])
     for words in ("promise holds", "is loose", "right shape", "Up to n = 100 the", "by only 27%"):
         assert words in default.text
@@ -100,10 +105,10 @@ def test_figures_match_the_tables(default):
         assert_allclose(default.line("11_vc_bound", label)[1], default["vc_bound"][name])
     table = default["union_bound"]
     for panel, rows in enumerate((slice(4), slice(4, 8))):
-        drawn = default.line("11_winner", "winner's error", panel)[1]
-        assert_allclose(drawn, table["winner_error"][rows])
-        drawn = default.line("11_winner", "0.5 − bound", panel)[1]
-        assert_allclose(drawn, 0.5 - table["bound"][rows])
+        drawn = default.line("11_winner", "measured gap", panel)[1]
+        assert_allclose(drawn, table["gap"][rows])
+        drawn = default.line("11_winner", "union bound", panel)[1]
+        assert_allclose(drawn, table["bound"][rows])
     *_, upper, lower = default.figures["11_one_rule"].axes[0].lines
     assert_allclose(upper.get_ydata(), 0.32 + default["hoeffding"]["bound"])
     assert_allclose(lower.get_ydata(), 0.32 - default["hoeffding"]["bound"])
@@ -113,7 +118,7 @@ def test_answers(default):
     surer = Run(11, "--demo", 1, DELTA=0.005, REPEATS=10)["hoeffding"]["bound"]
     assert_allclose(surer / default["hoeffding"]["bound"], 1.27, atol=0.005)
     many = Run(11, "--demo", 2, RULE_COUNTS=[1, 100, 10_000], REPEATS=200)
-    assert "best of 10,000 guessers has an error of 0.31" in many.text
+    assert "best of 10,000 guessers has a training error of 0.31" in many.text
     clean = Run(11, "--demo", 3, LABEL_NOISE=0, REPEATS=200)
     assert "the gap shrinks much faster" in clean.text
     assert_allclose(clean["vc_bound"]["bound"], default["vc_bound"]["bound"])
@@ -146,7 +151,7 @@ def test_random_edit(seed):
     holding = [all(run[name]["gap"] <= run[name]["bound"]) for name in ("hoeffding", "vc_bound")]
     assert run.text.count("The promise holds") == sum(holding)
     for n, rules, error in re.findall(
-        r"On (\S+) rows, the best of (\S+) guessers has an error of (\S+)\. ", run.text
+        r"On (\S+) rows, the best of (\S+) guessers has a training error of (\S+)\. ", run.text
     ):
         row = run["union_bound"].at(n=int(n.replace(",", "")), rules=int(rules.replace(",", "")))
         assert shows(error, row["winner_error"]) and row["winner_error"] < 0.5
