@@ -8,7 +8,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 1. Set DEGREE = 3. How many training sets does the average need now?
 2. Set N_TRAIN = 19. What is the true error, and can the running mean tell you so?
-3. Set NOISE_STD = 0. Which entries of demo 2 are still infinite?
+3. Set NOISE_STD = 0. Which entries of the second table are still infinite?
 4. In five to ten lines, write a function (x, y, x_new) that fits degree 9, then clips its
    predictions to the range of y. Give it to `measure` from gen_tools. Is the heavy tail gone?
 """
@@ -19,15 +19,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from bias_variance_lessons.runner import Lesson, checks, run
+from bias_variance_lessons.runner import Lesson, run
 from datasets import Problem, sine_target
-from gen_tools import training_sets
-from linear_models import ridge
-from observations import lesson_04 as observations
-from observations.lesson_04 import Cure, Drawn
+from gen_tools import ridge, training_sets
+from observations import lesson_04 as observations  # only prints tables, sentences and figures
+from observations.lesson_04 import Cure, Drawn  # plain records of results
 from true_error import true_by_degree, true_by_lambda
 
-SEED = 0
+SEED = 0  # lesson.rng(1) is a random generator made from this; the same number, the same draws
 TARGET = sine_target  # the curve that y follows: any function of x
 NOISE_STD = 0.3  # σ, the typical size of the noise on each y: a number, or a function of x
 N_TRAIN = 30  # points in each training set
@@ -44,22 +43,26 @@ CURE_REPEATS = 2000  # training sets drawn for each cure
 
 def experiment(problem: Problem, lam: float, repeats: int, rng: Generator) -> Drawn:
     """Fit DEGREE to many training sets, and keep every fit's test error, not just their mean."""
-    model = ridge(DEGREE, lam)  # with lam = 0 there is no penalty: this is plain least squares
+    # model(x, y, x_new) fits a polynomial to x and y, and returns its predictions at x_new.
+    # lam is the strength of ridge's penalty. With lam = 0, this is plain least squares.
+    model = ridge(DEGREE, lam)
 
-    # Where to test, and how much each point counts. `values @ weights` is an average over x.
+    # Test error is an average over x, which we write as `values @ weights`. A fine grid and
+    # .mean() would give the same. These few weighted points are only faster (Gaussian quadrature).
     x_test, weights = problem.test_points(DEGREE)
-    target = problem.f(x_test)
+    target = problem.f(x_test)  # TARGET(x_test): the right answers, without noise
     noise = problem.noise  # σ²
 
-    stacks = []
+    # Each training set has random x from 0 to 1, and y = TARGET(x) + noise. For speed, each pass
+    # of the loop gets a batch of sets: x, y and fits have a row for each.
+    all_errors = []
     worst_error = -np.inf
-    for x, y in training_sets(problem, repeats, rng, len(x_test)):
-        # For speed, the sets come in stacks: x, y and fits have a row for each training set.
+    for x, y in training_sets(problem, repeats, rng):
         fits = model(x, y, x_test)
 
-        # A fit's test error is its squared distance from the target, plus the noise.
+        # A fit's test error is (fit − target)², averaged over x. The noise on a new y adds σ².
         errors = (fits - target) ** 2 @ weights + noise
-        stacks.append(errors)
+        all_errors.append(errors)
 
         # Keep the worst training set so far, to see later what is wrong with it.
         i = errors.argmax()
@@ -68,33 +71,41 @@ def experiment(problem: Problem, lam: float, repeats: int, rng: Generator) -> Dr
             worst_x = x[i]
             worst_y = y[i]
 
-    return Drawn(np.concatenate(stacks), worst_x, worst_y)
+    return Drawn(np.concatenate(all_errors), worst_x, worst_y)
+
+
+def try_cure(lesson: Lesson, problem: Problem, lam: float) -> Cure:
+    """Run the experiment with this problem and penalty, and find its true error too."""
+    drawn = experiment(problem, lam, CURE_REPEATS, lesson.rng(1))
+    true = true_by_lambda(problem, DEGREE, [lam])[0]  # over all possible training sets
+    return Cure(problem, lam, drawn.errors, true)
 
 
 def introduce(lesson: Lesson) -> Problem:
     """Set up the problem, y = TARGET(x) + noise. Every demo below receives it."""
-    checks.workload("REPEATS × N_TRAIN", REPEATS * N_TRAIN, 10**9)
-    checks.workload("CURE_REPEATS × (N_TRAIN + CURE_N)", CURE_REPEATS * (N_TRAIN + CURE_N), 10**9)
-    problem = checks.problem(Problem(TARGET, NOISE_STD, N_TRAIN))
+    problem = Problem(TARGET, NOISE_STD, N_TRAIN)  # these three constants, in one object
+    observations.check_limits(problem, REPEATS, CURE_N, CURE_REPEATS)
     observations.introduction(problem)
     return problem
 
 
 def demo_average(lesson: Lesson, problem: Problem) -> None:
     """Watch the mean of the test errors as more and more training sets are drawn."""
-    drawn = experiment(problem, 0, REPEATS, lesson.rng(1))
+    drawn = experiment(problem, lam=0, repeats=REPEATS, rng=lesson.rng(1))
 
     # The running mean: the mean of the first error, of the first two, of the first three, …
     sets_so_far = np.arange(1, REPEATS + 1)
     running_mean = np.cumsum(drawn.errors) / sets_so_far
 
     # It should settle on the true error, the mean over all possible training sets. Does it?
-    [true] = true_by_degree(problem, [DEGREE])
-    observations.average(lesson, problem, DEGREE, drawn, running_mean, true.total)
+    # `true_by_degree` finds that by drawing gaps on purpose, and weighting those sets down again.
+    true_error = true_by_degree(problem, [DEGREE])[0].total  # total: bias² + variance + noise
+    observations.average(lesson, problem, DEGREE, drawn, running_mean, true_error)
 
 
 def demo_existence(lesson: Lesson, problem: Problem) -> None:
     """With too few points for the degree, the true error is infinite."""
+    # No sample can show an infinite mean, so the ∞ entries come from the rule in the output.
     true = {}
     for n in TAIL_SIZES:
         # `replace` gives the same problem, with another size of training set.
@@ -104,29 +115,13 @@ def demo_existence(lesson: Lesson, problem: Problem) -> None:
 
 def demo_cures(lesson: Lesson, problem: Problem) -> None:
     """Wild fits come from gaps in the inputs, so close the gaps or restrain the fit."""
-
-    def attempt(changed: Problem, lam: float) -> Cure:
-        drawn = experiment(changed, lam, CURE_REPEATS, lesson.rng(1))
-        [true] = true_by_lambda(changed, DEGREE, [lam])
-        return Cure(changed, lam, drawn.errors, true)
-
-    no_change = attempt(problem, lam=0)
-    even_spacing = attempt(replace(problem, inputs="even"), lam=0)
-    penalty = attempt(problem, lam=CURE_LAMBDA)
-    more_data = attempt(replace(problem, n=CURE_N), lam=0)
+    no_change = try_cure(lesson, problem, lam=0)
+    even_spacing = try_cure(lesson, replace(problem, inputs="even"), lam=0)
+    penalty = try_cure(lesson, problem, lam=CURE_LAMBDA)
+    more_data = try_cure(lesson, replace(problem, n=CURE_N), lam=0)
     observations.cures(lesson, DEGREE, no_change, even_spacing, penalty, more_data)
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
-    run(
-        globals(),
-        introduce,
-        [demo_average, demo_existence, demo_cures],
-        DEGREE=checks.degree,
-        TAIL_DEGREES=checks.each(checks.degree),
-        TAIL_SIZES=checks.each(checks.size),
-        CURE_LAMBDA=checks.positive,
-        CURE_N=checks.size,
-        CURE_REPEATS=checks.repeats,
-    )
+    # Read the command-line options, check the constants against their limits, and run the demos.
+    run(globals(), introduce, [demo_average, demo_existence, demo_cures], **observations.LIMITS)

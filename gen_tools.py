@@ -86,7 +86,7 @@ def bias_variance(preds: ArrayLike, f_test: ArrayLike, weights: ArrayLike | None
 
 
 def training_sets(
-    problem: Problem, repeats: int, rng: np.random.Generator, test_points: int = 0
+    problem: Problem, repeats: int, rng: np.random.Generator, test_points: int = 20
 ) -> Iterator[tuple[Array, Array]]:
     """Yield x and y, each (some sets, n), until `repeats` training sets have been drawn.
 

@@ -14,12 +14,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from bias_variance_lessons.numerics.arguments import amounts, count, counts, instance
+from bias_variance_lessons.numerics.projection import has_jump
 from bias_variance_lessons.numerics.study import Study
 from bias_variance_lessons.numerics.truth import Truth
 from datasets import Problem
 from linear_models import features, ridge
 
-__all__ = ["Truth", "true_by_degree", "true_by_lambda"]
+__all__ = ["Truth", "has_wild_fits", "true_by_degree", "true_by_lambda"]
 
 
 def true_by_degree(
@@ -41,3 +42,14 @@ def true_by_lambda(
     instance("problem", problem, Problem)
     study = Study(problem, features, ridge, rng)
     return study.ridge(count("degree", degree), amounts("lam", lambdas).ravel().tolist())
+
+
+def has_wild_fits(problem: Problem, degree: int) -> bool:
+    """Say whether least squares' test error, averaged over drawn sets, can only be rough.
+
+    The p-th power of that error has a mean only from n = 2kp + 2 points on. So below 4k + 2 the
+    average has no standard error. Below 6k + 2 it is so skewed that most samples understate it.
+    """
+    if problem.inputs == "even" or problem.n >= 6 * degree + 2:
+        return False
+    return problem.noise > 0 or has_jump(problem.f, *problem.grid(2))

@@ -1,23 +1,22 @@
 """Lesson 01's tables of measured errors, and the sentences that are true of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from math import inf
-from typing import Any, NamedTuple, TypeAlias
+from math import floor, log10
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import linear_models
-from bias_variance_lessons.numerics.decomposition import Decomposition, mean_over_sets
+from bias_variance_lessons.numerics.decomposition import decompose, mean_over_sets
 from bias_variance_lessons.numerics.estimate import (
-    Estimate,
+    as_rough,
+    as_sure_as,
     clearly_below,
     difference,
     margin,
     median_of,
-    plus_minus,
     quantile_of,
-    tied_for_lowest,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
@@ -25,106 +24,161 @@ from bias_variance_lessons.runner import Lesson, checks
 from datasets import Problem, sine_target
 from gen_tools import Measured
 from linear_models import Array
+from observations import lesson_01_true
+from observations.lesson_01_true import Row, loses_by, lowest
+from observations.lesson_01_true import approximation as approximation
+from observations.lesson_01_true import ridge as ridge
 from plots import lesson_01 as plots
+from true_error import Truth, has_wild_fits
 
-Row: TypeAlias = dict[str, Any]  # one model's errors, under the names that are exported
-
+LIMITS: dict[str, checks.Check] = {
+    "FIRST_DEGREE": checks.degree,
+    "RIDGE_N": checks.size,
+    "RIDGE_DEGREE": checks.degree,
+    "APPROX_DEGREES": checks.each(checks.degree),
+    "APPROX_SIZES": checks.each(checks.size),
+}
 MUCH_WORSE = 1.25  # an error this many times another is worth a name, such as "overfits"
 
 
 class Errors(NamedTuple):
-    """One polynomial's errors, over the R training sets that were drawn."""
+    """One polynomial's errors, over the training sets that were drawn."""
 
-    bias2: Any
-    variance: Any
-    total: Any  # bias² + variance + noise
-    train_errors: Array  # (R,)
-    test_errors: Array  # (R,) from the direct test
-    details: Decomposition
-
-    def row(self) -> Row:
-        """Return the errors with their standard errors, and with mere rounding set to 0."""
-        details = self.details
-        return {
-            "train": mean_over_sets(without_rounding(self.train_errors, details.target)),
-            "bias2": _as_precise_as(details.bias2, self.bias2),
-            "variance": _as_precise_as(details.variance, self.variance),
-            "total": _as_precise_as(details.total, self.total),
-            "test_mean": mean_over_sets(without_rounding(self.test_errors, details.target)),
-            # The direct test has few values of y for each fit, which would blur these two.
-            "test_median": median_of(details.each_total),
-            "test_p90": quantile_of(details.each_total, 0.9),
-        }
+    row: Row
+    sets: int
+    variance_along_x: Array
 
 
-def _as_precise_as(estimate: Estimate, value: float) -> Estimate:
-    if estimate == 0.0:
-        return estimate
-    precise = Estimate(value, estimate.se, estimate.samples, estimate.rough, estimate.note)
-    precise.strays = estimate.strays
-    return precise
+def record(
+    problem: Problem,
+    k: int,
+    fits: Array,
+    bias2: Any,
+    variance: Any,
+    total: Any,
+    train_errors: Sequence[Array],
+    test_errors: Sequence[Array],
+) -> Errors:
+    """Note how well the script's results are known, and set mere rounding to 0."""
+    x, weights = problem.test_points(k)
+    target = problem.f(x)
+    parts = decompose(fits, target, weights, problem.noise)
+    row = {
+        "train": mean_over_sets(without_rounding(np.concatenate(train_errors), target)),
+        "bias2": as_sure_as(bias2, parts.bias2),
+        "variance": as_sure_as(variance, parts.variance),
+        "total": as_sure_as(total, parts.total),
+        "test_mean": mean_over_sets(without_rounding(np.concatenate(test_errors), target)),
+        # The direct test has few values of y for each fit, which would blur these two.
+        "test_median": median_of(parts.each_total),
+        "test_p90": quantile_of(parts.each_total, 0.9),
+    }
+    if has_wild_fits(problem, k):
+        for name in ("variance", "total", "test_mean"):
+            row[name] = as_rough(row[name])
+    return Errors(row, len(fits), parts.variance_along_x)
 
 
-def check_limits(problem: Problem, repeats: int, highest_degree: int, ridge_n: int) -> None:
-    """Refuse constants that would take too long, or too much memory for the table of all fits."""
+def check_limits(problem: Problem, repeats: int, degrees: Sequence[int], ridge_n: int) -> None:
+    """Refuse an unusable problem, and constants that would take too long or too much memory."""
+    checks.problem(problem)
     checks.workload("REPEATS × (N_TRAIN + RIDGE_N)", repeats * (problem.n + ridge_n), 10**9)
-    points = len(problem.test_points(highest_degree).x)
+    points = len(problem.test_points(max(degrees)).x)
     checks.workload(Term("REPEATS × the number of test points"), repeats * points, 6 * 10**7)
 
 
 def introduction(problem: Problem, k: int, errors: Errors) -> None:
-    row = errors.row()
     explain(
         "We want to predict y from x. Here y follows the curve {target}, called the target, plus "
-        "random noise. A fit depends on which points happened to be in its training set. To see "
-        "how much, we draw {sets:,} training sets of {n} points, and fit a polynomial to each. "
-        "The average of all those curves is the mean fit.",
+        "random noise of typical size σ. A training set is {n} such points, {where}. Its fit is "
+        "the polynomial with the lowest training error: the average of (prediction − y)² on those "
+        "points. Test error is the same average on new points.",
         target="sin(2πx)" if problem.target is sine_target else "TARGET(x)",
-        sets=len(errors.test_errors),
         n=problem.n,
+        where=_where(problem),
     )
-    explain("Test error, the average of (prediction − y)² on new points, then has three parts:")
-    show_code(tr("test error = bias² + variance + noise"))
     explain(
-        "Bias² is the squared distance from the mean fit to the target: the miss that all the "
-        "fits share. Variance is the squared distance from a single fit to the mean fit, on "
-        "average: the miss that comes from the luck of the draw. Noise is σ², the variance of y "
-        "around the target. No model can remove it, so it is also called the irreducible error."
+        "Another training set would give another fit. So we draw {sets:,} sets, and fit each one. "
+        "The average of all those curves is the mean fit. Their average test error has three "
+        "parts:",
+        sets=errors.sets,
     )
-    explain("For a polynomial of degree {k}, these are:", k=k)
-    parts = {"bias2": row["bias2"], "variance": row["variance"], "noise": problem.noise}
+    show_code(tr("test error = bias² + variance + noise"))
+    explain("Bias² is (mean fit − target)², averaged over x. It is the miss that all fits share.")
+    explain(
+        "Variance is (fit − mean fit)², averaged over x and over the training sets. It is the "
+        "miss that comes from the luck of the draw."
+    )
+    explain("Noise is (y − target)² on average, which is σ². No model can remove it.")
+    explain(
+        "Why do they add up? A miss is three steps: from y to the target, on to the mean fit, and "
+        "on to the fit. Squaring it gives the three squares, plus products of two steps. The "
+        "first and last steps average 0 and are unrelated, so the products average 0 too."
+    )
+    explain("For a polynomial of degree {k}, the parts are:", k=k)
     show_code(
         tr(
             "bias² {bias2} + variance {variance} + noise {noise} ≈ {total}",
-            total=plus_minus(row["total"]),
-            **parts,
+            bias2=errors.row["bias2"],
+            variance=errors.row["variance"],
+            noise=problem.noise,
+            total=errors.row["total"],
         )
     )
+
+
+def _where(problem: Problem) -> str:
+    if problem.inputs == "uniform":
+        return tr("at random x from 0 to 1")
+    if problem.inputs == "even":
+        return tr("at evenly spaced x from 0 to 1")
+    return tr("at random x drawn from INPUTS")
 
 
 def degree(
     lesson: Lesson,
     problem: Problem,
     errors: Mapping[int, Errors],
-    mine: Mapping[str, Measured],
     my_models: Mapping[str, Any],
+    my_errors: Sequence[Measured],
 ) -> None:
-    rows = [{"k": k, **one.row()} for k, one in errors.items()]
-    my_rows: list[Row] = [{"model": name, **one.columns()} for name, one in mine.items()]
+    rows = [{"k": k, **one.row} for k, one in errors.items()]
+    my_rows: list[Row] = []
+    for name, one in zip(my_models, my_errors, strict=True):
+        my_rows.append({"model": name, **one.columns()})
+    best = lowest(rows)[0]
+    simple = rows[rows.index(best) // 2]
+    drawn = sorted({simple["k"], best["k"], rows[-1]["k"]})
+    models = {tr("degree {k}", k=k): linear_models.polynomial(k) for k in drawn} | dict(my_models)
+    sets = errors[best["k"]].sets
+    refit = cache(partial(plots.refit, problem, models, sets, partial(lesson.rng, 1)))
 
     heading("1. Bias² and variance at each degree")
+    lesson.figure(
+        "01_fits",
+        plots.fits,
+        problem,
+        refit,
+        caption=tr(
+            "Each thin curve is the fit to one training set. The dots are one of those sets, and "
+            "the curve in their colour is its fit. Bias is the gap between the mean fit and the "
+            "target. Variance is the spread of the thin curves. The mean fit is left out at any "
+            "x where the fits are too wild to average."
+        ),
+        notice=_notice_the_fits(simple, best, rows[-1]),
+    )
     explain(
-        "Every degree is fitted to the same training sets. The sum is bias² + variance + noise. "
-        "To check it, we also measure test error directly, by scoring each fit on new, noisy "
-        "points. The median is the test error of a typical fit: half of the fits do worse. A "
-        "number after ± is a standard error, the usual size of the luck in that result."
+        "Now in numbers. The sum is bias² + variance + noise, and the noise is {noise}. To check "
+        "the sum, we also measure test error directly, by scoring each fit on new, noisy points. "
+        "The median is the test error of a typical fit: half of the fits do worse.",
+        noise=problem.noise,
     )
     lesson.export("degree", rows)
     if my_rows:
         lesson.export("my_models", my_rows)
     _show_measured(lesson, rows + my_rows)
 
-    best = _compare_degrees(rows, problem.noise)
+    _compare_degrees(rows, problem.noise)
     _check_the_sum(rows)
     _judge_my_models(my_rows, best)
     lesson.figure(
@@ -133,18 +187,42 @@ def degree(
         rows,
         my_rows,
         problem.noise,
-        caption=tr("The table's numbers. An arrowhead marks a value beyond the top."),
+        caption=tr("The table's numbers. A hollow arrowhead marks a value off the chart."),
         notice=_notice_the_u(rows, best),
     )
-    _show_degrees_fits(lesson, problem, errors, best["k"], my_models)
+    lesson.figure(
+        "01_along_x",
+        plots.along_x,
+        problem,
+        refit,
+        caption=tr(
+            "Bias² and variance at each x, before they are averaged over x. Bias² is left out "
+            "where the fits are too wild to average."
+        ),
+        notice=_notice_the_ends(errors),
+    )
+
+
+def true_degree(
+    lesson: Lesson, problem: Problem, errors: Mapping[int, Errors], true: Sequence[Truth]
+) -> None:
+    measured = {k: one.row["total"] for k, one in errors.items()}
+    lesson_01_true.degree(lesson, problem, measured, true)
 
 
 def _show_measured(lesson: Lesson, rows: list[Row]) -> None:
+    if any(row["bias2"].rough for row in rows):
+        explain("Bias² is left blank where it is too small to measure beside the variance.")
+    lowest_sum = min(row["total"] for row in rows)
     shown = []
     for row in rows:
-        name = row["model"] if "model" in row else str(row["k"])
-        with_se = {column: plus_minus(row[column]) for column in ("total", "test_mean")}
-        shown.append({**row, **with_se, "name": name})
+        line = row | {"name": row["model"] if "model" in row else str(row["k"])}
+        if row["bias2"].rough:
+            line["bias2"] = None
+        for name in ("total", "test_mean"):
+            if 0 < row[name] < 2 * lowest_sum:
+                line[name] = _with_two_digits(row[name])
+        shown.append(line)
     heads = {
         "name": tr("model") if "model" in rows[-1] else tr("degree"),
         "train": tr("training error"),
@@ -157,8 +235,18 @@ def _show_measured(lesson: Lesson, rows: list[Row]) -> None:
     lesson.show(shown, heads)
 
 
-def _compare_degrees(rows: list[Row], noise: float) -> Row:
-    """Say which degree is best and why the others lose, and return its row."""
+def _with_two_digits(error: Any) -> Any:
+    """Show a near rival of the best as ~0.15, since 0.1 would seem to beat the best's 0.11."""
+    second_place = floor(log10(error)) - 1
+    if not error.rough and margin(error) <= 10.0**second_place:
+        return error
+    shown = as_rough(error)
+    shown.last_place = second_place
+    return shown
+
+
+def _compare_degrees(rows: list[Row], noise: float) -> None:
+    """Say which degree is best, and why the others lose."""
     tied = lowest(rows)
     best = tied[0]
     simplest = rows[0]
@@ -193,22 +281,21 @@ def _compare_degrees(rows: list[Row], noise: float) -> Row:
         )
     if below := [row["k"] for row in rows if clearly_below(row["train"], noise)]:
         say(
-            "From degree {k} on, training error is below the noise, {noise}. No model can do that "
-            "on new points, so these fits have learnt some of their training set's noise.",
+            "From degree {k} on, training error is below the noise, {noise}, which no model can "
+            "beat on new points. Every fit, even a good one, bends a little towards the noise in "
+            "its own points. So training error flatters it.",
             k=below[0],
             noise=noise,
         )
-    return best
 
 
 def _check_the_sum(rows: list[Row]) -> None:
     if all(_agree(row["test_mean"], row["total"]) for row in rows):
-        say("The test error matches the sum, apart from luck. The three parts do add up.")
+        say("The test error matches the sum, apart from luck in the new points.")
     if skewed := [row["k"] for row in rows if clearly_below(2 * row["test_median"], row["total"])]:
         say(
-            "At degree {degrees}, the median is less than half the test error. Most fits are far "
-            "better than the average, which a few wild fits drive up. Such an average is less "
-            "certain than its ± suggests.",
+            "At degree {degrees}, the median is less than half the test error. A few wild fits "
+            "drive the average up, so it depends on which of them we happened to draw.",
             degrees=join(skewed),
         )
 
@@ -242,66 +329,27 @@ def _notice_the_u(rows: list[Row], best: Row) -> str:
     )
 
 
-def _show_degrees_fits(
-    lesson: Lesson,
-    problem: Problem,
-    errors: Mapping[int, Errors],
-    best: int,
-    my_models: Mapping[str, Any],
-) -> None:
-    degrees = list(errors)
-    highest = degrees[-1]
-    simple = degrees[degrees.index(best) // 2]
-    models = {f"k = {k}": linear_models.polynomial(k) for k in sorted({simple, best, highest})}
-    models.update(my_models)
-
-    sets = len(errors[best].test_errors)
-    refit = cache(partial(plots.refit, problem, models, sets, partial(lesson.rng, 1)))
-    lesson.figure(
-        "01_fits",
-        plots.fits,
-        problem,
-        refit,
-        caption=tr(
-            "A few of the fits at degree k, with the mean fit where it is steady enough to draw. "
-            "Bias is the gap between the mean fit and the dashed target. Variance is the spread "
-            "of the thin curves."
-        ),
-    )
-
-    notice = ""
-    along_x = errors[highest].details.variance_along_x
-    if min(along_x[0], along_x[-1]) > 3 * np.median(along_x):
-        notice = tr(
-            "Degree {k} has most variance at the two ends, where training points hold a fit from "
-            "one side only.",
-            k=highest,
-        )
-    lesson.figure(
-        "01_along_x",
-        plots.along_x,
-        problem,
-        refit,
-        caption=tr(
-            "Bias² and variance at each x. Their averages over x are the numbers in the table. "
-            "Bias² is left out where the fits vary too much to measure it."
-        ),
-        notice=notice,
+def _notice_the_fits(simple: Row, best: Row, highest: Row) -> str:
+    if not (loses_by("bias2", simple, best) and loses_by("variance", highest, best)):
+        return ""
+    return tr(
+        "At degree {simple}, even the mean fit misses the target: high bias. At degree {highest}, "
+        "each fit chases its own points, and they spread out: high variance.",
+        simple=simple["k"],
+        highest=highest["k"],
     )
 
 
-def lowest(rows: list[Row], column: str = "total") -> list[Row]:
-    """Return the row with the lowest finite value, then any that tie with it."""
-    return [rows[i] for i in tied_for_lowest([row[column] for row in rows])]
-
-
-def loses_by(part: str, row: Row, best: Row) -> bool:
-    """Say whether a model does worse than the best, mostly through this part of its error."""
-    if part == "bias2" and row[part].rough:  # it may be no more than the mean fit's wobble
-        return False
-    if not clearly_below(best["total"], row["total"]) or not clearly_below(best[part], row[part]):
-        return False
-    return bool(row[part] == inf or row[part] - best[part] > (row["total"] - best["total"]) / 2)
+def _notice_the_ends(errors: Mapping[int, Errors]) -> str:
+    highest = max(errors)
+    along_x = errors[highest].variance_along_x
+    if min(along_x[0], along_x[-1]) <= 3 * np.median(along_x):
+        return ""
+    return tr(
+        "Degree {k} has most variance at the two ends, where training points hold a fit from one "
+        "side only.",
+        k=highest,
+    )
 
 
 def _is_much_worse(row: Row, best: Row) -> bool:

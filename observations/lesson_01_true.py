@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from math import isfinite, isnan
+from itertools import pairwise
+from math import inf, isfinite, isnan
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,24 +18,41 @@ from bias_variance_lessons.numerics.estimate import (
 from bias_variance_lessons.output import explain, heading, join, say, show_code, tr
 from bias_variance_lessons.runner import Lesson
 from datasets import Problem
-from gen_tools import Measured
-from linear_models import Array
-from observations.lesson_01 import Errors, Row, loses_by, lowest
+from gen_tools import Measured, training_sets
 from plots import lesson_01 as plots
 from true_error import Truth
+
+Row: TypeAlias = dict[str, Any]  # one model's errors, under the names that are exported
 
 CLOSE = 0.2  # two values within this share of each other are "about" the same
 
 
+def lowest(rows: list[Row], column: str = "total") -> list[Row]:
+    """Return the row with the lowest finite value, then any that tie with it."""
+    return [rows[i] for i in tied_for_lowest([row[column] for row in rows])]
+
+
+def loses_by(part: str, row: Row, best: Row) -> bool:
+    """Say whether a model does worse than the best, mostly through this part of its error."""
+    if part == "bias2" and row[part].rough:  # it may be no more than the mean fit's wobble
+        return False
+    if not clearly_below(best["total"], row["total"]) or not clearly_below(best[part], row[part]):
+        return False
+    return bool(row[part] == inf or row[part] - best[part] > (row["total"] - best["total"]) / 2)
+
+
 def degree(
-    lesson: Lesson, problem: Problem, errors: Mapping[int, Errors], true: Sequence[Truth]
+    lesson: Lesson, problem: Problem, measured: Mapping[int, float], true: Sequence[Truth]
 ) -> None:
-    rows: list[Row] = [{"k": k, **one.columns()} for k, one in zip(errors, true, strict=True)]
-    explain(
-        "An average over the sets that we drew can miss rare sets whose fits are very bad. So "
-        "here are the true values, the averages over all possible training sets, found by a "
-        "method that seeks those rare sets out."
-    )
+    rows: list[Row] = [{"k": k, **one.columns()} for k, one in zip(measured, true, strict=True)]
+    if problem.inputs == "even":
+        explain("Here are the true values, the averages over all possible training sets.")
+    else:
+        explain(
+            "The sets that we drew can miss rare ones with a wide gap between inputs, whose fits "
+            "are very bad. So here are the true values, the averages over all possible training "
+            "sets. To find them we draw gaps on purpose, and weight each set by its real chance."
+        )
     lesson.table("degree_true", rows, {"k": tr("degree"), **_true_heads()})
 
     tied = lowest(rows)
@@ -44,13 +63,14 @@ def degree(
         )
     if unknown := [row["k"] for row in rows if isnan(row["total"])]:
         say("That leaves out degree {degrees}, which has no true value.", degrees=join(unknown))
-    if missed := [r["k"] for r in rows if clearly_below(2 * errors[r["k"]].total, r["total"])]:
+    if missed := [r["k"] for r in rows if clearly_below(2 * measured[r["k"]], r["total"])]:
         say(
-            "At degree {degrees}, the true test error is more than twice what we measured. Our "
-            "sets left out the rare, very bad ones. Lesson 04 is about them.",
+            "At degree {degrees}, the true test error is over twice the first table's. Our sets "
+            "did miss the worst ones. Lesson 04 is about them.",
             degrees=join(missed),
         )
     _explain_wasted_degrees(problem, rows)
+    _explain_a_fall_in_variance(rows)
     if problem.inputs == "even" and rows[-1]["k"] > 0 and isfinite(rows[-1]["variance"]):
         say(
             "Evenly spaced inputs are the same in every set, and leave no wide gaps by chance. "
@@ -58,6 +78,19 @@ def degree(
             k=rows[-1]["k"],
             variance=rows[-1]["variance"],
         )
+
+
+def _explain_a_fall_in_variance(rows: list[Row]) -> None:
+    for lower, higher in pairwise(rows):
+        follows_better = higher["approximation"] < lower["approximation"] / 2
+        if follows_better and clearly_below(higher["variance"], lower["variance"]):
+            say(
+                "Variance usually rises with the degree, but degree {higher} has less than degree "
+                "{lower}. A fit that cannot follow the target varies more with its inputs.",
+                lower=lower["k"],
+                higher=higher["k"],
+            )
+            return
 
 
 def _explain_wasted_degrees(problem: Problem, rows: list[Row]) -> None:
@@ -74,40 +107,47 @@ def _explain_wasted_degrees(problem: Problem, rows: list[Row]) -> None:
     if not wasted:
         return
     say(
-        "Degree {degrees}: no gain over the degree below. The extra coefficient cannot bring a "
-        "polynomial any closer to this target, but it does add variance.",
+        "Degree {degrees}: no gain over the degree below. The extra power cannot bring a "
+        "polynomial any closer to this target, but it does add variance. {reason}",
         degrees=join(wasted),
+        reason=_symmetry(problem, wasted),
     )
 
+
+def _symmetry(problem: Problem, wasted: list[int]) -> str:
+    """Return the symmetry of the target that makes these degrees useless, if it has one."""
     x = problem.grid()
     f = problem.f(x)
     middle = float(round(x.mean(), 9))
     tolerance = 1e-6 * np.ptp(f)
     if all(k % 2 == 0 for k in wasted) and np.ptp(f + f[::-1]) < tolerance:
-        say(
-            "The reason is symmetry. The target's right half is its left half turned upside "
-            "down, and only odd powers of (x − {middle}) have that shape.",
+        return tr(
+            "The reason is symmetry. Turn the target half a circle about its centre, and it looks "
+            "the same. Only odd powers of (x − {middle}) have that shape.",
             middle=middle,
         )
-    elif all(k % 2 == 1 for k in wasted) and np.ptp(f - f[::-1]) < tolerance:
-        say(
+    if all(k % 2 == 1 for k in wasted) and np.ptp(f - f[::-1]) < tolerance:
+        return tr(
             "The reason is symmetry. The target's right half is the mirror image of its left "
-            "half, and only even powers of (x − {middle}) have that shape.",
+            "half. Only even powers of (x − {middle}) have that shape.",
             middle=middle,
         )
+    return ""
 
 
 def ridge(
     lesson: Lesson,
     problem: Problem,
+    k: int,
     lambdas: Sequence[float],
     measured: Sequence[Measured],
     true: Sequence[Truth],
-    Phi: Array,
-    theta: Array,
 ) -> None:
-    k = theta.shape[-1] - 1
-    sizes = np.linalg.norm(theta, axis=-1)
+    # The export also describes the coefficients, for which a few hundred of the sets are enough.
+    sets = len(measured[0].test_errors)
+    x, y = next(training_sets(problem, min(sets, 500), lesson.rng(2)))
+    Phi = linear_models.features(x, k)
+    sizes = np.linalg.norm(linear_models.fit_ridge(Phi, y, lambdas), axis=-1)
     parameters = linear_models.effective_parameters(Phi, lambdas)
     rows = []
     for i, lam in enumerate(lambdas):
@@ -118,42 +158,49 @@ def ridge(
 
     heading("2. Ridge: another way to trade variance for bias²")
     explain(
-        "Now we keep the degree at {k}, with {n} points in each training set. Ridge restrains the "
-        "fit, by choosing the coefficients θ that minimise:",
+        "Now we keep the degree at {k}, with {n} points in each training set. Write the fit "
+        "as θ₀ + θ₁u + θ₂u² + …, where u = 2x − 1. Wild swings need large coefficients θ. So "
+        "ridge puts a price on them, and picks the θ that minimise:",
         k=k,
         n=problem.n,
     )
     show_code(tr("training error + λ × (θ₁² + θ₂² + …)"))
     explain(
-        "The added term is a penalty on large coefficients, and λ (lambda) sets its strength. The "
-        "size of θ is √(θ₀² + θ₁² + …) for a typical fit. The true values are averages over all "
-        "possible training sets."
+        "The added term is the penalty, and λ (lambda) sets its strength. θ₀ only sets the "
+        "curve's height, so it goes free. As before, true values are averages over all possible "
+        "training sets."
     )
-    heads = {"lambda": "λ", "theta_norm": tr("size of θ"), "train": tr("training error")}
+    heads = {"lambda": "λ", "train": tr("training error")}
     lesson.table("ridge", rows, heads | _true_heads())
 
     best = _compare_penalties(rows)
+    if lambdas[0] == 0 and rows[0]["train"] == 0 and rows[0]["total"] == inf:
+        say(
+            "With λ = 0, the fit passes through all {n} points, so its training error is 0. But "
+            "the closer two inputs fall, the wilder it swings, without limit. The average test "
+            "error keeps growing as more sets are drawn, which is what ∞ means.",
+            n=problem.n,
+        )
     lesson.figure(
         "01_ridge",
         plots.ridge,
         rows,
         problem.noise,
-        caption=tr("The table's errors against λ. An arrowhead marks a value beyond the top."),
+        caption=tr("The table's numbers. A hollow arrowhead marks a value off the chart."),
         notice=_notice_the_mirrored_u(rows, best),
     )
     place = rows.index(best)
     models = {}
     for i in sorted({place // 3, place, len(rows) - 1}):
         models[tr("λ = {lam}", lam=lambdas[i])] = linear_models.ridge(k, lambdas[i])
-    sets = len(measured[0].test_errors)
     lesson.figure(
         "01_ridge_fits",
         plots.fits,
         problem,
         partial(plots.refit, problem, models, sets, partial(lesson.rng, 2)),
         caption=tr(
-            "A few of the ridge fits, with the mean fit where it is steady enough to draw. "
-            "Compare the spread of the thin curves, and how near they stay to the target."
+            "Ridge's fits, drawn like those of each degree. Compare the spread of the thin curves, "
+            "and the gap between the mean fit and the target."
         ),
     )
 
@@ -224,29 +271,31 @@ def approximation(
         shown.append(line)
 
     heading("3. What more data can and cannot do")
-    explain("Test error above the noise is called excess risk. It can be split in a second way:")
+    explain(
+        "The noise cannot be removed, so look at the rest of the test error, called the excess "
+        "risk. Here is a second way to split it, a close cousin of bias² + variance:"
+    )
     show_code(tr("excess risk = approximation error + estimation error"))
     explain(
-        "Approximation error is the squared distance from the target to the closest polynomial "
-        "of degree k. Estimation error is the extra cost of having only n noisy points to find "
-        "that polynomial. The last columns give its true value for each n."
+        "Approximation error is what endless data would leave: (closest polynomial − target)², "
+        "averaged over x. Estimation error is the extra cost of having only n noisy points to "
+        "find that polynomial. The table has their true values."
     )
     lesson.export("approximation", rows)
     heads = {"k": tr("degree k"), "approximation": tr("approximation error")}
-    lesson.show(shown, heads | {f"n = {n}": f"n = {n}" for n in true})
+    lesson.show(shown, heads | {f"n = {n}": tr("estimation, n = {n}", n=n) for n in true})
 
     few = [row for row in rows if row["n"] == min(true)]
     many = [row for row in rows if row["n"] == max(true)]
     _compare_sizes(few, many)
     _check_the_rule(few, many)
-    _compare_the_splits(many, true[max(true)])
     lesson.figure(
         "01_excess_risk",
         plots.excess_risk,
         rows,
         caption=tr(
             "Each degree's excess risk: the table's two errors added. It can never fall below the "
-            "approximation error, which is dotted where it is on the scale."
+            "dotted line of its colour, the approximation error, which may lie below the chart."
         ),
     )
 
@@ -285,30 +334,12 @@ def _check_the_rule(few: list[Row], many: list[Row]) -> None:
     crowded = few[many.index(row)]
     if clearly_below(2 * crowded["rule"], crowded["estimation"]):
         say(
-            "The rule needs many points for each coefficient. At n = {n} it gives {rule}, far "
-            "below the table's {estimation}.",
+            "The rule needs many points for each coefficient. At degree {k} and n = {n}, it "
+            "gives {rule}, far below the table's {estimation}.",
+            k=crowded["k"],
             n=crowded["n"],
             rule=crowded["rule"],
             estimation=crowded["estimation"],
-        )
-
-
-def _compare_the_splits(many: list[Row], truths: Sequence[Truth]) -> None:
-    tied = tied_for_lowest([row["excess"] for row in many])
-    if not tied:
-        return
-    row = many[tied[0]]
-    truth = truths[tied[0]]
-    is_tight = abs(truth.bias2 - truth.approximation) < CLOSE * truth.approximation
-    if is_tight and _is_about(truth.variance, truth.estimation):
-        say(
-            "With many points, the mean fit is nearly the closest polynomial. Then approximation "
-            "error is about bias², and estimation error is about variance. At degree {k} and "
-            "n = {n}, bias² is {bias2} and variance is {variance}.",
-            k=row["k"],
-            n=row["n"],
-            bias2=truth.bias2,
-            variance=truth.variance,
         )
 
 

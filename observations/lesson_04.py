@@ -8,20 +8,30 @@ import numpy as np
 
 from bias_variance_lessons.numerics.estimate import (
     Estimate,
+    as_rough,
+    as_sure_as,
     clearly_below,
     mean_of,
     median_of,
-    plus_minus,
     tied_for_lowest,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.output.digits import format_number, is_rough
+from bias_variance_lessons.runner import Lesson, checks
 from datasets import Problem, sine_target
 from linear_models import Array, polynomial
 from plots import lesson_04 as plots
-from true_error import Truth
+from true_error import Truth, has_wild_fits
 
+LIMITS: dict[str, checks.Check] = {
+    "DEGREE": checks.degree,
+    "TAIL_DEGREES": checks.each(checks.degree),
+    "TAIL_SIZES": checks.each(checks.size),
+    "CURE_LAMBDA": checks.positive,
+    "CURE_N": checks.size,
+    "CURE_REPEATS": checks.repeats,
+}
 ROW_COUNTS = (20, 200, 2000, 20_000, 200_000)  # the running mean is shown after so many sets
 
 
@@ -42,18 +52,31 @@ class Cure(NamedTuple):
     true: Truth
 
 
+def check_limits(problem: Problem, repeats: int, cure_n: int, cure_repeats: int) -> None:
+    """Refuse an unusable problem, and constants that would take too long."""
+    checks.workload("REPEATS × N_TRAIN", repeats * problem.n, 10**9)
+    checks.workload("CURE_REPEATS × (N_TRAIN + CURE_N)", cure_repeats * (problem.n + cure_n), 10**9)
+    checks.problem(problem)
+
+
 def introduction(problem: Problem) -> None:
     explain(
-        "As in lesson 01, we draw many training sets from y = {target} + noise, and fit a "
-        "polynomial to each. Every fit has its own test error, the average of (prediction − y)² "
-        "on new points. The true error is the mean of these over all possible training sets.",
+        "A training set is {n} points, with random inputs x from 0 to 1, and y = {target} + "
+        "random noise of typical size σ. The curve without the noise is the target. As in lesson "
+        "01, we draw many such sets, and fit a polynomial to each by least squares. Every fit has "
+        "its own test error, the average of (prediction − y)² on new points. Even a perfect fit "
+        "is left with σ², which is {noise} here.",
+        n=problem.n,
         target="sin(2πx)" if problem.target is sine_target else "TARGET(x)",
+        noise=problem.noise,
     )
     explain(
-        "The obvious way to find the true error is to average over many sets. To check that way, "
-        "we also use a better one: draw bad sets on purpose, and count each only as much as its "
-        "real chance deserves. If rare, huge errors make up much of the mean, the errors are said "
-        "to have a heavy tail."
+        "The true error is the mean test error over all possible training sets. The obvious way "
+        "to find it is to draw many sets, and take their mean. Does that work?"
+    )
+    explain(
+        "To check, we also find it in a surer way. We draw bad sets on purpose, and then correct "
+        "for that: a kind of set that we made 1,000 times too common counts 1/1,000 as much."
     )
 
 
@@ -63,31 +86,32 @@ def average(
     errors = _without_rounding(drawn.errors, problem)
     running_mean = _without_rounding(running_mean, problem)
     counts = [count for count in ROW_COUNTS if count < len(errors)] + [len(errors)]
-    rows = [_row_after(errors[:count], running_mean[count - 1], true) for count in counts]
+    is_wild = has_wild_fits(problem, k)
+    rows = [_row_after(errors[:count], running_mean[count - 1], true, is_wild) for count in counts]
 
     heading("1. The running mean of degree {k}'s test error, on {n} points", k=k, n=problem.n)
     explain(
-        "Each row describes the test errors of the training sets drawn so far. The median is the "
-        "middle one. A number after ± is a standard error, the usual size of the luck in that "
-        "result. The last column is the largest error divided by the sum of all."
+        "The running mean is the mean test error of the sets drawn so far. Their median is the "
+        "middle one: half of the sets do worse. The last column is the worst set's error divided "
+        "by the sum of all, so 0.5 means that one set weighs as much as all the others."
     )
     heads = {
         "sets": tr("sets drawn"),
-        "mean": tr("mean error"),
-        "median": tr("median"),
+        "mean": tr("running mean"),
         "true": tr("true error"),
+        "median": tr("median"),
         "worst_share": tr("share of the worst"),
     }
-    lesson.table("running_mean", rows, heads)
+    lesson.export("running_mean", rows)
+    lesson.show([_with_median_as_text(row) for row in rows], heads)
     _judge_the_mean(rows[-1], running_mean)
-    _judge_the_standard_error(rows, true)
 
     jumps = np.diff(running_mean) / np.where(running_mean[:-1] > 0, running_mean[:-1], inf)
     notice = ""
     if jumps[100:].max(initial=0) > 0.5:
         notice = tr(
-            "Even after a hundred sets, a single bad one can make the mean jump. Between jumps it "
-            "sinks again."
+            "Even after a hundred sets, a single bad one can make the mean jump. Then ordinary "
+            "sets pull it slowly down, until the next bad one comes."
         )
     lesson.figure(
         "04_running_mean",
@@ -104,16 +128,27 @@ def average(
     _show_the_worst_set(lesson, problem, k, drawn, errors)
 
 
-def _row_after(errors: Array, mean: float, true: Estimate) -> dict[str, Any]:
-    spread = mean_of(errors)
+def _row_after(errors: Array, mean: float, true: Estimate, is_wild: bool) -> dict[str, Any]:
     return {
         "sets": len(errors),
-        "mean": plus_minus(Estimate(mean, spread.se, spread.samples)),
-        "median": plus_minus(median_of(errors)),
+        "mean": as_sure_as(mean, _mean(errors, is_wild)),
+        "median": median_of(errors),
         "true": true,
         "true_se": true.se,
         "worst_share": errors.max() / (errors.sum() or 1),
     }
+
+
+def _with_median_as_text(row: dict[str, Any]) -> dict[str, Any]:
+    """Let the median gain digits down the table, and not be rounded to match the first rows."""
+    if is_rough(row["median"]):  # which must stay a number, to get its footnote
+        return row
+    return row | {"median": format_number(row["median"])}
+
+
+def _mean(errors: Array, is_wild: bool) -> Estimate:
+    mean = mean_of(errors)
+    return as_rough(mean) if is_wild else mean
 
 
 def _judge_the_mean(last: Mapping[str, Any], running_mean: Array) -> None:
@@ -130,8 +165,8 @@ def _judge_the_mean(last: Mapping[str, Any], running_mean: Array) -> None:
         )
     elif clearly_below(float(mean), true):
         say(
-            "After {sets:,} sets, the mean is still below the true error. The rare sets that "
-            "would make up the difference have not turned up yet.",
+            "After {sets:,} sets, the mean is still below the true error. This sample has had "
+            "less than its share of very bad sets.",
             sets=last["sets"],
         )
     elif clearly_below(true, float(mean)):
@@ -142,27 +177,17 @@ def _judge_the_mean(last: Mapping[str, Any], running_mean: Array) -> None:
         )
     if last["worst_share"] > max(0.05, 50 / last["sets"]):
         say(
-            "One set of the {sets:,} supplies {share:.0%} of the sum. That is a heavy tail.",
+            "One set of the {sets:,} supplies {share:.0%} of the sum. That is a heavy tail: a few "
+            "rare, huge errors make up much of the mean.",
             sets=last["sets"],
             share=last["worst_share"],
         )
     if clearly_below(2 * last["median"], float(mean)):
         say(
-            "The median, {median}, is far lower than the mean. It describes a typical training "
-            "set, and ignores how bad the worst are.",
+            "The median, {median}, is far lower than the mean. A huge error counts as just one "
+            "more above the middle, so the median settles quickly. But it describes a typical "
+            "set, and says nothing of how bad the worst are.",
             median=last["median"],
-        )
-
-
-def _judge_the_standard_error(rows: Sequence[Mapping[str, Any]], true: Estimate) -> None:
-    misled = [row for row in rows if clearly_below(row["mean"] + 5 * row["mean"].se, true)]
-    if misled and isfinite(true):
-        say(
-            "The standard error can mislead, since it too knows only the sets drawn. After "
-            "{sets:,} sets the mean was {mean}, nowhere near the true {true}.",
-            sets=misled[-1]["sets"],
-            mean=misled[-1]["mean"],
-            true=true,
         )
 
 
@@ -215,7 +240,11 @@ def existence(
         rows.append(row)
 
     heading("2. Is the true error even finite?")
-    explain("The table gives the true error of each degree k, for training sets of n points.")
+    explain(
+        "The table gives the true error of each degree k, for training sets of n points. Each "
+        "single fit has a finite error. But if worse and worse sets turn up often enough, the "
+        "running mean climbs for ever. The true error is then infinite, ∞."
+    )
     heads = {f"k={k}": tr("degree {k}", k=k) for k in degrees}
     lesson.table("true_by_size", rows, {"n": tr("points n"), **heads})
 
@@ -223,10 +252,15 @@ def existence(
     if noise > 0:
         say("With noise, degree k has a finite true error only from n = 2k + 2 points on.")
         say(
-            "Here is why. By bad luck, all n inputs may crowd into a tiny width w. The chance of "
-            "that is about w^(n − 1). The fit then magnifies the noise, and its test error is "
-            "about 1/w^(2k). What such sets add to the mean is chance × error, and that shrinks "
-            "with w only if n − 1 > 2k."
+            "To see why, take a line (k = 1) and n = 3. By bad luck, the inputs may crowd into a "
+            "narrow strip. Halve its width, and the noise tilts the line twice as much, so the "
+            "squared error is 4 times larger. Such a set is also 4 times rarer, since two more "
+            "inputs must land near the first. So every halving adds as much to the mean as the "
+            "last, without end."
+        )
+        say(
+            "In general, a halving makes the error 2^(2k) times larger, and the set 2^(n−1) "
+            "times rarer. The mean is finite only if rarity wins: n − 1 > 2k."
         )
     elif inf in errors:
         say(
@@ -242,7 +276,10 @@ def existence(
         rows,
         degrees,
         noise,
-        caption=tr("The table's true errors, on logarithmic scales. Any ∞ is written on top."),
+        caption=tr(
+            "The table's true errors, on logarithmic scales. Any ∞ is written on top, in its "
+            "degree's colour. Follow each curve leftwards, as the points get fewer."
+        ),
     )
 
 
@@ -272,10 +309,11 @@ def cures(lesson: Lesson, k: int, no_change: Cure, even: Cure, ridge: Cure, resi
     errors = [_without_rounding(cure.errors, cure.problem) for cure in named.values()]
     rows = []
     for (name, cure), each in zip(named.items(), errors, strict=True):
+        is_wild = cure.lam == 0 and has_wild_fits(cure.problem, k)
         rows.append(
             {
                 "cure": name,
-                "mean": plus_minus(mean_of(each)),
+                "mean": _mean(each, is_wild),
                 "median": median_of(each),
                 "worst": each.max(),
                 "true": cure.true.total,
@@ -287,9 +325,10 @@ def cures(lesson: Lesson, k: int, no_change: Cure, even: Cure, ridge: Cure, resi
 
     heading("3. Three cures, tried on degree {k}", k=k)
     explain(
-        "The first cure spaces the inputs evenly. The second is ridge, a penalty on large "
-        "coefficients, with λ = {lam}. The third uses {n} points in place of {usual}. The mean, "
-        "median and worst test error are over {sets:,} training sets.",
+        "The first cure spaces the inputs evenly. The second is ridge, which adds a penalty for "
+        "large coefficients to what the fit minimises, since wild swings need large ones. Its "
+        "strength is λ = {lam}. The third uses {n} points in place of {usual}. The mean, median "
+        "and worst test error are over {sets:,} training sets.",
         lam=ridge.lam,
         n=resized.problem.n,
         usual=no_change.problem.n,

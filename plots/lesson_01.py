@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Rows = Sequence[Mapping[str, Any]]
 
 FITS_SHOWN = 25
+MOST_TICKS = 6
 
 
 class Fits(NamedTuple):
@@ -30,6 +31,7 @@ class Fits(NamedTuple):
     title: str
     some: Array  # (sets, m), at measured.x
     measured: Measured
+    first_set: tuple[Array, Array]  # its x and y
 
 
 def refit(
@@ -39,11 +41,11 @@ def refit(
     measured = measure(problem, models, sets, rng())
     x, y = next(training_sets(problem, min(sets, FITS_SHOWN), rng()))
     some = as_family(models, keep_seeds=False)(x, y, measured[0].x)
-    return [Fits(*parts) for parts in zip(models, some, measured, strict=True)]
+    return [Fits(*parts, (x[0], y[0])) for parts in zip(models, some, measured, strict=True)]
 
 
 def fits(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]]) -> None:
-    """Draw faint fits under their mean and the target."""
+    """Draw faint fits under their mean and the target, and one training set with its fit."""
     models = refitted()
     grid = problem.grid()
     f = problem.f(grid)
@@ -51,10 +53,12 @@ def fits(figure: Figure, problem: Problem, refitted: Callable[[], Sequence[Fits]
     frame = style.around(f - 2 * sigma, f + 2 * sigma)
     for axes, model in zip(_panels(figure, len(models)), models, strict=True):
         x = model.measured.x
-        wobble = model.measured.variance / len(model.measured.test_errors)  # of the mean fit
+        wobble = model.measured.variance_along_x / len(model.measured.test_errors)  # of the mean
         is_steady = wobble <= (f.var() + problem.noise) / 100
-        mean_fit = model.measured.mean_fit if is_steady else None
+        mean_fit = np.where(is_steady, model.measured.mean_fit, np.nan)
         style.draw_fits(axes, x, model.some, mean_fit, problem.f(x))
+        style.draw_points(axes, *model.first_set, markersize=3, label=tr("one training set"))
+        axes.plot(x, model.some[0], color=style.TRAIN, linewidth=1, label=tr("its fit"))
         axes.set(title=model.title, xlabel="x", ylabel="y", xlim=grid[[0, -1]], ylim=frame)
         axes.label_outer()
     style.legend_below(figure)
@@ -92,8 +96,9 @@ def degree(figure: Figure, rows: Rows, my_rows: Rows, noise: float) -> None:
     for row, colour in zip(my_rows, cycle(style.MODELS)):
         axes.axhline(row["total"], linestyle="-.", linewidth=1.4, color=colour, label=row["model"])
     labels = {"total": tr("sum"), "bias2": tr("bias²"), "variance": tr("variance")}
-    _draw_errors(axes, _column(rows, "k"), rows, labels, noise, _column(my_rows, "total"))
-    style.mark_off_scale(axes)
+    shown = [{**row, "bias2": np.nan} if row["bias2"].rough else row for row in rows]
+    _draw_errors(axes, _column(rows, "k"), shown, labels, noise, _column(my_rows, "total"))
+    style.mark_off_scale(axes, [row["total"] for row in rows])
 
 
 def ridge(figure: Figure, rows: Rows, noise: float) -> None:
@@ -124,6 +129,10 @@ def excess_risk(figure: Figure, rows: Rows) -> None:
     if drawable.size:
         axes.set(ylim=(drawable.min() / 3, drawable.max() * 3), yscale="log")
     axes.set(xscale="log", xlabel=tr("training points n"), ylabel=tr("excess risk"))
+    all_sizes = sorted({row["n"] for row in rows})
+    if len(all_sizes) <= MOST_TICKS:
+        axes.set_xticks(all_sizes, map(str, all_sizes))
+        axes.set_xticks([], minor=True)
     style.label_lines(axes)
     style.mark_off_scale(axes)
 
@@ -146,7 +155,7 @@ def _draw_errors(
     axes.plot(x, total, "o-", color=style.HELD_OUT, label=labels["total"], zorder=3)
     for part, colour, marks in (("variance", style.VARIANCE, "s-"), ("bias2", style.BIAS, "D-")):
         axes.plot(x, _column(rows, part), marks, color=colour, label=labels[part], **thin)
-    axes.plot(x, train, "v--", color=style.TRAIN, label=tr("training error"), **thin)
+    axes.plot(x, train, "o--", color=style.TRAIN, label=tr("training error"), **thin)
     axes.axhline(noise, linestyle=":", color=style.NOISE, label=tr("noise σ²"))
 
     # Leave room for the simplest model, and let the wild ones run off the top.

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from datasets import step_target
 from gen_tools import Problem, sine_target, training_sets
+from observations.lesson_01 import check_limits
+from true_error import has_wild_fits
 
 from .running import (
     DEGREES,
@@ -135,17 +138,21 @@ def test_true_tables_match_computed_values(default):
 
 
 def test_the_printed_tables_are_the_exports(default):
-    heads = {"training error": "train", "bias²": "bias2", "variance": "variance", "sum": "total"}
+    heads = {"training error": "train", "variance": "variance", "sum": "total"}
     default.assert_table_shows("degree", heads | {"test error": "test_mean"})
     default.assert_table_shows("degree", {"degree": "k", "median": "test_median"})
     default.assert_table_shows("degree_true", {"degree": "k"} | TRUE_HEADS)
-    heads = {"λ": "lambda", "size of θ": "theta_norm", "training error": "train"}
+    heads = {"λ": "lambda", "training error": "train"}
     default.assert_table_shows("ridge", heads | TRUE_HEADS)
+    bias2 = printed_tables(default.out)[0]["bias²"]
+    assert shows_column(bias2[:5], default["degree"]["bias2"][:5])
+    assert list(bias2[5:]) == [""] * 5  # these are mostly the mean fit's wobble
     printed = printed_tables(default.out)[-1]
     table = default["approximation"]
     assert shows_column(printed["approximation error"], table["approximation"][::4])
     for n in (30, 100, 300, 1000):
-        assert shows_column(printed[f"n = {n}"], table["estimation"][table["n"] == n])
+        column = table["estimation"][table["n"] == n]
+        assert shows_column(printed[f"estimation, n = {n}"], column)
 
 
 def test_the_numbers_in_sentences_are_the_tables(default):
@@ -162,8 +169,7 @@ def test_the_numbers_in_sentences_are_the_tables(default):
             last["rule"],
             last["estimation"],
         ],
-        "At n = 30 it gives #, far below the table's #": [first["rule"], first["estimation"]],
-        "degree 5 and n = 1000, bias² is # and variance is #": [1.849e-5, 0.000545],
+        "7 and n = 30, it gives #, far below the table's #": [first["rule"], first["estimation"]],
     }.items():
         assert shows_column(quoted(default, pattern), values), pattern
 
@@ -173,12 +179,15 @@ def test_the_default_story(default):
         "Degree 3 predicts best",
         "At degree 7, 8, 9, the median is less than half",
         "The sum makes a U",
+        "At degree 1, even the mean fit misses the target: high bias. At degree 9,",
         "Degree 9 has most variance at the two ends",
-        "At degree 8, 9, the true test error is more than twice",
+        "At degree 8, 9, the true test error is over twice",
         "Degree 2, 4, 6, 8: no gain",
-        "only odd powers of (x − 0.5)",
+        "Only odd powers of (x − 0.5)",
         "lowest at λ = 0.01.",
         "λ = 0 loses by its variance",
+        "passes through all 15 points",
+        "degree 3 has less than degree 2",
         "λ = 10 loses by its bias²",
         "lowest at degree 3 for n = 30, but at degree 5 for n = 1000",
     ):
@@ -187,7 +196,10 @@ def test_the_default_story(default):
 
 
 def test_every_plotted_line_is_its_table(small):
-    measured = {"bias²": "bias2", "variance": "variance", "sum": "total"}
+    is_blank = small["degree"]["k"] >= 5
+    bias2 = np.where(is_blank, np.nan, small["degree"]["bias2"])
+    assert_allclose(small.line("01_degree", "bias²"), [small["degree"]["k"], bias2])
+    measured = {"variance": "variance", "sum": "total"}
     for figure, table, key, labels in (
         ("01_degree", small["degree"], "k", measured),
         ("01_ridge", small["ridge"], "lambda", TRUE_HEADS),
@@ -205,7 +217,7 @@ def test_every_plotted_line_is_its_table(small):
 
 def test_the_fits_drawn_are_those_of_the_table(small):
     titles = [axes.get_title() for axes in small.figures["01_fits"].axes]
-    assert titles == ["k = 1", "k = 3", "k = 9", "nearest"]
+    assert titles == ["degree 1", "degree 3", "degree 9", "nearest"]
     for figure, model, sets in (
         ("01_ridge_fits", ridge(0.01), sets_of(2, 15)),
         ("01_fits", polyfit(3), sets_of(1, 30)),
@@ -214,13 +226,16 @@ def test_the_fits_drawn_are_those_of_the_table(small):
         fits = np.array([model(*one, x) for one in sets])
         assert_allclose(mean, fits.mean(axis=0), atol=1e-9)
         assert_allclose(small.line(figure, "single fits", 1)[1], fits[0], atol=1e-9)
+        assert_allclose(small.line(figure, "its fit", 1)[1], fits[0], atol=1e-9)
+        assert_allclose(small.line(figure, "one training set", 1), sets[0])
         assert_allclose(small.line(figure, "target", 1)[1], np.sin(2 * np.pi * x))
     bias2 = (fits.mean(axis=0) - sine_target(x)) ** 2
     assert_allclose(small.line("01_along_x", "variance", 1)[1], fits.var(axis=0))
     assert_allclose(small.line("01_along_x", "bias²", 1)[1], bias2, 1e-6)
     assert_allclose(small.line("01_along_x", "noise σ²", 1)[1], 0.09)
-    wild = small.figures["01_fits"].axes[2]
-    assert "mean fit" not in [line.get_label() for line in wild.lines]
+    x, wild = small.line("01_fits", "mean fit", 2)
+    assert np.isnan(wild[[0, -1]]).all()
+    assert np.nanmax(np.abs(wild - sine_target(x))) < 0.25
 
 
 def test_other_verdicts():
@@ -236,7 +251,36 @@ def test_other_verdicts():
     assert "no gain" not in lopsided and "symmetry" not in lopsided
     assert "has no true value" in text(2, INPUTS="__import__('scipy.stats').stats.lognorm(1)")
     out = Run(1, "--demo", 1, TARGET="lambda x: 2 * x", DEGREES=[0, 9]).out  # degree 9 has no bias
-    assert re.search(r"\n *9 +\S+ +~", out) and "Too small to measure" in out
+    assert re.search(r"\n *9 +\S+( +~\S+){3} +\S+\n", out) and "Bias² is left blank" in out
+
+
+@pytest.mark.parametrize("repeats", [20, 200])
+def test_an_average_with_no_standard_error_is_marked_rough(repeats):
+    def first_table(**constants):
+        run = Run(1, "--demo", 1, "--tables", "markdown", REPEATS=repeats, **constants)
+        assert "±" not in run.out
+        return printed_tables(run.out)[0]
+
+    table = first_table(DEGREES=[3, 6, 7, 8, 9])
+    for head in ("variance", "sum", "test error"):
+        assert all(cell.startswith("~") for cell in table[head][1:])
+        assert float(table["sum"][0].strip("~")) < float(table["sum"][1].strip("~"))
+    assert "~" not in first_table(DEGREES=[9], INPUTS="'even'")["sum"][0]
+
+
+def test_which_problems_have_wild_fits():
+    assert has_wild_fits(Problem(sine_target, 0.3, 37), 9)
+    assert has_wild_fits(Problem(step_target, 0, 30), 9)
+    assert not has_wild_fits(Problem(sine_target, 0, 30), 9)
+    assert not has_wild_fits(Problem(sine_target, 0.3, 56), 9)
+    assert not has_wild_fits(Problem(sine_target, 0.3, 2), 0)
+
+
+@pytest.mark.parametrize(("target", "repeats"), [
+    (sine_target, 10**6), (step_target, 200_000), (lambda x: x > 0.3, 200_000),
+])  # fmt: skip
+def test_many_repeats_are_allowed(target, repeats):
+    check_limits(Problem(target, 0.3, 30), repeats, range(10), 15)  # which raises if they are not
 
 
 def test_true_values_do_not_move_with_the_seed_or_the_other_rows(default):
@@ -256,7 +300,7 @@ def test_answers():
     assert "Degree 9 is not far behind. Its variance is only 0.003" in more.text
 
     cosine = Run(1, "--demo", 1, TARGET="lambda x: np.cos(2 * np.pi * x)")
-    assert "Degree 1, 3, 5, 7, 9: no gain" in cosine.text and "only even powers" in cosine.text
+    assert "Degree 1, 3, 5, 7, 9: no gain" in cosine.text and "Only even powers" in cosine.text
 
     two = Run(1, "--demo", 1, N_TRAIN=2, NOISE_STD=0, FIRST_DEGREE=1, DEGREES=[0, 1])
     true = two["degree_true"]

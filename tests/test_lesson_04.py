@@ -13,7 +13,7 @@ from datasets import Problem, sine_target
 from gen_tools import training_sets
 from true_error import true_by_degree
 
-from .running import DEGREES, EDITS, NOISES, SIZES, TARGETS, Run, run_answer
+from .running import DEGREES, EDITS, NOISES, SIZES, TARGETS, Run, printed_tables, run_answer
 
 QUICK = {"REPEATS": 300, "CURE_REPEATS": 100, "TAIL_SIZES": [4, 30]}
 GRID = (np.arange(2000) + 0.5) / 2000
@@ -138,16 +138,20 @@ def test_the_default_story(default):
     last = table.at(sets=50_000)
     told = numbers(default, "supplies #% of the sum.*?The median, #")
     assert_allclose(told, [100 * last["worst_share"], last["median"]], 0.02)
-    told = numbers(default, "After 2,000 sets the mean was # ± #, nowhere near the true #")
-    assert_allclose(told[::2], [table.at(sets=2000)["mean"], last["true"]], 0.02)
+    running, _, cures = printed_tables(default.out)
+    assert all(cell.startswith("~") for cell in running["running mean"])  # no standard error exists
+    assert [cell.startswith("~") for cell in cures["mean error"]] == [True, False, False, False]
+    assert "±" not in default.out
     assert default["cures"]["mean"][0] == pytest.approx(table.at(sets=2000)["mean"])
 
 
 def test_the_printed_tables_are_the_exports(default):
-    heads = {"mean error": "mean", "median": "median", "true error": "true"}
-    first = {"sets drawn": "sets", "share of the worst": "worst_share"}
+    heads = {"median": "median", "true error": "true"}
+    first = {"sets drawn": "sets", "running mean": "mean", "share of the worst": "worst_share"}
     default.assert_table_shows("running_mean", heads | first)
-    default.assert_table_shows("cures", heads | {"cure": "cure", "worst": "worst"})
+    default.assert_table_shows(
+        "cures", heads | {"cure": "cure", "mean error": "mean", "worst": "worst"}
+    )
     degrees = {f"degree {k}": f"k={k}" for k in (1, 3, 5)}
     default.assert_table_shows("true_by_size", degrees | {"points n": "n"})
     assert_allclose(default.line("04_existence", "noise σ²")[1], 0.09)

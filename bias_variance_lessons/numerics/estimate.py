@@ -148,6 +148,13 @@ def plus_minus(estimate: Estimate) -> Estimate:
     return shown
 
 
+def as_rough(estimate: Estimate) -> Estimate:
+    """Return the same estimate, set to print as a rough value, as in ~80."""
+    shown = copy(estimate)
+    shown.rough = True
+    return shown
+
+
 def _se(value: float) -> float:
     """Return the standard error, which is 0 for a plain number."""
     se = getattr(value, "se", 0.0)
