@@ -2,7 +2,7 @@
 
 Each row x holds D random inputs, and y = x @ beta + noise. We estimate beta by least squares. With
 fewer rows than inputs, many coefficient vectors θ fit perfectly, and we take the shortest.
-The risk, ‖θ − beta‖², is how far the test error lies above the noise.
+The risk, ‖θ − beta‖², is the mean squared error on new rows, less the noise's own share.
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
@@ -15,14 +15,12 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    lowest at the end?
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.random import Generator
 
 from bias_variance_lessons.runner import Lesson, run
-from gen_tools import batch_sizes  # cuts a count into batches that fit in memory
-from linear_models import Array, fit_least_squares, fit_ridge  # Array is a NumPy array of floats
+from gen_tools import progress  # shows how far a long loop is
+from linear_models import Array, fit_least_squares  # Array is a NumPy array of floats
 from observations import lesson_05 as observations  # only prints tables, sentences and figures
 from observations.lesson_05 import Errors, Exact  # plain records of the results
 
@@ -33,23 +31,8 @@ DECAY = 0.5  # input j's true coefficient is proportional to 1/j^DECAY
 SIZES = [5, 10, 20, 30, 35, 38, 39, 40, 41, 42, 45, 50, 60, 100]  # rows, in demos 1 and 3
 REPEATS = 400  # training sets drawn
 
-N_TRAIN = 20  # demo 2 fixes the rows,
-FEATURE_COUNTS = [1, 2, 4, 8, 12, 16, 18, 19, 20, 21, 22, 24, 28, 34, 40]  # and uses so many inputs
-
-
-def shortest_fit(X: Array, y: Array) -> Array:
-    """Return the shortest of the θ that fit best. X (sets, n, d) and y (sets, n) give (sets, d)."""
-    _, n, d = X.shape
-    if n >= d:
-        return fit_least_squares(X, y[..., None])  # only one fits best; np.linalg.lstsq finds it
-
-    # With fewer rows than inputs, endlessly many θ fit perfectly. A part of θ at right angles to
-    # every row changes no training prediction, and only makes θ longer. So the shortest θ is a mix
-    # of the rows, θ = Xᵀa. A perfect fit, Xθ = y, then means that (XXᵀ)a = y.
-    # X.mT transposes each matrix in the stack, and y[..., None] makes each y a column.
-    a = np.linalg.solve(X @ X.mT, y[..., None])
-    theta = X.mT @ a
-    return theta[..., 0]
+N_TRAIN = 20  # rows, in demo 2
+FEATURE_COUNTS = [1, 2, 4, 8, 12, 16, 18, 19, 20, 21, 22, 24, 28, 34, 40]  # inputs used there
 
 
 def true_coefficients() -> Array:
@@ -58,95 +41,93 @@ def true_coefficients() -> Array:
     return beta / np.linalg.norm(beta)
 
 
-def training_sets(beta: Array, n: int, sets: int, rng: Generator) -> Iterator[tuple[Array, Array]]:
-    """Yield many training sets, a stack at a time for speed: X (count, n, D) and y (count, n)."""
-    for count in batch_sizes(sets, n * D):
-        draws = rng.standard_normal((count, n, D + 1))  # D inputs, and one more for the noise
-        X = draws[..., :D]
-        noise = NOISE_STD * draws[..., D]
-        yield X, X @ beta + noise
+def shortest_fit(X: Array, y: Array) -> Array:
+    """Return the shortest of the θ that fit best, for X with n rows of d inputs."""
+    n, d = X.shape
+    if n >= d:
+        return fit_least_squares(X, y)  # just one θ fits best; np.linalg.lstsq would find it too
+
+    # With fewer rows than inputs, endlessly many θ fit perfectly. Adding something at right angles
+    # to every row changes no training prediction, and only makes θ longer. So the shortest θ has no
+    # such part: it is a weighted sum of the rows, X.T @ weights. It must also give X @ θ = y.
+    weights = np.linalg.solve(X @ X.T, y)
+    return X.T @ weights
 
 
-def experiment(beta: Array, n: int, p: int, rng: Generator, lam: float = 0) -> Errors:
-    """Fit many training sets of n rows, using only the first p inputs."""
-    stacks = []
-    for X, y in training_sets(beta, n, REPEATS, rng):
-        theta = np.zeros((len(X), D))  # the inputs that we leave out keep a coefficient of 0
-        if lam == 0:
-            theta[:, :p] = shortest_fit(X[..., :p], y)
-        else:
-            theta[:, :p] = fit_ridge(X[..., :p], y[..., None], lam, free=0)  # with no intercept
-        stacks.append(theta)
-    thetas = np.vstack(stacks)  # a row for each training set
+def ridge_fit(X: Array, y: Array, lam: float) -> Array:
+    """Return the θ that minimises: mean squared error + lam × (length of θ)²."""
+    n, d = X.shape
+    if n < d:  # as above, θ is a weighted sum of the rows
+        return X.T @ np.linalg.solve(X @ X.T + n * lam * np.eye(n), y)
+    return np.asarray(np.linalg.solve(X.T @ X + n * lam * np.eye(d), X.T @ y))
 
-    # Lesson 01's formulas, applied to the coefficients.
+
+def experiment(n: int, p: int, rng: Generator, lam: float = 0) -> Errors:
+    """Fit many training sets of n rows, using only the first p of the D inputs."""
+    beta = true_coefficients()
+    thetas = np.zeros((REPEATS, D))  # a row for each fit; inputs that it does not use stay at 0
+    for repeat in progress(range(REPEATS)):
+        X = rng.standard_normal((n, D))
+        y = X @ beta + NOISE_STD * rng.standard_normal(n)
+        used = X[:, :p]
+        thetas[repeat, :p] = ridge_fit(used, y, lam) if lam > 0 else shortest_fit(used, y)
+
     mean_theta = thetas.mean(axis=0)
-    bias2 = np.sum((mean_theta - beta) ** 2)
-    variance = np.sum(thetas.var(axis=0))
-    risks = np.sum((thetas - beta) ** 2, axis=1)  # one for each set; their mean is bias2 + variance
+    bias2 = np.sum((mean_theta - beta) ** 2)  # how far the average fit is from the truth
+    variance = np.sum(thetas.var(axis=0))  # how much the fits scatter around their average
+    risks = np.sum((thetas - beta) ** 2, axis=1)  # one for each fit; their mean is bias2 + variance
     return Errors(bias2, variance, risks, lengths=np.linalg.norm(thetas, axis=1))
 
 
-def exact_errors(beta: Array, n: int, p: int) -> Exact:
+def exact_errors(n: int, p: int) -> Exact:
     """Return what the experiment would give with endlessly many training sets.
 
-    The formula is from Belkin, Hsu and Xu, Two models of double descent for weak features (2020).
+    Take the formula on trust: the tables check it. It is derived in Belkin, Hsu and Xu, Two models
+    of double descent for weak features (2020).
     """
+    beta = true_coefficients()
     signal = np.sum(beta[:p] ** 2)
     left_out = np.sum(beta[p:] ** 2)
-    noise = NOISE_STD**2 + left_out  # to the fit, the inputs that it lacks look like noise
+    noise = NOISE_STD**2 + left_out  # the unused inputs still move y, and so act as more noise
 
-    # n rows reveal only the share n/p of the signal. The shortest θ sets the rest to 0.
-    unseen = max(1 - n / p, 0)
+    unseen = max(1 - n / p, 0)  # the share of the signal that n rows say nothing about
     bias2 = unseen**2 * signal + left_out
-    variance = unseen * (1 - unseen) * signal  # each training set reveals another part
+    variance = unseen * (1 - unseen) * signal
 
-    # The fit also magnifies the noise, and without limit as n nears p.
-    if noise > 0:
-        room = abs(n - p) - 1
-        variance += noise * min(n, p) / room if room > 0 else np.inf
+    # The fit also magnifies the noise, the more so as n nears p.
+    if abs(n - p) > 1:
+        variance += noise * min(n, p) / (abs(n - p) - 1)
+    elif noise > 0:
+        variance = np.inf
     return Exact(bias2, variance, noise)
 
 
-def smallest_spread(beta: Array, p: int, rng: Generator) -> Array:
-    """Return each training set's smallest singular value: how little its rows vary, at worst."""
-    stacks = []
-    for X, _ in training_sets(beta, N_TRAIN, min(REPEATS, 400), rng):  # enough for a median
-        stacks.append(np.linalg.svdvals(X[..., :p]).min(axis=1))
-    return np.concatenate(stacks)
-
-
 def introduce(lesson: Lesson) -> dict[int, Errors]:
-    """Run the experiment at every size, with all D inputs. Every demo below receives the result."""
-    observations.check_sizes(D, REPEATS, SIZES + [N_TRAIN] * len(FEATURE_COUNTS))
+    """Run the experiment at every size, with all D inputs. Demos 1 and 3 both use the result."""
+    observations.check_sizes(D, REPEATS, SIZES, N_TRAIN, FEATURE_COUNTS)
     observations.introduction(D, NOISE_STD, REPEATS)
-    beta = true_coefficients()
-    return {n: experiment(beta, n, D, lesson.rng(1, n)) for n in SIZES}
+    return {n: experiment(n, D, lesson.rng(n)) for n in SIZES}
 
 
 def demo_sizes(lesson: Lesson, by_size: dict[int, Errors]) -> None:
     """As the rows grow, the risk peaks where they are as many as the inputs."""
-    beta = true_coefficients()
-    exact = {n: exact_errors(beta, n, D) for n in range(1, max(SIZES) + 1)}
+    exact = {n: exact_errors(n, D) for n in range(1, max(SIZES) + 1)}  # every n, for the figure
     observations.sizes(lesson, by_size, exact, D)
 
 
-def demo_features(lesson: Lesson, by_size: dict[int, Errors]) -> None:
-    """As the model grows, the risk can fall, rise to the same peak, and fall again."""
-    beta = true_coefficients()
+def demo_features(lesson: Lesson, _: dict[int, Errors]) -> None:
+    """As the model grows, the risk can fall, peak where inputs equal rows, and fall again."""
     counts = sorted({min(p, D) for p in FEATURE_COUNTS})  # there are only D inputs
-    measured = {p: experiment(beta, N_TRAIN, p, lesson.rng(2)) for p in counts}
-    exact = {p: exact_errors(beta, N_TRAIN, p) for p in counts}
-    spreads = {p: smallest_spread(beta, p, lesson.rng(2)) for p in counts}
-    observations.features(lesson, measured, exact, spreads, N_TRAIN, NOISE_STD)
+    measured = {p: experiment(N_TRAIN, p, lesson.rng(N_TRAIN)) for p in counts}
+    exact = {p: exact_errors(N_TRAIN, p) for p in counts}
+    observations.features(lesson, measured, exact, N_TRAIN, NOISE_STD)
 
 
 def demo_ridge(lesson: Lesson, by_size: dict[int, Errors]) -> None:
     """Ridge, with the right penalty, has no peak."""
-    beta = true_coefficients()
     lambdas = {n: D * NOISE_STD**2 / n for n in SIZES}  # the best λ, for a beta of length 1
-    ridge = {n: experiment(beta, n, D, lesson.rng(1, n), lambdas[n]) for n in SIZES}
-    exact = {n: exact_errors(beta, n, D) for n in SIZES}
+    ridge = {n: experiment(n, D, lesson.rng(n), lambdas[n]) for n in SIZES}  # on the same sets
+    exact = {n: exact_errors(n, D) for n in SIZES}
     observations.ridge(lesson, lambdas, by_size, ridge, exact, D)
 
 

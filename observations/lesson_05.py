@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, mean_of, median_of
+from bias_variance_lessons.numerics.estimate import (
+    Estimate,
+    clearly_below,
+    mean_of,
+    median_of,
+    plus_minus,
+)
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
 from bias_variance_lessons.output.tables import Row, Table
@@ -24,9 +30,16 @@ LIMITS: dict[str, checks.Check] = {
     "N_TRAIN": checks.whole(1, 10_000),
     "FEATURE_COUNTS": checks.each(checks.whole(1, 1000)),
 }
-INFINITE = Estimate(inf, note=Term("Infinite: rare training sets magnify the noise without limit."))
-NO_MEAN_FIT = Estimate(nan, note=Term("At n = d the fits are too wild to have a mean, or a bias²."))
-UNSTEADY = Term("Rough: a few wild fits decide this average, so another seed gives another value.")
+INFINITE = Estimate(
+    inf,
+    note=Term("Ever worse fits turn up as we draw more sets, so the average never stops growing."),
+)
+NO_MEAN_FIT = Estimate(
+    nan, note=Term("At n = d even the average θ never settles, so there is no bias².")
+)
+UNSTEADY = Term(
+    "Rough: a few very bad fits decide this average, so another seed gives another value."
+)
 # Solving a square system can magnify the rounding of its labels a million times.
 MAGNIFIED = np.array([1e6])
 
@@ -52,30 +65,33 @@ class Exact(NamedTuple):
         return INFINITE if self.variance == inf else self.bias2 + self.variance
 
 
-def check_sizes(d: int, repeats: int, sizes: Sequence[int]) -> None:
-    checks.workload("REPEATS × D² × (D + Σn)", repeats * d**2 * (d + sum(sizes)), 10**12)
+def check_sizes(d: int, repeats: int, sizes: list[int], n: int, counts: list[int]) -> None:
+    rows = sum(sizes) + n * len(counts)
+    checks.workload("REPEATS × D² × (D + Σn)", repeats * d**2 * (d + rows), 10**12)
 
 
 def introduction(d: int, noise_std: float, repeats: int) -> None:
     explain(
         "Each row has d = {d} random inputs. Its label y is the sum of the inputs, each times its "
-        "true coefficient, plus noise with σ = {sigma}. We call the true coefficients β, and the "
-        "fitted ones θ. The length of β is 1.",
+        "true coefficient, plus noise with a standard deviation of σ = {sigma}. We call the true "
+        "coefficients β, and the fitted ones θ. The length of β is 1.",
         d=d,
         sigma=noise_std,
     )
     explain(
-        "We fit θ by least squares. With fewer rows than inputs, endlessly many θ fit the training "
-        "set perfectly. We then take the shortest, the one with the smallest sum of squares."
+        "We choose the θ with the lowest squared error on n training rows. With fewer rows than "
+        "inputs, endlessly many θ fit perfectly, and we take the shortest. For example, one row "
+        "may say only that θ₁ + θ₂ = 2. Both (5, −3) and (1, 1) fit it, and (1, 1) is the shortest."
     )
     explain(
-        "The risk is the squared distance from θ to β. A lower risk means better predictions. "
-        "A risk of 0 is perfect, and always predicting 0 has a risk of 1."
+        "The risk is the squared distance from θ to β, averaged over training sets. Here it equals "
+        "the mean squared error on new rows, less σ². As in lesson 01, it has two parts. Bias² is "
+        "the squared distance from the average θ to β. Variance is how much θ scatters from one "
+        "training set to the next."
     )
     explain(
-        "As in lesson 01, the risk has two parts. Bias² is the squared distance from the average θ "
-        "to β. Variance is how much θ scatters from one training set to the next. A formula gives "
-        "both exactly. To check it, we also measure the risk on {repeats:,} training sets.",
+        "The script has an exact formula for both. To check it, we also measure the risk on "
+        "{repeats:,} training sets. A ± shows the usual size of the luck in that measurement.",
         repeats=repeats,
     )
 
@@ -114,13 +130,16 @@ def sizes(lesson: Lesson, measured: dict[int, Errors], exact: dict[int, Exact], 
         d,
         caption=tr(
             "The lines are exact, and the dots are measured. A triangle at the top stands for a "
-            "value that is off the scale. Compare the two sides of n = d."
+            "value that is off the scale. The risk is wide, so that the variance shows on top of "
+            "it."
         ),
     )
 
 
 def _observe_sizes(rows: Sequence[Row], d: int, is_noisy: bool) -> None:
-    if rise := _largest_fall(rows[::-1]):  # a rise is a fall, read backwards
+    # A rise is a fall, read backwards. One that stays before the peak is the easiest to see.
+    before_peak = [row for row in rows if row["n"] < d]
+    if rise := _largest_fall(before_peak[::-1]) or _largest_fall(rows[::-1]):
         say(
             "More data can be worse. From n = {few} to n = {many}, the exact risk rises from "
             "{low} to {high}. The rise is all variance.",
@@ -131,19 +150,21 @@ def _observe_sizes(rows: Sequence[Row], d: int, is_noisy: bool) -> None:
         )
         say(
             "The peak is at n = {d}, where the rows are as many as the inputs. There exactly one θ "
-            "passes through every noisy label, and least squares must take it, however wild it "
-            "is. This point is called the interpolation threshold.",
+            "fits every noisy label, and we must take it. It can be huge: if two rows are nearly "
+            "the same, but noise gave them different labels, only a very steep θ fits both. This "
+            "point is called the interpolation threshold.",
             d=d,
         )
         say(
-            "With fewer rows, there are many perfect fits, and the shortest is tame. With more "
+            "With fewer rows, there are many perfect fits, and we can pick a short one. With more "
             "rows, no fit is perfect, and the noise begins to average out."
         )
     if not is_noisy:
         say("With no noise to magnify there is no peak, and {d} rows reveal β exactly.", d=d)
     if rows[0]["n"] < d:
         say(
-            "Fewer than {d} rows reveal only a part of β, and the shortest θ sets the rest to 0. "
+            "Fewer than {d} rows leave something about β unknown, like the difference θ₁ − θ₂ in "
+            "the example above. The shortest fit guesses 0 for it, so on average θ is too short. "
             "That is where the bias² comes from.",
             d=d,
         )
@@ -153,18 +174,14 @@ def features(
     lesson: Lesson,
     measured: dict[int, Errors],
     exact: dict[int, Exact],
-    spreads: dict[int, Array],
     n: int,
     noise_std: float,
 ) -> None:
     heading("2. A larger and larger model, with n = {n} rows", n=n)
     explain(
-        "Now the rows are fixed, and the model uses only the first p inputs. To the model, the "
-        "inputs that it lacks look like more noise."
-    )
-    explain(
-        "The last two columns are medians. The smallest spread says how much the training inputs "
-        "vary in the direction where they vary least. It is their smallest singular value."
+        "Now the rows are fixed, and the model uses only the first p inputs, which have the "
+        "largest true coefficients. The others get a coefficient of 0. They still affect y, so "
+        "they act as extra noise."
     )
     rows = []
     for p, errors in measured.items():
@@ -175,32 +192,39 @@ def features(
                 "median_risk": _without_rounding(np.median(errors.risks)),
                 "exact_risk": exact[p].risk,
                 "theta_norm": median_of(errors.lengths),
-                "smallest_singular": median_of(spreads[p]),
             }
         )
     heads = {
         "p": tr("inputs p"),
         "exact_risk": tr("exact risk"),
         "risk": tr("measured risk"),
-        "theta_norm": tr("length of θ"),
-        "smallest_singular": tr("smallest spread"),
+        "theta_norm": tr("median length of θ"),
     }
+    if lesson.options.csv:  # they are slow to find, and only the export has them
+        sets = len(errors.risks)
+        smallest = _smallest_singular_values(lesson, n, list(measured), sets)
+        rows = [row | {"smallest_singular": s} for row, s in zip(rows, smallest, strict=True)]
     table = lesson.table("descent_features", rows, heads)
     _observe_descents(rows, n)
     _observe_cause(rows, n)
     if noise_std == 0 and any(row["exact_risk"] == inf for row in rows):
         say("The labels have no noise, yet this peak stays. The inputs left out take its place.")
-    if len(rows) > 1 and (lowest := table.lowest("exact_risk")):
+    lowest = table.lowest("exact_risk")
+    if lowest and rows[-1] not in lowest:
         counts = sorted(row["p"] for row in lowest)
-        say("The lowest exact risk in the table is at p = {counts}.", counts=join(counts))
+        say(
+            "The largest model is not the best. The lowest exact risk in the table is at p = "
+            "{counts}.",
+            counts=join(counts),
+        )
     lesson.figure(
         "05_features",
         plots.features,
         table,
         n,
         caption=tr(
-            "On the left, the risk, on a logarithmic scale. On the right, the table's last two "
-            "columns. See what each does at p = n."
+            "On the left, the risk, on a logarithmic scale. On the right, the length of θ. See "
+            "what both do at p = n."
         ),
     )
 
@@ -212,8 +236,9 @@ def _observe_descents(rows: Sequence[Row], n: int) -> None:
         return
     if first and clearly_below(first.low["exact_risk"], second.high["exact_risk"]):
         say(
-            "The exact risk falls to {a} at p = {p}, climbs to a peak at p = n, and falls a second "
-            "time, to {b} at p = {q}. This shape is called double descent.",
+            "At first, more inputs help. The exact risk falls to {a} at p = {p}, climbs to a peak "
+            "at p = n, and falls a second time, to {b} at p = {q}. This shape is called double "
+            "descent.",
             a=first.low["exact_risk"],
             p=first.low["p"],
             b=second.low["exact_risk"],
@@ -221,7 +246,7 @@ def _observe_descents(rows: Sequence[Row], n: int) -> None:
         )
     say(
         "From p = n on, every fit is perfect on its training set. Yet p = {q} beats p = {p}. With "
-        "more perfect fits to choose from, the shortest is tamer.",
+        "more perfect fits to choose from, the shortest of them is shorter.",
         p=second.high["p"],
         q=second.low["p"],
     )
@@ -231,11 +256,20 @@ def _observe_cause(rows: Sequence[Row], n: int) -> None:
     peak = min(rows, key=lambda row: abs(row["p"] - n))
     if peak["exact_risk"] == inf and peak["theta_norm"] > 1.5:
         say(
-            "Why the peak? At p = {p} the smallest spread is only {smallest_singular}. The fit "
-            "must explain noise in a direction where the inputs hardly vary, and that takes a "
-            "steep slope. So θ swells to a length of {theta_norm}, though β's is 1.",
+            "The peak has the same cause as in demo 1. At p = {p}, a typical θ swells to a length "
+            "of {theta_norm}, though β's is 1.",
             **peak,
         )
+
+
+def _smallest_singular_values(lesson: Lesson, n: int, counts: list[int], sets: int) -> Array:
+    """Return the median for each p, for the export. 400 sets settle a median."""
+    rng = lesson.rng(0)
+    smallest = []
+    for _ in range(min(sets, 400)):
+        X = rng.standard_normal((n, max(counts)))
+        smallest.append([np.linalg.svdvals(X[:, :p]).min() for p in counts])
+    return np.asarray(np.median(smallest, axis=0))
 
 
 def ridge(
@@ -248,8 +282,9 @@ def ridge(
 ) -> None:
     heading("3. More and more rows again, with ridge")
     explain(
-        "Ridge adds a penalty of strength λ on the squared length of θ. We fit it to the training "
-        "sets of demo 1, with the best penalty for this problem, λ = dσ²/n."
+        "Ridge picks the θ that minimises the mean squared training error plus λ × (length of θ)². "
+        "We fit it to the training sets of demo 1, and measure its risk. Theory gives the best "
+        "strength of the penalty: λ = dσ²/n, when β has a length of 1."
     )
     rows = []
     for n, lam in lambdas.items():
@@ -258,7 +293,7 @@ def ridge(
                 "n": n,
                 "lambda": lam,
                 "risk": _mean_risk(plain[n], exact[n], n - d),
-                "ridge_risk": mean_of(without_rounding(penalised[n].risks, MAGNIFIED)),
+                "ridge_risk": plus_minus(mean_of(without_rounding(penalised[n].risks, MAGNIFIED))),
             }
         )
     heads = {
@@ -276,8 +311,8 @@ def ridge(
         say("With ridge, more data is never worse in this table.")
     if had_peak and not any(clearly_below(a, b) for a, b in combinations(ridge_risks, 2)):
         say(
-            "Ridge removes the peak. It need not pass through every label, so θ stays short. The "
-            "peak came from fitting the noise perfectly, and not from the model's size."
+            "Ridge removes the peak. It need not pass through every label, so θ stays short. A "
+            "peak needs both a perfect fit, and barely enough inputs to make one."
         )
     say("This λ needs σ and the length of β. On real data, use cross-validation (lesson 03).")
     lesson.figure(
@@ -285,7 +320,7 @@ def ridge(
         plots.ridge,
         table,
         d,
-        caption=tr("Both risks on a logarithmic scale. Compare them near n = d."),
+        caption=tr("Both measured risks, on a logarithmic scale. Compare them near n = d."),
     )
 
 
@@ -324,7 +359,8 @@ def _mean_risk(errors: Errors, exact: Exact, spare_rows: int) -> Estimate:
     if exact.noise > 0 and abs(spare_rows) <= 3 and risk > 0:
         risk.rough = True
         risk.note = UNSTEADY
-    return risk
+        return risk
+    return plus_minus(risk)
 
 
 def _without_rounding(error: float) -> float:

@@ -24,7 +24,7 @@ def sizes(figure: Figure, measured: Table, exact: Table, d: int) -> None:
         ("bias2", tr("bias²"), style.BIAS, 2),
     ):
         axes.plot(exact["n"], exact[f"exact_{column}"], color=colour, linewidth=width, label=label)
-        exists = ~np.isnan(measured[f"exact_{column}"])  # at n = d, measured bias² is only luck
+        exists = np.isfinite(measured["exact_risk"]) | (column != "bias2")  # or it is only luck
         dots = np.where(exists, measured[column], np.nan)
         axes.plot(measured["n"], dots, "o", color=colour, markersize=4 + width)
     axes.set(xlabel=tr("rows n"), ylabel=tr("squared distance"))
@@ -34,7 +34,7 @@ def sizes(figure: Figure, measured: Table, exact: Table, d: int) -> None:
 
 
 def features(figure: Figure, table: Table, n: int) -> None:
-    """Draw the risk against p, beside the length of θ and the smallest spread."""
+    """Draw the risk against p, beside the length of θ."""
     risks, causes = style.panels(figure, 2)
     p = table["p"]
     risks.plot(p, table["exact_risk"], color=style.HELD_OUT, label=tr("exact risk"))
@@ -43,9 +43,7 @@ def features(figure: Figure, table: Table, n: int) -> None:
     _limit_to_finite(risks, table["exact_risk"], log=True)  # or the peak would hide the first fall
 
     causes.plot(p, table["theta_norm"], "o-", color=style.MODELS[0], label=tr("length of θ"))
-    spread = table["smallest_singular"]
-    causes.plot(p, spread, "s-", color=style.MODELS[1], label=tr("smallest spread"))
-    causes.set(ylabel=tr("median"), ylim=(0, None))
+    causes.set(ylabel=tr("median length of θ"), ylim=(0, None))
     for axes in (risks, causes):
         axes.set_xlabel(tr("inputs p"))
         _mark_threshold(axes, n, "p = n")

@@ -27,11 +27,11 @@ def coefficients(d, decay):
     return beta / np.sqrt(sum(beta**2))
 
 
-def small_sets(stream, n):
+def small_sets(n):
     """Draw the sets of `SMALL` one at a time."""
-    rng, beta = np.random.default_rng([0, *stream]), coefficients(8, 1)
-    draws = [rng.standard_normal((n, 9)) for _ in range(31)]
-    return beta, [(one[:, :8], one[:, :8] @ beta + 0.5 * one[:, 8]) for one in draws]
+    rng, beta = np.random.default_rng([0, n]), coefficients(8, 1)
+    draws = [(rng.standard_normal((n, 8)), rng.standard_normal(n)) for _ in range(31)]
+    return beta, [(X, X @ beta + 0.5 * noise) for X, noise in draws]
 
 
 def true_risk(n, p, beta, sigma):
@@ -47,12 +47,10 @@ def true_risk(n, p, beta, sigma):
     return left_out + (1 - n / p) * used + noise * n / (p - n - 1)
 
 
-@pytest.mark.parametrize("floats", [250_000, 1000])
-def test_tables_match_plain_loops_however_the_sets_are_batched(floats, monkeypatch):
-    monkeypatch.setattr("bias_variance_lessons.numerics.batching.FLOATS_PER_BATCH", floats)
+def test_tables_match_lstsq_and_scikit_learn():
     run = Run(5, **SMALL)
     for n in SMALL["SIZES"]:
-        beta, sets = small_sets([1, n], n)
+        beta, sets = small_sets(n)
         fits = np.array([np.linalg.lstsq(X[:n], y[:n])[0] for X, y in sets])
         risk, row = np.mean([sum((fit - beta) ** 2) for fit in fits]), run["descent_sizes"].at(n=n)
         expected = sum((fits.mean(axis=0) - beta) ** 2), fits.var(axis=0).sum(), risk
@@ -61,9 +59,11 @@ def test_tables_match_plain_loops_however_the_sets_are_batched(floats, monkeypat
         ridge = np.mean([sum((peer.fit(X[:n], y[:n]).coef_ - beta) ** 2) for X, y in sets])
         assert_allclose(list(run["descent_ridge"].at(n=n).values()), [n, 2 / n, risk, ridge], 1e-8)
 
-    beta, sets = small_sets([2], 5)
+    beta, sets = small_sets(5)
     for p in SMALL["FEATURE_COUNTS"]:
-        fits, _, _, singular = zip(*(np.linalg.lstsq(X[:, :p], y) for X, y in sets), strict=True)
+        fits = [np.linalg.lstsq(X[:, :p], y)[0] for X, y in sets]
+        same_inputs = np.random.default_rng([0, 0]).standard_normal((31, 5, 8))
+        singular = np.linalg.svdvals(same_inputs[..., :p])
         risks = [sum((np.pad(fit, (0, 8 - p)) - beta) ** 2) for fit in fits]
         expected = [
             p, np.mean(risks), np.median(risks), true_risk(5, p, beta, 0.5),
@@ -98,7 +98,7 @@ def test_the_printed_tables_are_the_exports():
     run = Run(5, "--tables", "markdown", **SMALL)
     risks = {"exact risk": "exact_risk", "measured risk": "risk"}
     parts = {"rows n": "n", "exact bias²": "exact_bias2", "exact variance": "exact_variance"}
-    causes = {"inputs p": "p", "length of θ": "theta_norm", "smallest spread": "smallest_singular"}
+    causes = {"inputs p": "p", "median length of θ": "theta_norm"}
     ridge = {"λ": "lambda", "risk without a penalty": "risk", "risk with ridge": "ridge_risk"}
     run.assert_table_shows("descent_sizes", risks | parts)
     run.assert_table_shows("descent_features", risks | causes)
@@ -119,11 +119,11 @@ def test_no_other_lambda_does_better():
 def test_the_default_tells_the_whole_story(default):
     default.assert_tidy()
     for words in (
-        "From n = 30 to n = 42, the exact risk rises from 0.383 to 1.6",
+        "From n = 30 to n = 38, the exact risk rises from 0.383 to 1.57",
         "The exact risk falls to 0.659 at p = 8",
         "a second time, to 0.542 at p = 40",
         "where the bias² comes from",
-        "At p = 20 the smallest spread",
+        "At p = 20, a typical θ swells",
         "Ridge removes the peak.",
         "more data is never worse",
     ):
@@ -163,12 +163,12 @@ def test_lines_match_the_tables(default):
         [curve] = [line for line in lines if line.get_label() == label]
         points = lines[lines.index(curve) + 1]
         assert points.get_color() == curve.get_color()
-        undefined = (sizes["n"] == 40) & (column == "bias2")
+        undefined = (abs(sizes["n"] - 40) <= 1) & (column == "bias2")
         expected = np.where(undefined, np.nan, sizes[column])
         assert_array_equal(points.get_data(), (sizes["n"], expected))
     for label, column, panel in (
         ("exact risk", "exact_risk", 0), ("measured risk", "risk", 0),
-        ("length of θ", "theta_norm", 1), ("smallest spread", "smallest_singular", 1),
+        ("length of θ", "theta_norm", 1),
     ):  # fmt: skip
         drawn = default.line("05_features", label, panel)
         assert_array_equal(drawn, (features["p"], features[column]))
