@@ -59,6 +59,9 @@ def experiment(degree: int, problem: Problem, rng: Generator) -> observations.Er
     target = problem.f(x_test)  # TARGET(x_test): the right answers, without noise
     sigma = problem.sigma(x_test)  # NOISE_STD
 
+    if REPEATS * len(x_test) > 10_000_000:  # too many fits to keep; a helper averages as it goes
+        return observations.measure_without_keeping(problem, degree, REPEATS, rng)
+
     # Real life gives us one training set. Here we draw REPEATS of them, each with N_TRAIN inputs x
     # and y = TARGET(x) + noise. For speed, each pass of the loop gets a batch: a row for each set.
     all_predictions = []
@@ -94,7 +97,7 @@ def experiment(degree: int, problem: Problem, rng: Generator) -> observations.Er
 def introduce(lesson: Lesson) -> Problem:
     """Set up the problem that every demo receives, and run the experiment for one degree."""
     problem = Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS)  # these four constants, in one object
-    observations.check_limits(problem, REPEATS, [FIRST_DEGREE, *DEGREES], RIDGE_N)
+    observations.check_limits(problem, REPEATS, RIDGE_N)
 
     errors = experiment(FIRST_DEGREE, problem, lesson.rng(1))
     observations.introduction(problem, FIRST_DEGREE, errors)

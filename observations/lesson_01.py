@@ -19,10 +19,10 @@ from bias_variance_lessons.numerics.estimate import (
     quantile_of,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.output import Term, explain, heading, join, say, show_code, tr
+from bias_variance_lessons.output import explain, heading, join, say, show_code, tr
 from bias_variance_lessons.runner import Lesson, checks
 from datasets import Problem, sine_target
-from gen_tools import Measured
+from gen_tools import Measured, measure_degrees
 from linear_models import Array
 from observations import lesson_01_true
 from observations.lesson_01_true import Row, loses_by, lowest
@@ -73,18 +73,28 @@ def record(
         "test_median": median_of(parts.each_total),
         "test_p90": quantile_of(parts.each_total, 0.9),
     }
+    return Errors(_mark_wild(row, problem, k), len(fits), parts.variance_along_x)
+
+
+def measure_without_keeping(
+    problem: Problem, k: int, repeats: int, rng: np.random.Generator
+) -> Errors:
+    """Run the script's experiment on the same training sets, in little memory."""
+    [measured] = measure_degrees(problem, [k], repeats, rng)
+    return Errors(_mark_wild(measured.columns(), problem, k), repeats, measured.variance_along_x)
+
+
+def _mark_wild(row: dict[str, Any], problem: Problem, k: int) -> Row:
     if has_wild_fits(problem, k):
         for name in ("variance", "total", "test_mean"):
             row[name] = as_rough(row[name])
-    return Errors(row, len(fits), parts.variance_along_x)
+    return row
 
 
-def check_limits(problem: Problem, repeats: int, degrees: Sequence[int], ridge_n: int) -> None:
-    """Refuse an unusable problem, and constants that would take too long or too much memory."""
+def check_limits(problem: Problem, repeats: int, ridge_n: int) -> None:
+    """Refuse an unusable problem, and constants that would take too long."""
     checks.problem(problem)
     checks.workload("REPEATS × (N_TRAIN + RIDGE_N)", repeats * (problem.n + ridge_n), 10**9)
-    points = len(problem.test_points(max(degrees)).x)
-    checks.workload(Term("REPEATS × the number of test points"), repeats * points, 6 * 10**7)
 
 
 def introduction(problem: Problem, k: int, errors: Errors) -> None:

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from datasets import step_target
 from gen_tools import Problem, sine_target, training_sets
-from observations.lesson_01 import check_limits
+from observations.lesson_01 import measure_without_keeping
 from true_error import has_wild_fits
 
 from .running import (
@@ -276,21 +276,18 @@ def test_which_problems_have_wild_fits():
     assert not has_wild_fits(Problem(sine_target, 0.3, 2), 0)
 
 
-@pytest.mark.parametrize(("target", "repeats"), [
-    (sine_target, 10**6), (step_target, 200_000), (lambda x: x > 0.3, 200_000),
-])  # fmt: skip
-def test_many_repeats_are_allowed(target, repeats):
-    check_limits(Problem(target, 0.3, 30), repeats, range(10), 15)  # which raises if they are not
-
-
 def test_true_values_do_not_move_with_the_seed_or_the_other_rows(default):
     other = Run(1, "--seed", 5, REPEATS=20, DEGREES=[7], LAMBDAS=[0.01])
     assert default["degree_true"].at(k=7) == pytest.approx(other["degree_true"].at(k=7))
     assert default["ridge"]["total"][5] == pytest.approx(other["ridge"]["total"][0])
 
 
-def test_too_many_fits_to_hold_are_refused():
-    Run(1, REPEATS=10**6, TARGET="lambda x: x > 0.3").assert_refused("test points")
+def test_too_many_fits_to_keep_give_the_same_errors(default):
+    problem = Problem(sine_target, 0.3, 30)
+    row = measure_without_keeping(problem, 3, 2000, np.random.default_rng([0, 1])).row
+    for name in ("train", "bias2", "variance", "total"):
+        assert row[name] == pytest.approx(default["degree"].at(k=3)[name])
+    assert list(row) == list(default["degree"])[1:]
 
 
 def test_answers():
