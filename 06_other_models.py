@@ -1,7 +1,8 @@
 """Does every model have a dial that trades bias for variance?
 
-A polynomial's dial is its degree. Four other models meet the problem of lesson 01 here, each with
-a dial of its own. Then bagging cuts variance by averaging, and all the models compete.
+A dial is the setting that makes a model simpler or more flexible, such as a polynomial's degree.
+This file has three parts: four models and bagging, each in a few lines of NumPy; the experiment
+that measures a model's errors; and three demos that use them.
 
 Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
@@ -10,28 +11,25 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 2. Set NOISE_STD = 0. Can a model still be too flexible when there is no noise to follow?
 3. Set BAG_DEPTH = 1. Does bagging do as much for a tree with a single cut?
 4. In five to ten lines, write `model(x, y, x_new)`: at each new point, the mean of y with weights
-   exp(−(x − x_new)²/2h²). Pass it to `measure` for h = 0.3, 0.05 and 0.01. Is h a dial too?
+   exp(−(x − x_new)² / (2h²)). Get its errors from `measure(problem, model, 500, rng)` in
+   gen_tools.py, for h = 0.3, 0.05 and 0.01. Is h a dial too?
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf
 
 import numpy as np
 from numpy.random import Generator
 
-import other_models as models
-from bias_variance_lessons.numerics.lifting import Model, takes_stacks
-from bias_variance_lessons.runner import Lesson, checks, run
-from datasets import Problem, sine_target, spike_target, step_target
-from gen_tools import measure, training_sets
-from linear_models import Array, effective_parameters, polynomial
+import other_models as fast  # the models of this file again, written to fit many sets at once
+from bias_variance_lessons.runner import Lesson, run
+from datasets import Problem, sine_target, spike_target, step_target  # a Problem draws x and y
+from linear_models import Array, Model, polynomial  # an array of floats; a function (x, y, x_new)
 from observations import lesson_06 as observations  # only prints tables, sentences and figures
-from observations import lesson_06_bagging as bagging_observations
-from observations import lesson_06_contest as contest_observations
-from observations import lesson_06_side_by_side as side_by_side
-from observations.lesson_06 import Cut, Dial, Results
-from true_error import true_by_degree
+from observations import lesson_06_sampling as sampling  # each use has a comment below
+from observations.lesson_06_sampling import Dial, Results  # a model with its settings; its errors
 
 SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 TARGET = sine_target  # the curve that y follows: any function of x
@@ -43,7 +41,7 @@ EXAMPLE_N = 6  # points in the small example, which can be checked by hand
 
 NEIGHBOURS = [1, 2, 3, 5, 10, 30]  # k, how many points are averaged
 DEPTHS = [0, 1, 2, 3, 5, inf]  # a tree's rounds of cuts; inf goes on until each point stands alone
-LAMBDAS = [1e-5, 1e-3, 0.01, 0.03, 0.1, 1]  # strengths of the penalty on the Gaussian bumps
+LAMBDAS = [1e-5, 1e-3, 0.01, 0.03, 0.1, 1]  # λ, the strength of the penalty on the bumps
 STEPS = [1, 3, 10, 100, 1000, 100_000]  # steps of gradient descent
 DEGREES: Sequence[int] = range(8)  # the polynomials to compare them with
 
@@ -51,190 +49,189 @@ BAG_SIZES = [1, 2, 5, 10, 25]  # demo 2: trees in a bag
 BAG_DEPTH = inf  # the depth of those trees
 
 
-def mean_of_neighbours(x: Array, y: Array, x_new: float, k: int) -> float:
+# The models. Each learns from one training set, x and y.
+
+
+def neighbours(x: Array, y: Array, x_new: float, k: int) -> float:
     """Predict y at x_new: the mean y of the k training points that are nearest to it."""
     distances = np.abs(x - x_new)
     nearest = np.argsort(distances)[:k]
     return float(y[nearest].mean())
 
 
-def every_cut(x: Array, y: Array) -> list[Cut]:
-    """Try a cut between each two adjacent points. Each side predicts its own mean y."""
+def try_cuts(x: Array, y: Array) -> dict[float, float]:
+    """Return the training error of each possible cut, if each side predicts its own mean y."""
     in_order = np.unique(x)
     midpoints = (in_order[:-1] + in_order[1:]) / 2
-    cuts = []
-    for place in midpoints:
-        is_left = x <= place
-        left_mean = y[is_left].mean()
-        right_mean = y[~is_left].mean()
-        predictions = np.where(is_left, left_mean, right_mean)
-        train_error = np.mean((predictions - y) ** 2)
-        cuts.append(Cut(place, left_mean, right_mean, train_error))
-    return cuts
+    errors = {}
+    for cut in midpoints:
+        is_left = x <= cut
+        predictions = np.where(is_left, y[is_left].mean(), y[~is_left].mean())
+        errors[cut] = np.mean((predictions - y) ** 2)
+    return errors
 
 
-def best_cut(cuts: list[Cut]) -> Cut:
-    """Return the cut that a tree makes. A deeper tree then cuts each side in the same way."""
-    return min(cuts, key=lambda cut: cut.train_error)
+def tree(x: Array, y: Array, x_new: float, depth: float) -> float:
+    """Predict y at x_new: make the best cut, keep the side that x_new is on, and repeat."""
+    errors = try_cuts(x, y)
+    if depth == 0 or not errors:  # no rounds are left, or there is nowhere to cut
+        return float(y.mean())
+    best_cut = min(errors, key=lambda cut: errors[cut])
+    same_side = (x <= best_cut) == (x_new <= best_cut)
+    return tree(x[same_side], y[same_side], x_new, depth - 1)
 
 
-def descend(x: Array, y: Array, steps: int) -> tuple[Array, Array]:
-    """Fit Gaussian bumps by gradient descent. Return their heights, and the predictions at x."""
-    # Phi has a row for each point and a column for each bump. We drop its first column, of ones,
-    # and centre the rest, so that the mean of y can serve as the constant term.
-    Phi = models.gaussian_features(x, x)[:, 1:]
-    Phi = Phi - Phi.mean(axis=0)
+def make_bumps(x: Array) -> Array:
+    """Return bell curves spread over x, with a row for each point and a column for each bump.
 
-    heights = np.zeros(models.BUMPS)  # the fit starts flat
+    The fit will be y.mean() + bumps @ heights. The next two functions choose the heights.
+    """
+    centres = np.linspace(x.min(), x.max(), fast.BUMPS)  # 12 of them
+    width = centres[1] - centres[0]
+    bumps: Array = np.exp(-((x[:, None] - centres) ** 2) / (2 * width**2))
+    bumps -= bumps.mean(axis=0)  # now each averages 0, so no height can shift the fit's mean
+    return bumps
+
+
+def ridge(bumps: Array, y: Array, lam: float) -> Array:
+    """Return the heights that minimise training error + λ × (sum of squared heights)."""
+    # At the minimum, the slope in every height is 0. That is a system of linear equations.
+    matrix = bumps.T @ bumps / len(y) + lam * np.eye(fast.BUMPS)
+    return np.linalg.solve(matrix, bumps.T @ (y - y.mean()) / len(y))
+
+
+def gradient_descent(bumps: Array, y: Array, steps: int) -> Array:
+    """Return the heights after so many steps downhill on the training error."""
+    step_size = 0.5
+    heights = np.zeros(fast.BUMPS)  # the fit starts flat
     for _ in range(steps):
-        misses = y.mean() + Phi @ heights - y
-        gradient = Phi.T @ misses / len(y)  # the slope of half the training error, in each height
-        heights = heights - gradient  # one step downhill, with a step size of 1
-    return heights, y.mean() + Phi @ heights
+        misses = y.mean() + bumps @ heights - y
+        gradient = 2 * bumps.T @ misses / len(y)  # the slope of mean(misses²) in each height
+        heights = heights - step_size * gradient
+    return heights
 
 
-def resample(x: Array, y: Array, rng: Generator) -> tuple[Array, Array]:
-    """The bootstrap: from n points, draw n at random. A point can be drawn more than once."""
-    n = x.shape[-1]
-    picks = rng.integers(n, size=x.shape)
-    # For one training set, these are x[picks] and y[picks]. A stack has a set in each row.
-    return np.take_along_axis(x, picks, axis=-1), np.take_along_axis(y, picks, axis=-1)
+def bagging(
+    model: Model, x: Array, y: Array, x_new: Array, size: int, rng: Generator
+) -> tuple[Array, Array]:
+    """Fit the model to `size` resamples. Return the average of the fits, and the fits."""
+    fits = []
+    for _ in range(size):
+        picks = rng.integers(len(x), size=len(x))  # the bootstrap: a point can be drawn again
+        fits.append(model(x[picks], y[picks], x_new))
+    return np.mean(fits, axis=0), np.array(fits)
 
 
-def bagging(model: Model, sizes: list[int], rng: Generator) -> Model:
-    """Return the model "average the fits to many resamples", for each of these sizes of bag."""
-
-    @takes_stacks  # tells `measure` that it may pass many training sets at once
-    def bags(x: Array, y: Array, x_new: Array) -> Array:
-        sum_of_fits = np.zeros(1)
-        averages = []
-        for count in range(1, max(sizes) + 1):
-            x_drawn, y_drawn = resample(x, y, rng)
-            sum_of_fits = sum_of_fits + model(x_drawn, y_drawn, x_new)
-            if count in sizes:
-                averages.append(sum_of_fits / count)
-        return np.array(averages)
-
-    return bags
+# The experiment. It needs thousands of fits, so it takes its models from `fast`. They predict the
+# same as those above: fast.tree(3)(x, y, x_new) is tree(x, y, x_new, 3), and so on.
 
 
 def all_dials() -> dict[str, Dial]:
-    """Return each model with its settings, from the simplest to the most flexible.
-
-    These models do what the functions above do, but for thousands of training sets at once.
-    """
+    """Return each model with its settings, from the simplest to the most flexible."""
     ks = {min(k, N_TRAIN) for k in NEIGHBOURS}  # there are no more neighbours than points
     return {
-        "neighbours": Dial(models.neighbours, sorted(ks, reverse=True)),
-        "bumps": Dial(models.gaussian_basis, sorted(LAMBDAS, reverse=True)),
-        "tree": Dial(models.tree, DEPTHS),
-        "descent": Dial(models.gradient_descent, STEPS),
+        "neighbours": Dial(fast.neighbours, sorted(ks, reverse=True)),
+        "tree": Dial(fast.tree, DEPTHS),
+        "bumps": Dial(fast.gaussian_basis, sorted(LAMBDAS, reverse=True)),  # fitted by ridge
+        "descent": Dial(fast.gradient_descent, STEPS),
         "polynomial": Dial(polynomial, DEGREES),
     }
 
 
-def turn_dial(dial: Dial, problem: Problem, repeats: int, rng: Generator) -> Results:
-    """Run lesson 01's experiment at each setting: fit many training sets, and split the error."""
-    measured = measure(problem, dial.model(dial.settings), repeats, rng)
-    results = dict(zip(dial.settings, measured, strict=True))
-    if dial.model is polynomial:
-        # A sample misses a polynomial's rare wild fits (see lesson 04), so use its true errors.
-        return observations.with_true_errors(results, true_by_degree(problem, dial.settings))
+def experiment(dial: Dial, problem: Problem, repeats: int, rng: Generator) -> Results:
+    """At each setting, fit the model to many training sets, and split its test error into parts."""
+    x_test, weights = problem.test_points()  # `values @ weights` is an average over x
+    target = problem.f(x_test)  # the right answers, without noise
+
+    results = {}
+    # fit_every_set draws `repeats` training sets, and calls model(x, y, x_test) on each.
+    for setting, fits, train_errors in sampling.fit_every_set(dial, problem, x_test, repeats, rng):
+        mean_fit = fits.mean(axis=0)  # fits has a row for each set, a column for each test point
+        bias2 = (mean_fit - target) ** 2 @ weights
+        variance = np.mean((fits - mean_fit) ** 2 @ weights)
+        test = bias2 + variance + problem.noise  # the noise is σ²
+
+        # table_row keeps these numbers, and works out how many of their digits can be trusted.
+        results[setting] = sampling.table_row(problem, fits, train_errors, bias2, variance, test)
     return results
 
 
-def experiment(lesson: Lesson, dial: Dial, problem: Problem) -> Results:
-    """Turn a dial, and then measure bias² more exactly where that is possible."""
-    # lesson.rng(1) starts the same random stream each time, so all models get the same sets.
-    results = turn_dial(dial, problem, REPEATS, lesson.rng(1))
-
-    # Most of these models predict a weighted sum of the y's, with weights that depend only on x.
-    # The noise then averages out of the mean fit. So labels without noise give the same bias²,
-    # and with far less luck. A tree that chooses between cuts is different: y sways its choice.
-    settings = dial.settings
-    if dial.model is models.tree:
-        settings = [depth for depth in settings if depth == 0 or depth >= problem.n - 1]
-    if settings and dial.model is not polynomial:
-        no_noise = replace(problem, noise_std=0)
-        exact = turn_dial(Dial(dial.model, settings), no_noise, REPEATS, lesson.rng(1))
-        return observations.with_bias2_from(results, exact, problem.noise)
-    return results
-
-
-def count_parameters(dials: dict[str, Dial], x: Array) -> dict[str, Array]:
-    """Raise one y by 1, and see how far the fit rises at that point. Add this up over the points.
-
-    The sum is the number of effective parameters. x is a stack of training sets, (sets, n).
-    """
-    Phi = models.gaussian_features(x, x)
-    return {
-        "neighbours": N_TRAIN / np.array(dials["neighbours"].settings),  # each rise is 1/k
-        "bumps": effective_parameters(Phi, dials["bumps"].settings),
-        "descent": models.descent_parameters(Phi, STEPS),
-        "polynomial": np.minimum(np.array(DEGREES) + 1, N_TRAIN),
-    }
+# The demos.
 
 
 def introduce(lesson: Lesson) -> Problem:
     """Set up the problem that every demo receives."""
-    observations.check_limits(REPEATS, N_TRAIN, max(BAG_SIZES))
-    problem = checks.problem(Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS))
+    problem = Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS)
+    observations.check_limits(problem, REPEATS, max(BAG_SIZES))
     observations.introduction(problem, REPEATS)
     return problem
 
 
 def demo_dials(lesson: Lesson, problem: Problem) -> None:
-    """Meet each model on a small example, and then turn its dial on many training sets."""
+    """Meet each model on a small example, and turn its dial on many training sets."""
     dials = all_dials()
-    results = {name: experiment(lesson, dial, problem) for name, dial in dials.items()}
+    results = {}
+    for name, dial in dials.items():
+        # lesson.rng(1) gives the same draws each time, so all models get the same training sets.
+        measured = experiment(dial, problem, REPEATS, lesson.rng(1))
+        # sharpen measures the same errors to more digits, where it can. You may skip it.
+        results[name] = sampling.sharpen(measured, dial, problem, lesson.rng(1), REPEATS)
 
-    x, y = replace(problem, n=EXAMPLE_N).draw(lesson.rng(4))
+    x, y = replace(problem, n=EXAMPLE_N).draw(lesson.rng(4))  # the same problem, with fewer points
+    x_new = float(np.quantile(problem.grid(), 0.25))  # a quarter of the way along x
+    x_sets, y_sets = sampling.first_sets(problem, REPEATS, lesson.rng(1))  # a few, for the figures
     observations.example(lesson, x, y)
 
-    x_new = float(np.quantile(problem.grid(), 0.25))  # a quarter of the way along x
-    predictions = {k: mean_of_neighbours(x, y, x_new, k) for k in (1, 2, EXAMPLE_N)}
-    observations.neighbours(lesson, x_new, predictions, results["neighbours"])
+    by_k = {k: neighbours(x, y, x_new, k) for k in (1, 2, EXAMPLE_N)}
+    observations.neighbours(lesson, x_new, by_k, results["neighbours"])
 
-    cuts = every_cut(x, y)
-    observations.tree(lesson, cuts, best_cut(cuts), results["tree"], N_TRAIN)
+    by_depth = {depth: tree(x, y, x_new, depth) for depth in (0, 1, 2)}
+    observations.first_cut(lesson, x, y, try_cuts(x, y))
+    observations.tree(lesson, x_new, by_depth, results["tree"], N_TRAIN)
 
-    x_sets, y_sets = next(training_sets(problem, min(REPEATS, 200), lesson.rng(1)))
+    bumps = make_bumps(x)
+    by_lambda = {lam: ridge(bumps, y, lam) for lam in (10, 1, 0.1, 0.01)}
     observations.bumps(lesson, problem, x_sets[0], y_sets[0], results["bumps"])
+    observations.ridge(lesson, bumps, y, by_lambda, results["bumps"])
 
-    path = {steps: descend(x, y, steps) for steps in (0, 1, 10, 100)}
-    observations.descent(lesson, y, path, results["descent"])
+    by_steps = {steps: gradient_descent(bumps, y, steps) for steps in (0, 1, 10, 100)}
+    observations.descent(lesson, bumps, y, by_steps, results["descent"])
 
-    side_by_side.compare_dials(lesson, problem, dials, results, x_sets, y_sets)
-    side_by_side.parameters(lesson, results, count_parameters(dials, x_sets), problem.noise)
+    observations.compare_dials(lesson, problem, dials, results, x_sets, y_sets)
+    counts = sampling.count_parameters(dials, x_sets)  # each setting's flexibility, on one scale
+    observations.parameters(lesson, problem, results, counts)
 
 
 def demo_bagging(lesson: Lesson, problem: Problem) -> None:
     """Averaging many trees cuts their variance. A straight line has little to gain."""
     sizes = sorted({1, 2, *BAG_SIZES})
-    tree = models.tree(BAG_DEPTH)
-    line = polynomial(1)
-    rng = lesson.rng(2)  # for the resamples. The training sets are those of demo 1.
+    one_tree = fast.tree(BAG_DEPTH)
+    one_line = polynomial(1)
 
-    [plain_tree] = experiment(lesson, Dial(models.tree, [BAG_DEPTH]), problem).values()
-    tree_bags = measure(problem, bagging(tree, sizes, rng), REPEATS, lesson.rng(1))
-    [plain_line] = measure(problem, line, REPEATS, lesson.rng(1))
-    [line_bag] = measure(problem, bagging(line, [max(sizes)], rng), REPEATS, lesson.rng(1))
-
-    # For the picture: one training set, and a tree for each of its resamples.
     x, y = problem.draw(lesson.rng(5))
-    single_trees = []
-    for _ in range(max(sizes)):
-        x_drawn, y_drawn = resample(x, y, rng)
-        single_trees.append(tree(x_drawn, y_drawn, problem.grid()))
+    average, fits = bagging(one_tree, x, y, problem.grid(), max(sizes), lesson.rng(2))
+    observations.one_bag(lesson, problem, x, y, BAG_DEPTH, average, fits)
 
-    bags = dict(zip(sizes, tree_bags, strict=True))
-    bagging_observations.one_bag(lesson, problem, x, y, BAG_DEPTH, np.array(single_trees))
-    bagging_observations.errors(lesson, problem, plain_tree, bags, plain_line, line_bag)
+    # The size of the bag is a dial too. partial fills in every other argument of fast.bagged.
+    dials = {
+        "plain tree": Dial(fast.tree, [BAG_DEPTH]),
+        "bagged trees": Dial(partial(fast.bagged, one_tree, rng=lesson.rng(2)), sizes),
+        "plain line": Dial(polynomial, [1]),
+        "bagged lines": Dial(partial(fast.bagged, one_line, rng=lesson.rng(2)), [max(sizes)]),
+    }
+    results = {}
+    for name, dial in dials.items():
+        results[name] = experiment(dial, problem, REPEATS, lesson.rng(1))
+
+    name = "plain tree"  # sharpened as in demo 1, so that both tables show the same numbers
+    results[name] = sampling.sharpen(results[name], dials[name], problem, lesson.rng(1), REPEATS)
+    observations.bagging_errors(lesson, problem, results)
 
 
 def demo_contest(lesson: Lesson, problem: Problem) -> None:
     """Let every model compete, at its best setting, on targets of three shapes."""
-    low, high = problem.grid(2)  # the step and the spike are stretched over the inputs' range
+    low = problem.grid().min()  # 0 and 1, unless you change INPUTS
+    high = problem.grid().max()
     problems = {
         "smooth": problem,
         "step": replace(problem, target=lambda x: step_target((x - low) / (high - low))),
@@ -244,12 +241,14 @@ def demo_contest(lesson: Lesson, problem: Problem) -> None:
     repeats = max(30, REPEATS // 4)
 
     results = {}
-    for target, one_problem in problems.items():
+    for shape, one_problem in problems.items():
         by_model = {}
         for name, dial in dials.items():
-            by_model[name] = turn_dial(dial, one_problem, repeats, lesson.rng(3))
-        results[target] = by_model
-    contest_observations.contest(lesson, problems, dials, results, repeats)
+            by_model[name] = experiment(dial, one_problem, repeats, lesson.rng(3))
+        # A sample misses a polynomial's rare wild fits, so calculate its errors (see lesson 04).
+        by_model["polynomial"] = sampling.with_true_errors(by_model["polynomial"], one_problem)
+        results[shape] = by_model
+    observations.contest(lesson, problems, dials, results, repeats)
 
 
 if __name__ == "__main__":

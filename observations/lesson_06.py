@@ -1,42 +1,30 @@
-"""Lesson 06's four dials: their tables, and the sentences that are true of them."""
+"""Lesson 06's four dials: their tables, and the sentences that are true of them.
 
-from collections.abc import Callable, Mapping, Sequence
-from math import inf, isnan
-from typing import Any, NamedTuple, TypeAlias
+The later sections have files of their own, and the script reaches them through this one.
+"""
+
+from collections.abc import Mapping
+from math import inf
+from typing import Any
 
 import numpy as np
 
-from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest, total
-from bias_variance_lessons.numerics.lifting import Model
+from bias_variance_lessons.numerics.estimate import clearly_below, tied_for_lowest
 from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.numerics.truth import Truth
-from bias_variance_lessons.output import explain, heading, join, say, tr
+from bias_variance_lessons.output import Term, explain, heading, join, say, tr
 from bias_variance_lessons.runner import Lesson, checks
 from datasets import Problem, sine_target
-from gen_tools import Measured
 from linear_models import Array
+from observations.lesson_06_bagging import bagging_errors, one_bag
+from observations.lesson_06_columns import error_columns, error_heads
+from observations.lesson_06_contest import contest
+from observations.lesson_06_sampling import Results, best_setting
+from observations.lesson_06_side_by_side import compare_dials, parameters
 from other_models import BUMPS, MOST_STEPS
 from plots import lesson_06 as plots
 from plots.lesson_06 import DIALS
 
-Results: TypeAlias = dict[Any, Measured]  # one model's errors at each setting, simplest first
-Row: TypeAlias = dict[str, Any]
-
-
-class Dial(NamedTuple):
-    """A kind of model, and the settings to try it at."""
-
-    model: Callable[[Any], Model]  # makes the model for a setting, or for a list of them
-    settings: Sequence[Any]
-
-
-class Cut(NamedTuple):
-    """One way to cut x in two."""
-
-    place: float
-    left_mean: float
-    right_mean: float
-    train_error: float
+__all__ = ["bagging_errors", "compare_dials", "contest", "one_bag", "parameters"]
 
 
 def _check_depth(name: str, depth: Any) -> Any:
@@ -53,54 +41,15 @@ LIMITS = {
 }
 
 
-def check_limits(repeats: int, n: int, largest_bag: int) -> None:
-    """Refuse constants that would take too long."""
+def check_limits(problem: Problem, repeats: int, largest_bag: int) -> None:
+    """Refuse constants that make no problem, or that would take too long or too much memory."""
+    n = problem.n
     checks.workload("REPEATS × N_TRAIN", repeats * n, 10**7)
     points = repeats * (n + 200) * largest_bag  # each fit is also read at the test points
     checks.workload("REPEATS × (N_TRAIN + 200) × max(BAG_SIZES)", points, 5 * 10**8)
-
-
-def with_true_errors(results: Results, truths: Sequence[Truth]) -> Results:
-    """Put the true bias², variance and test error in place of the measured ones."""
-    changed = {}
-    for (setting, measured), true in zip(results.items(), truths, strict=True):
-        changed[setting] = measured._replace(
-            bias2=true.bias2, variance=true.variance, total=true.total
-        )
-    return changed
-
-
-def with_bias2_from(results: Results, exact: Results, noise: float) -> Results:
-    """Take the mean fit and bias² from `exact` where it has them, and add up the error anew."""
-    changed = dict(results)
-    for setting, better in exact.items():
-        measured = results[setting]
-        # Noise that varies with x can call for other test points.
-        changed[setting] = measured._replace(
-            bias2=better.bias2,
-            total=total(total(better.bias2, measured.variance), noise),
-            mean_fit=np.interp(measured.x, better.x, better.mean_fit),
-            bias2_along_x=np.interp(measured.x, better.x, better.bias2_along_x),
-        )
-    return changed
-
-
-def best_setting(results: Results) -> Any:
-    """Return the setting with the lowest test error. One whose error is unknown comes last."""
-    return min(results, key=lambda setting: (isnan(results[setting].total), results[setting].total))
-
-
-def error_columns(measured: Measured) -> Row:
-    return {name: getattr(measured, name) for name in ("train", "bias2", "variance", "total")}
-
-
-def error_heads() -> dict[str, str]:
-    return {
-        "train": tr("training error"),
-        "bias2": tr("bias²"),
-        "variance": tr("variance"),
-        "total": tr("test error"),
-    }
+    checks.problem(problem)
+    fitted_values = repeats * len(problem.test_points().x)  # one setting's fits are held at once
+    checks.workload(Term("REPEATS × the number of test points"), fitted_values, 6 * 10**7)
 
 
 def introduction(problem: Problem, repeats: int) -> None:
@@ -115,10 +64,15 @@ def introduction(problem: Problem, repeats: int) -> None:
     )
     explain(
         "Training error is the mean of (prediction − y)² on the points that a fit has seen. Test "
-        "error is the same on new points, and it is the sum of three parts. Bias² is how far the "
-        "average of all the fits, the mean fit, is from the target. Variance is how far single "
-        "fits are from the mean fit. Noise, here {noise}, is the part that no model can remove.",
+        "error is the same on new points, and it is the sum of three parts. Bias² is the squared "
+        "distance from the target to the mean fit, the average of all the fits. Variance is the "
+        "mean squared distance from a single fit to the mean fit. Both are averaged over x. Noise "
+        "is the mean square of the noise on y, here {noise}, and no model can remove it.",
         noise=problem.noise,
+    )
+    explain(
+        "Averages over random training sets are not exact. Each shows only the digits that can "
+        "be trusted, so some have fewer than others, and their sums can look a little off."
     )
 
 
@@ -144,27 +98,46 @@ def neighbours(
         say("At k = 1 the training error is 0, because each point is its own nearest neighbour.")
 
 
-def tree(lesson: Lesson, cuts: list[Cut], best: Cut, results: Results, n: int) -> None:
+def first_cut(lesson: Lesson, x: Array, y: Array, errors: Mapping[float, float]) -> None:
     heading("1b. Tree")
     explain(
         "A tree cuts the x axis in two, and predicts the mean y of each side. It picks the cut "
-        "with the lowest training error, and then cuts each side again. The dial is the depth, "
-        "the number of rounds of cuts. In the example, these are the choices for the first cut:"
+        "with the lowest training error. In the example, these are the choices:"
     )
+    best = min(errors, key=lambda cut: errors[cut])
     rows = []
-    for cut in cuts:
-        means = np.array([cut.left_mean, cut.right_mean])
-        error = float(without_rounding(cut.train_error, means))
-        chosen = tr("yes") if cut is best else ""
-        rows.append({**cut._asdict(), "train_error": error, "chosen": chosen})
+    for cut, error in errors.items():
+        means = np.array([y[x <= cut].mean(), y[x > cut].mean()])
+        rows.append(
+            {
+                "cut": cut,
+                "left": means[0],
+                "right": means[1],
+                "train": float(without_rounding(error, means)),
+                "chosen": tr("yes") if cut == best else "",
+            }
+        )
     heads = {
-        "place": tr("cut at x"),
-        "left_mean": tr("left mean"),
-        "right_mean": tr("right mean"),
-        "train_error": tr("training error"),
+        "cut": tr("cut at x"),
+        "left": tr("left mean"),
+        "right": tr("right mean"),
+        "train": tr("training error"),
         "chosen": tr("chosen"),
     }
     lesson.show(rows, heads)
+
+
+def tree(
+    lesson: Lesson, x_new: float, predictions: Mapping[int, float], results: Results, n: int
+) -> None:
+    explain(
+        "Then it cuts each side in the same way. The dial is the depth, the number of rounds of "
+        "cuts, and a deep tree is flexible. At depth 0 it makes no cut, and predicts the mean of "
+        "all y. In the example, at x = {x}:",
+        x=x_new,
+    )
+    rows = [{"depth": depth, "prediction": value} for depth, value in predictions.items()]
+    lesson.show(rows, {"depth": tr(DIALS["tree"]), "prediction": tr("prediction")})
     _show_dial(lesson, "tree", results)
     if max(results) >= n - 1:
         say(
@@ -177,9 +150,10 @@ def tree(lesson: Lesson, cuts: list[Cut], best: Cut, results: Results, n: int) -
 def bumps(lesson: Lesson, problem: Problem, x: Array, y: Array, results: Results) -> None:
     heading("1c. Gaussian bumps")
     explain(
-        "Place {bumps} bell-shaped bumps evenly along x, give each a height, and add them to a "
-        "constant. Ridge chooses the heights: it minimises the training error plus λ times the "
-        "sum of their squares. The dial is λ (lambda), and a small λ is flexible.",
+        "Spread {bumps} bell-shaped bumps evenly from the first training point to the last. Give "
+        "each a height, and add them to a constant. Fitting means choosing the heights. "
+        "We choose those that minimise training error + λ × (sum of squared heights). The second "
+        "term is called a penalty, and this method is called ridge.",
         bumps=BUMPS,
     )
     lam = best_setting(results)
@@ -195,33 +169,54 @@ def bumps(lesson: Lesson, problem: Problem, x: Array, y: Array, results: Results
             "set. With a constant, they add up to the fit."
         ),
     )
+
+
+def ridge(
+    lesson: Lesson, bumps: Array, y: Array, heights: Mapping[Any, Array], results: Results
+) -> None:
+    explain(
+        "The dial is λ (lambda). A large λ forces small heights, and so a flat, simple fit. A "
+        "small λ is flexible. In the example:"
+    )
+    _show_heights(lesson, "bumps", bumps, y, heights)
     _show_dial(lesson, "bumps", results)
 
 
 def descent(
-    lesson: Lesson, y: Array, path: Mapping[int, tuple[Array, Array]], results: Results
+    lesson: Lesson, bumps: Array, y: Array, heights: Mapping[Any, Array], results: Results
 ) -> None:
     heading("1d. Gradient descent")
     explain(
-        "Take the same bumps with no penalty, and start with every height at 0. Each step of "
-        "gradient descent moves the heights a little, in the direction that lowers the training "
-        "error fastest. The dial is the number of steps, and using only a few is called early "
-        "stopping. In the example:"
+        "This is another way to choose the heights of the same bumps, with no penalty. Start with "
+        "every height at 0. Each step moves the heights a little, in the direction that lowers "
+        "the training error fastest. The dial is the number of steps, and using only a few is "
+        "called early stopping. In the example:"
     )
+    sizes = _show_heights(lesson, "descent", bumps, y, heights)
+    if clearly_below(sizes[1], sizes[-1]):
+        say(
+            "The heights grow with the steps. Stopping early keeps them small and the fit "
+            "simple, as ridge's penalty does."
+        )
+    _show_dial(lesson, "descent", results)
+
+
+def _show_heights(
+    lesson: Lesson, name: str, bumps: Array, y: Array, by_setting: Mapping[Any, Array]
+) -> list[float]:
+    """Show the example's fit at each setting, and return the sums of squared heights."""
     rows = []
-    for steps, (heights, predictions) in path.items():
-        squares = np.array([np.mean((predictions - y) ** 2), heights @ heights])
-        train, size = without_rounding(squares, y)
-        rows.append({"steps": steps, "train": train, "size": size})
+    for setting, heights in by_setting.items():
+        misses = y.mean() + bumps @ heights - y
+        train, size = without_rounding(np.array([np.mean(misses**2), heights @ heights]), y)
+        rows.append({"setting": setting, "train": train, "size": size})
     heads = {
-        "steps": tr(DIALS["descent"]),
+        "setting": tr(DIALS[name]),
         "train": tr("training error"),
         "size": tr("sum of squared heights"),
     }
     lesson.show(rows, heads)
-    if clearly_below(rows[1]["size"], rows[-1]["size"]):
-        say("The heights grow with the steps. Stopping early keeps them small, as ridge does.")
-    _show_dial(lesson, "descent", results)
+    return [row["size"] for row in rows]
 
 
 def _show_dial(lesson: Lesson, name: str, results: Results) -> None:

@@ -1,5 +1,7 @@
 """Lesson 06's table of bagging, and the sentences that are true of it."""
 
+from collections.abc import Mapping
+
 from bias_variance_lessons.numerics.estimate import (
     Estimate,
     clearly_below,
@@ -10,23 +12,23 @@ from bias_variance_lessons.numerics.estimate import (
 from bias_variance_lessons.output import Term, explain, heading, say, tr
 from bias_variance_lessons.runner import Lesson
 from datasets import Problem
-from gen_tools import Measured
 from linear_models import Array
-from observations.lesson_06 import Results, error_columns, error_heads
+from observations.lesson_06_columns import error_columns, error_heads
+from observations.lesson_06_sampling import Errors, Results
 from plots import lesson_06 as plots
 
 MUCH_WORSE = 1.25  # an error this many times another needs a reason
 
 
 def one_bag(
-    lesson: Lesson, problem: Problem, x: Array, y: Array, depth: float, single_trees: Array
+    lesson: Lesson, problem: Problem, x: Array, y: Array, depth: float, average: Array, fits: Array
 ) -> None:
     heading("2. Bagging")
     explain(
         "Averaging the fits to many training sets would cut variance, but in real life we have "
         "only one set. So we resample it: we draw {n} points from it at random, repeating some "
         "and missing others. This is called the bootstrap. Bagging fits a model to each of many "
-        "resamples, and averages the fits.",
+        "resamples, and averages the fits. Together, these fits are called a bag.",
         n=problem.n,
     )
     explain(
@@ -41,29 +43,38 @@ def one_bag(
         x,
         y,
         depth,
-        single_trees,
+        average,
+        fits,
         caption=tr(
             "One training set. On the left, its plain tree. On the right, trees fitted to its "
-            "resamples, and their average. Compare how far single points pull the two fits."
+            "resamples, and their average."
         ),
+        notice=_notice_the_pull(x, depth),
     )
 
 
-def errors(
-    lesson: Lesson,
-    problem: Problem,
-    plain_tree: Measured,
-    bags: Results,
-    plain_line: Measured,
-    line_bag: Measured,
-) -> None:
+def _notice_the_pull(x: Array, depth: float) -> str:
+    if depth < len(x) - 1:
+        return ""
+    return tr(
+        "The plain tree hits every point. The bag goes only part of the way to a point that some "
+        "of its resamples miss."
+    )
+
+
+def bagging_errors(lesson: Lesson, problem: Problem, results: Mapping[str, Results]) -> None:
+    [plain_tree] = results["plain tree"].values()
+    [plain_line] = results["plain line"].values()
+    [line_bag] = results["bagged lines"].values()
+    bags = results["bagged trees"]
     most = max(bags)
     rows = [{"model": Term("plain tree"), "fits": 1, **error_columns(plain_tree)}]
     for size, bag in bags.items():
         rows.append({"model": Term("bagged trees"), "fits": size, **error_columns(bag)})
     rows.append({"model": Term("plain line"), "fits": 1, **error_columns(plain_line)})
     rows.append({"model": Term("bagged lines"), "fits": most, **error_columns(line_bag)})
-    lesson.table("bagging", rows, {"model": tr("model"), "fits": tr("fits"), **error_heads()})
+    heads = {"model": tr("model"), "fits": tr("fits averaged"), **error_heads()}
+    lesson.table("bagging", rows, heads)
 
     _judge_trees(plain_tree, bags)
     floor = _floor(bags)
@@ -71,9 +82,8 @@ def errors(
         say(
             "More trees can bring the variance down only to a floor of about {floor}. Averaging "
             "removes the luck of the resamples. It cannot remove the luck of the training set, "
-            "which all the trees share: their correlation is about {rho}.",
+            "which all the trees share.",
             floor=floor,
-            rho=ratio(floor, bags[1].variance),
         )
     _judge_lines(plain_line, line_bag, problem.n)
 
@@ -97,15 +107,17 @@ def errors(
     )
 
 
-def _notice_the_ends(bag: Measured) -> str:
+def _notice_the_ends(bag: Errors) -> str:
     bias2 = bag.bias2_along_x
     peaks_at_an_end = bias2.argmax() in (0, len(bias2) - 1)
     if peaks_at_an_end and not bag.bias2.rough and bias2.max() > 5 * bag.bias2 > 0:
-        return tr("Bias² peaks at the edge of x, where the nearby points all lie on one side.")
+        return tr(
+            "Bias² peaks at an end of the range, where the nearby points all lie on one side."
+        )
     return ""
 
 
-def _judge_trees(plain: Measured, bags: Results) -> None:
+def _judge_trees(plain: Errors, bags: Results) -> None:
     most = max(bags)
     bag = bags[most]
     if not clearly_below(bag.total, plain.total):
@@ -119,8 +131,9 @@ def _judge_trees(plain: Measured, bags: Results) -> None:
     saved = difference(plain.variance, bag.variance)
     if abs(plain.bias2 - bag.bias2) < saved / 5:
         say(
-            "The gain comes from variance, which falls by {saved}. Bias² moves far less.",
+            "The gain comes from variance, which falls by {saved}. Bias² changes by only {moved}.",
             saved=saved,
+            moved=difference(max(plain.bias2, bag.bias2), min(plain.bias2, bag.bias2)),
         )
     if clearly_below(plain.variance, plain.bias2) and clearly_below(bag.variance, bag.bias2):
         say(
@@ -147,7 +160,7 @@ def _floor(bags: Results) -> Estimate | None:
     return None
 
 
-def _judge_lines(plain: Measured, bag: Measured, n: int) -> None:
+def _judge_lines(plain: Errors, bag: Errors, n: int) -> None:
     change = difference(bag.total, plain.total)
     if bag.total > MUCH_WORSE * plain.total and bag.variance - plain.variance > change / 2:
         say(

@@ -7,9 +7,12 @@ from bias_variance_lessons.numerics.estimate import difference, tied_for_lowest
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
 from bias_variance_lessons.runner import Lesson
 from datasets import Problem, sine_target
-from observations.lesson_06 import Dial, Results, Row, best_setting, error_columns
+from observations.lesson_06_columns import Row, error_columns
+from observations.lesson_06_sampling import Dial, Results, best_setting
 from plots import lesson_06 as plots
 from plots.lesson_06 import NAMES
+
+NEAR_TIE = 0.03  # a lead of less than this share of the error hardly shows in the table
 
 
 def contest(
@@ -93,7 +96,11 @@ def _judge_overall(entries: list[list[Row]]) -> None:
             models=join(NAMES[name] for name in unbeaten),
         )
     else:
-        say("No model is best everywhere. Each does well on the shapes that it draws easily.")
+        say(
+            "No model is best everywhere. It helps to be built like the target: bumps and "
+            "polynomials draw smooth curves, a tree draws jumps, and a few neighbours can follow "
+            "a narrow detail."
+        )
 
 
 def _judge_target(rows: list[Row]) -> None:
@@ -108,11 +115,20 @@ def _judge_target(rows: list[Row]) -> None:
         )
         return
     second = _leaders([row for row in rows if row is not winner])[0]
+    gap = difference(second["total"], winner["total"])
+    if gap < NEAR_TIE * winner["total"]:
+        say(
+            "On the {target} target, it is nearly a tie: {winner} first, and {second} just behind.",
+            target=target,
+            winner=NAMES[winner["model"]],
+            second=NAMES[second["model"]],
+        )
+        return
     say(
-        "On the {target} target, the best model is {winner}. Its test error is {gap} below that "
+        "On the {target} target, the {winner} model wins. Its test error is {gap} below that "
         "of the next best, {second}.",
         target=target,
         winner=NAMES[winner["model"]],
-        gap=difference(second["total"], winner["total"]),
+        gap=gap,
         second=NAMES[second["model"]],
     )

@@ -10,7 +10,8 @@ from bias_variance_lessons.output import explain, heading, join, say, tr
 from bias_variance_lessons.runner import Lesson
 from datasets import Problem
 from linear_models import Array
-from observations.lesson_06 import Dial, Results, Row, best_setting, error_columns
+from observations.lesson_06_columns import Row, error_columns
+from observations.lesson_06_sampling import Dial, Results, best_setting
 from plots import lesson_06 as plots
 from plots.lesson_06 import NAMES
 
@@ -37,8 +38,7 @@ def compare_dials(
         new,
         problem.noise,
         caption=tr(
-            "The errors in the four tables. Each dial runs from simple, on the left, to flexible. "
-            "An arrowhead marks a value beyond the top."
+            "The errors in the four tables. Each dial runs from simple, on the left, to flexible."
         ),
     )
     lesson.figure(
@@ -61,7 +61,13 @@ def compare_dials(
 def _judge_the_dials(results: Mapping[str, Results], noise: float) -> None:
     with_u = [name for name in results if _has_a_u(results[name])]
     without_u = [name for name in results if name not in with_u]
-    if with_u:
+    if not without_u:
+        say(
+            "All four dials trade bias for variance. The test error falls and then rises, like a "
+            "lopsided U. Too simple a setting has more bias², and too flexible a setting has more "
+            "variance."
+        )
+    elif with_u:
         say(
             "The test error falls and then rises, like a U, for these models: {models}. Too "
             "simple a setting has more bias², and too flexible a setting has more variance.",
@@ -101,7 +107,7 @@ def _trains_best_when_flexible(results: Results) -> bool:
 
 
 def parameters(
-    lesson: Lesson, results: Mapping[str, Results], counts: Mapping[str, Array], noise: float
+    lesson: Lesson, problem: Problem, results: Mapping[str, Results], counts: Mapping[str, Array]
 ) -> None:
     """`counts` has a number for each setting, or else a row of them, one for each training set."""
     rows = []
@@ -114,10 +120,19 @@ def parameters(
                 best_rows.append(row)
     lesson.export("parameters", rows)
 
+    heading("1f. One scale for the dials")
     explain(
-        "Effective parameters put the dials on one scale. They count the coefficients that a "
-        "polynomial would need in order to follow the noise as closely. A tree has no fixed "
-        "count. Here is each of the other models at its best setting:"
+        "A flexible fit follows each y closely. To measure that, raise one training y by 1, and "
+        "see how far the fit rises at that point. Add this up over the {n} points. The sum is "
+        "called the number of effective parameters. With k neighbours, each rise is 1/k, so the "
+        "sum is {n}/k.",
+        n=problem.n,
+    )
+    explain(
+        "To compare, we add polynomials, whose dial is the degree. Lesson 04 shows how their "
+        "errors are calculated. For them, the sum is the number of coefficients: degree 3 has 4. "
+        "We leave out the tree, because its cuts move when y moves. Here is each model at its "
+        "best setting:"
     )
     shown = []
     for row in best_rows:
@@ -144,9 +159,21 @@ def parameters(
         "06_parameters",
         plots.parameters,
         rows,
-        noise,
+        problem.noise,
         caption=tr("The test error at every setting, against the effective parameters."),
+        notice=_notice_wild_polynomials(results["polynomial"]),
     )
+
+
+def _notice_wild_polynomials(results: Results) -> str:
+    highest = results[max(results)]
+    lowest_error = results[best_setting(results)].total
+    if highest.variance > 5 * lowest_error > 0 and max(results) > 1:
+        return tr(
+            "The count is not the whole story. The polynomial's error shoots up, because a high "
+            "degree can swing wildly where a training set has no points."
+        )
+    return ""
 
 
 def _rows(name: str, results: Results) -> list[Row]:

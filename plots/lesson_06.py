@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from datasets import Problem
-    from gen_tools import Measured
-    from observations.lesson_06 import Dial, Results, Row
+    from observations.lesson_06_columns import Row
+    from observations.lesson_06_sampling import Dial, Errors, Results
 
 # Each model's name and its dial's name, by the short name that the exports use.
 NAMES = {
@@ -107,7 +107,7 @@ def fits(
         simple = settings[settings.index(best[name]) // 3]
         for axes, setting in zip(column, (simple, best[name], settings[-1]), strict=True):
             measured = results[name][setting]
-            model = every_dial[name].model(setting)
+            model = every_dial[name].make_model(setting)
             some = model(x_sets[:MOST_FITS], y_sets[:MOST_FITS], measured.x)
             style.draw_fits(axes, measured.x, some, measured.mean_fit, problem.f(measured.x))
             title = tr(NAMES[name]) + "\n" + setting_text(name, setting)
@@ -133,7 +133,7 @@ def parameters(figure: Figure, rows: Sequence[Row], noise: float) -> None:
 
 
 def bagged_fit(
-    figure: Figure, problem: Problem, x: Array, y: Array, depth: float, single_trees: Array
+    figure: Figure, problem: Problem, x: Array, y: Array, depth: float, average: Array, fits: Array
 ) -> None:
     """Draw one set's plain tree, beside the trees of its resamples (trees, grid) and their mean."""
     grid = problem.grid()
@@ -141,11 +141,11 @@ def bagged_fit(
     left.plot(grid, tree(depth)(x, y, grid), color=style.FIT, label=tr("fit"))
     left.set_title(tr("one plain tree"))
 
-    some = single_trees[:MOST_FITS].T
-    faint = right.plot(grid, some, color=COLOURS["tree"], linewidth=0.7, alpha=0.3)
+    some = fits[:MOST_FITS].T
+    faint = right.plot(grid, some, color=COLOURS["tree"], linewidth=0.8, alpha=0.5)
     faint[0].set_label(tr("trees fitted to resamples"))
-    right.plot(grid, single_trees.mean(axis=0), color=style.FIT, label=tr("fit"))
-    right.set_title(tr("a bag of {size} trees", size=len(single_trees)))
+    right.plot(grid, average, color=style.FIT, label=tr("fit"))
+    right.set_title(tr("a bag of {size} trees", size=len(fits)))
 
     for axes in (left, right):
         _draw_problem(axes, problem, x, y)
@@ -153,7 +153,7 @@ def bagged_fit(
     style.legend_below(figure)
 
 
-def bagging(figure: Figure, plain: Measured, bags: Results, floor: float | None) -> None:
+def bagging(figure: Figure, plain: Errors, bags: Results, floor: float | None) -> None:
     """Draw the variance falling to its floor as the bag grows."""
     sizes = list(bags)
     variances = [bag.variance for bag in bags.values()]
@@ -171,7 +171,7 @@ def bagging(figure: Figure, plain: Measured, bags: Results, floor: float | None)
     style.label_lines(axes)
 
 
-def along_x(figure: Figure, problem: Problem, plain: Measured, bag: Measured, size: int) -> None:
+def along_x(figure: Figure, problem: Problem, plain: Errors, bag: Errors, size: int) -> None:
     """Draw where along x the error arises, for one tree and for the bag."""
     titles = [tr("one plain tree"), tr("a bag of {size} trees", size=size)]
     panels = style.panels(figure, 2, sharey=True)
@@ -202,7 +202,7 @@ def contest(
         setting = winners[target]["setting"]
         grid = problem.grid()
         x, y = problem.draw(rng)
-        model = every_dial[name].model(setting)
+        model = every_dial[name].make_model(setting)
         above.plot(grid, model(x, y, grid), color=style.FIT, label=tr("fit"))
         _draw_problem(above, problem, x, y)
         label = as_text(winners[target]["target"])

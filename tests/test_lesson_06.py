@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from benchmarks.other_models import Replay
 from datasets import Problem, sine_target, spike_target, step_target
 from gen_tools import training_sets
+from observations import lesson_06_sampling as sampling
 from other_models import bagged, gaussian_basis, gradient_descent, neighbours, tree
 
 from .running import (
@@ -126,14 +127,15 @@ def test_the_default_run(default):
     assert list(default["bagging"]) == ["model", "fits", *ERRORS]
     assert list(default["contest"]) == ["target", "model", "setting", *ERRORS]
     for sentence in (
-        "like a U, for these models: neighbours, tree, Gaussian bumps, gradient descent.",
+        "All four dials trade bias for variance.",
         "Training error cannot find the bottom",
         "lowest at depth = 3.",
         "has 4 to 10 effective parameters",
         "Bagging helps: a bag of 25 trees",
         "straight line does next to nothing",
         "No model is best everywhere",
-        "step target, the best model is tree.",
+        "step target, the tree model wins.",
+        "smooth target, it is nearly a tie: gradient descent first, and polynomial just",
     ):
         assert sentence in default.text
     for sentence in ("no clear U", "without noise", "more bias² than variance"):
@@ -147,7 +149,7 @@ def test_the_printed_tables_are_the_exports(default):
         assert shows_column(next(iter(table.values())), rows["setting"])
         for head, column in HEADS.items():
             assert shows_column(table[head], rows[column])
-    default.assert_table_shows("bagging", {"model": "model", "fits": "fits"} | HEADS)
+    default.assert_table_shows("bagging", {"model": "model", "fits averaged": "fits"} | HEADS)
 
     [best] = printed(default, "effective parameters")
     for name, setting, count, error in zip(*best.values(), strict=True):
@@ -166,15 +168,27 @@ def test_the_code_on_the_page_agrees_with_the_helpers(small):
     page = small.module
     for x, y in zip(*drawn(PROBLEM, 5, 9), strict=True):
         for k in (1, 4, 30):
-            assert_allclose(page.mean_of_neighbours(x, y, 0.3, k), neighbours(k)(x, y, [0.3]))
+            assert_allclose(page.neighbours(x, y, 0.3, k), neighbours(k)(x, y, [0.3]))
 
-        cut = page.best_cut(page.every_cut(x, y))
-        beside_the_cut = [cut.place - 1e-9, cut.place + 1e-9]
-        assert_allclose(tree(1)(x, y, beside_the_cut), [cut.left_mean, cut.right_mean])
-        assert_allclose(cut.train_error, np.mean((tree(1)(x, y, x) - y) ** 2))
+        x_new = np.array([0.1, 0.45, 0.8])
+        for depth in (0, 1, 3, np.inf):
+            ours = [page.tree(x, y, point, depth) for point in x_new]
+            assert_allclose(ours, tree(depth)(x, y, x_new))
+        assert_allclose(min(page.try_cuts(x, y).values()), np.mean((tree(1)(x, y, x) - y) ** 2))
 
+        Phi = page.make_bumps(x)
+        for lam in (1e-4, 0.1):
+            assert_allclose(y.mean() + Phi @ page.ridge(Phi, y, lam), gaussian_basis(lam)(x, y, x))
         for steps in (0, 1, 300):
-            assert_allclose(page.descend(x, y, steps)[1], gradient_descent(steps)(x, y, x))
+            ours = y.mean() + Phi @ page.gradient_descent(Phi, y, steps)
+            assert_allclose(ours, gradient_descent(steps)(x, y, x))
+
+
+def test_settings_that_are_fitted_in_groups_get_the_same_sets(small, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_FLOATS", 1)
+    grouped = Run(6, "--demo", 1, REPEATS=FEW, STEPS=[1, 10, 200])
+    for column in ERRORS:
+        assert_allclose(grouped["dials"][column], small["dials"][column], 1e-6, 1e-12)
 
 
 def test_the_bootstrap_on_the_page_agrees_with_the_helper(small):
@@ -183,17 +197,23 @@ def test_the_bootstrap_on_the_page_agrees_with_the_helper(small):
     x = np.take_along_axis(x, order, axis=1)
     y = np.take_along_axis(y, order, axis=1)
     resamples = np.random.default_rng(0).integers(30, size=(7, 30))
-    in_turn = iter(resamples)
-    rng = SimpleNamespace(integers=lambda n, size: np.broadcast_to(next(in_turn), size))
-    ours = small.module.bagging(tree(3), [2, 7], rng)(x, y, PROBLEM.grid())
-    assert_allclose(ours, bagged(tree(3), [2, 7], Replay(resamples))(x, y, PROBLEM.grid()))
+    expected = bagged(tree(3), 7, Replay(resamples))(x, y, PROBLEM.grid())
+    for i in range(3):
+        in_turn = iter(resamples)
+        rng = SimpleNamespace(integers=lambda n, size, in_turn=in_turn: next(in_turn))
+        ours, _ = small.module.bagging(tree(3), x[i], y[i], PROBLEM.grid(), 7, rng)
+        assert_allclose(ours, expected[i])
 
 
 def test_a_resample_draws_each_point_once_on_average(small):
-    x = np.tile(np.arange(5), (4000, 1))
-    x_drawn, y_drawn = small.module.resample(x, -x, np.random.default_rng(0))
-    assert (y_drawn == -x_drawn).all()
-    assert_allclose(np.bincount(x_drawn.ravel()) / 4000, np.ones(5), atol=0.06)
+    def count_draws(x, y, x_new):
+        assert (y == -x).all()
+        return np.bincount(x, minlength=5)
+
+    x = np.arange(5)
+    average, counts = small.module.bagging(count_draws, x, -x, x, 4000, np.random.default_rng(0))
+    assert_allclose(average, np.ones(5), atol=0.06)
+    assert_allclose(np.mean(counts == 0), 0.8**5, atol=0.02)
 
 
 def test_the_small_example_can_be_checked_by_hand(default):
@@ -201,10 +221,10 @@ def test_the_small_example_can_be_checked_by_hand(default):
     [points] = printed(default, "x", "y")
     assert shows_column(points["x"], np.sort(x)) and shows_column(points["y"], y[x.argsort()])
 
-    [table] = printed(default, "prediction")
     assert "at x = 0.25:" in default.text
-    for k, cell in zip(*table.values(), strict=True):
-        assert shows(cell, predictions("neighbours", int(k), x, y, np.array([0.25]))[0])
+    for model, table in zip(FOUR[:2], printed(default, "prediction"), strict=True):
+        for setting, cell in zip(*table.values(), strict=True):
+            assert shows(cell, predictions(model, int(setting), x, y, np.array([0.25]))[0])
 
     [table] = printed(default, "chosen")
     place, left, right, error, _ = (cells[table["chosen"].index("yes")] for cells in table.values())
@@ -213,7 +233,11 @@ def test_the_small_example_can_be_checked_by_hand(default):
     assert shows_column([left, right], peer.predict([[0], [1]]))
     assert shows(error, np.mean((peer.predict(x[:, None]) - y) ** 2))
 
-    [table] = printed(default, "sum of squared heights")
+    ridge, table = printed(default, "sum of squared heights")
+    for lam, error, size in zip(*ridge.values(), strict=True):
+        peer = Ridge(6 * float(lam)).fit(bumps(x, x), y)
+        assert shows(error, np.mean((peer.predict(bumps(x, x)) - y) ** 2))
+        assert shows(size, peer.coef_ @ peer.coef_)
     for steps, error, _ in zip(*table.values(), strict=True):
         assert shows(error, np.mean((predictions("descent", int(steps), x, y, x) - y) ** 2))
     first_step = bumps(x, x).T @ (y - y.mean()) / 6
@@ -234,9 +258,9 @@ def test_the_full_tree_has_one_bias(default):
 
 
 def test_the_spike_is_won_in_pairs(default):
-    pattern = r"spike target, the best model is neighbours. Its test error is ~?(\S+) .*?, tree\."
+    pattern = r"spike target, the neighbours model wins. Its test error is ~?(\S+) .*?, tree\."
     totals = part(default["contest"], target="spike")["total"]
-    assert shows(re.search(pattern, default.text)[1], totals[2] - totals[0])
+    assert shows(re.search(pattern, default.text)[1], totals[1] - totals[0])
 
 
 @pytest.mark.parametrize(
@@ -291,6 +315,7 @@ def test_the_gain_from_bagging_is_read_off_the_table(default):
         r"test error (\S+) below the plain .* falls by (\S+)\. ", default.text
     ).groups()
     assert shows_column(said, [plain[name] - bag[name] for name in ("total", "variance")])
+    assert shows(re.search(r"by only (\S+)\. ", default.text)[1], bag["bias2"] - plain["bias2"])
 
 
 def test_a_bag_of_lines_adds_only_the_luck_of_its_resamples(default):
@@ -303,8 +328,15 @@ def test_a_bag_of_lines_adds_only_the_luck_of_its_resamples(default):
 
 def test_bias_at_the_edge_is_noticed_only_where_it_peaks_there():
     edits = {"figures": True, "REPEATS": 400, "BAG_SIZES": [5]}
-    assert "peaks at the edge" in Run(6, "--demo", 2, **edits).text
-    assert "peaks at the edge" not in Run(6, "--demo", 2, TARGET="spike_target", **edits).text
+    assert "peaks at an end" in Run(6, "--demo", 2, **edits).text
+    assert "peaks at an end" not in Run(6, "--demo", 2, TARGET="spike_target", **edits).text
+
+
+def test_the_figures_notices_hold_only_where_they_are_true(small):
+    assert "polynomial's error shoots up" in small.text
+    assert "The plain tree hits every point" in small.text
+    other = Run(6, figures=True, REPEATS=FEW, DEGREES=[1, 3, 4], BAG_DEPTH=2).text
+    assert "shoots up" not in other and "hits every point" not in other
 
 
 def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
@@ -315,8 +347,8 @@ def test_the_floor_is_the_covariance_of_two_trees_on_one_training_set(default):
             pair[i] = y[rows][abs(x_new[:, None] - x[rows]).argmin(axis=1)]
     pairs -= pairs.mean(axis=0)
     covariance, variance = np.mean(pairs[:, 0] * pairs[:, 1]), np.mean(pairs**2)
-    floor, rho = re.search(r"floor of about (\S+)\. .* is about (\S+)\. ", default.text).groups()
-    assert_allclose([float(floor), float(rho)], [covariance, covariance / variance], rtol=0.04)
+    floor = re.search(r"floor of about (\S+)\. ", default.text)[1]
+    assert_allclose(float(floor), covariance, rtol=0.04)
     bags = part(default["bagging"], model="bagged trees")
     assert_allclose(bags["variance"], covariance + (variance - covariance) / bags["fits"], 0.04)
 
@@ -474,7 +506,8 @@ def test_a_wild_polynomial_cannot_win_on_a_few_lucky_sets():
 def test_two_training_sets_that_happen_to_agree_do_not_pick_a_winner():
     edits = {"NOISE_STD": 0.01, "N_TRAIN": 300, "NEIGHBOURS": [3], "DEPTHS": [8], "REPEATS": 2}
     run = Run(6, "--demo", 3, SEED=115, **edits)  # on the spike, the tree is truly a little better
-    assert "spike target, the best model is neighbours" not in run.text
+    assert "spike target, the neighbours model wins" not in run.text
+    assert "spike target, it is nearly a tie: neighbours" not in run.text
 
 
 def test_wild_bagged_lines_get_their_reason():
@@ -501,6 +534,10 @@ def test_bagging_two_points_does_change_a_line():
 )
 def test_bad_constants_are_refused_at_once(edit):
     Run(6, **edit).assert_refused(*edit)
+
+
+def test_more_fits_than_memory_holds_are_refused_at_once():
+    Run(6, REPEATS=1_000_000, N_TRAIN=5, BAG_SIZES=[1]).assert_refused("REPEATS", "test points")
 
 
 def named(pattern, text):
@@ -534,6 +571,8 @@ def test_random_edit(seed):
     other = Run(6, SEED=seed + 1000, REPEATS=400, **edits)  # what is said must hold there too
 
     with_u = named(r"like a U, for these models: (.*?)\.", run.text)
+    if "All four dials" in run.text:
+        with_u = FOUR
     assert sorted(with_u + named(r"no clear U for these models: (.*?)\.", run.text)) == sorted(FOUR)
     for model in with_u:
         rows, again = (part(r["dials"], model=model) for r in (run, other))
@@ -567,7 +606,11 @@ def test_random_edit(seed):
     for name in dict.fromkeys(run["contest"]["target"]):
         rows, again = (part(r["contest"], target=name) for r in (run, other))
         word = name.replace("TARGET", "edited")
-        won = named(rf"{word} target, (?:the best model is|these .*? apart:) (.*?)\.", run.text)
+        won = (
+            named(rf"{word} target, the ([\w ]+) model wins", run.text)
+            or named(rf"{word} target, it is nearly a tie: (.*?) first", run.text)
+            or named(rf"{word} target, these .*? apart: (.*?)\.", run.text)
+        )
         assert won[0] == rows["model"][np.nanargmin(rows["total"])]
         if len(won) == 1:
             assert part(again, model=won[0])["total"] <= 1.05 * np.nanmin(again["total"])
