@@ -2,18 +2,19 @@
 
 import random
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.ensembles import friedman
+from bias_variance_lessons.numerics.ensembles import random_trees
+from observations.lesson_10_errors import Parts, Sets, part_columns
 
 from .running import EDITS, Run, printed_tables, run_answer, shows_column
 
-SEEDED = SimpleNamespace(rng=lambda *stream: np.random.default_rng([0, *stream]))
 ONE_TREE = "one tree's variance"
 QUICK = {"TREES": 30, "ROUNDS": [10, 100], "SINE_REPEATS": 4, "SINE_ROUNDS": [5], "RATES": [1]}
 
@@ -21,6 +22,10 @@ QUICK = {"TREES": 30, "ROUNDS": [10, 100], "SINE_REPEATS": 4, "SINE_ROUNDS": [5]
 @pytest.fixture(scope="module")
 def run():
     return Run(10, "--tables", "markdown", figures=True)
+
+
+def seeded(stream):
+    return np.random.default_rng([0, stream])
 
 
 def peer_stages(x, y, x_new, rounds, rate):
@@ -46,7 +51,7 @@ def test_the_export_matches_scikit_learns_values(run):
 
 
 def test_the_sets_follow_the_printed_formula():
-    sets = Run(10, "--demo", 3, **QUICK, NOISE_STD=3).module.friedman_sets(SEEDED)
+    sets = Run(10, "--demo", 3, **QUICK, NOISE_STD=3).module.main_sets(seeded(1))
     assert_allclose(sets.target, friedman(sets.x_test))
     assert np.var(sets.y - friedman(sets.x)) == pytest.approx(9, rel=0.1)
     assert sets.noise == 9
@@ -55,7 +60,7 @@ def test_the_sets_follow_the_printed_formula():
 def test_the_sine_tables_match_scikit_learn():
     small = {"SINE_REPEATS": 7, "SINE_ROUNDS": [2, 6], "RATE": 0.5, "RATES": [0.9]}
     run = Run(10, **QUICK | small | {"TREES": 2, "ROUNDS": [1], "N_VALIDATION": 4}, figures=True)
-    sine = run.module.sine_sets(SEEDED)
+    sine = run.module.sine_sets(seeded(2))
     target = np.sin(2 * np.pi * sine.x_test)
     fits = peer_stages(sine.x, sine.y, sine.x_test, 6, 0.5)
     errors = np.mean((fits - target) ** 2, axis=2) + 0.09
@@ -65,6 +70,12 @@ def test_the_sine_tables_match_scikit_learn():
     assert_allclose(table["train"], train[[1, 5]])
     assert_allclose(table["total"], errors.mean(axis=1)[[1, 5]])
     assert table["variance"][0] == pytest.approx(fits[1].var(axis=0, ddof=1).mean())
+    assert_allclose(table["bias2"] + table["variance"] + 0.09, table["total"])
+    [residuals] = [
+        c for c in run.figures["10_boosting"].axes[0].collections if c.get_label() == "residuals"
+    ]
+    ends = np.array(residuals.get_segments())[:, :, 1].T
+    assert_allclose(ends, [peer_stages(sine.x, sine.y, sine.x, 2, 0.5)[1, 0], sine.y[0]])
     assert_allclose(run["more_trees"]["boosting"], errors.mean(axis=1)[[0, 1, 5]])
     assert_allclose(run.line("10_more_trees", "boosting")[1], errors.mean(axis=1))
     assert_allclose(run.line("10_boosting", "single fits", 1)[1], fits[5, 0])
@@ -75,7 +86,7 @@ def test_the_sine_tables_match_scikit_learn():
     assert run["boosting_rates"].at(rate=0.9)["rounds"] == fast.argmin() + 1
     assert run["boosting_rates"].at(rate=0.9)["total"] == pytest.approx(fast.min())
 
-    x_valid, y_valid = run.module.make_sine((7, 4), SEEDED.rng(5))
+    x_valid, y_valid = run.module.make_sine((7, 4), seeded(5))
     stops = ((peer_stages(sine.x, sine.y, x_valid, 6, 0.5) - y_valid) ** 2).sum(axis=2).argmin(0)
     expected = [errors[-1].mean(), errors[stops, range(7)].mean(), errors.mean(axis=1).min()]
     assert_allclose(run["early_stopping"]["total"], expected)
@@ -88,7 +99,7 @@ def test_the_printed_tables_and_figures_are_the_exports(run):
     run.assert_table_shows("early_stopping", {"when to stop": "rule", "test error": "total"})
     errors = {"forest's test error": "forest", "boosting's test error": "boosting"}
     run.assert_table_shows("more_trees", errors)
-    forests, _, _, boosted, *_ = printed_tables(run.out)
+    forests, *_, boosted = printed_tables(run.out)
     table = run["ensembles"]
     for head, name in parts.items():
         assert shows_column(forests[f"forest's {head}"], table[name][:3])
@@ -104,48 +115,98 @@ def test_the_printed_tables_and_figures_are_the_exports(run):
     assert run["more_trees"].at(trees=20)["forest"] == pytest.approx(0.145, rel=0.05)
 
 
+def test_each_tree_grows_on_its_own_resample():
+    rng = seeded(0)
+    x, y, x_new = rng.random((40, 1)), rng.random(40), rng.random((25, 1))
+    resamples = rng.integers(40, size=(5, 40))
+    expected = [DecisionTreeRegressor().fit(x[rows], y[rows]).predict(x_new) for rows in resamples]
+    assert_allclose(random_trees(x, y, resamples, x_new, 1, rng), expected)
+
+
+def test_the_correlation_is_that_of_two_trees_of_one_forest():
+    module = Run(10, "--demo", 1, TREES=2, TRIED=[1], REPEATS=6, N_TRAIN=30).module
+    trees = seeded(7).normal(size=(6, 2, 300)) + seeded(8).normal(size=(6, 1, 300))
+    each_set = iter(trees)
+    module.random_trees = lambda *_: next(each_set)
+    forest = module.grow_forests(module.main_sets(seeded(1)), 1, seeded(3))
+    assert forest.tree_variance == pytest.approx(2, rel=0.1)
+    assert forest.correlation == pytest.approx(0.5, abs=0.05)
+
+
 def test_the_correlation_explains_the_forests_variance(run):
+    main = run.module.main_sets(seeded(1))
+    forest = run.module.grow_forests(main, 10, seeded(3))
     cells = printed_tables(run.out)[0]
-    one_tree, correlation = (
-        np.array([float(cell.split()[0]) for cell in cells[head]])
-        for head in (ONE_TREE, "correlation")
-    )
-    expected = one_tree * (correlation + (1 - correlation) / 100)
-    assert_allclose(expected, run["ensembles"]["variance"][:3], rtol=0.06)
+    assert shows_column(cells[ONE_TREE][2:], [forest.tree_variance])
+    assert shows_column(cells["correlation"][2:], [forest.correlation])
+    shared = forest.tree_variance * forest.correlation
+    expected = shared + (forest.tree_variance - shared) / 100
+    assert run["ensembles"]["variance"][2] == pytest.approx(expected)
+    assert shows_column(re.findall(r"or about (\S+), and it stays", run.text), [shared])
+
+
+@pytest.mark.parametrize("bias", [0.3, 2])
+def test_the_standard_errors_cover_the_luck_of_sets_and_test_points(run, bias):
+    rng = seeded(0)
+    sets = Sets(None, None, np.zeros((300, 2)), np.zeros(300), 1)
+    rows = []
+    for _ in range(300):
+        wiggles = rng.normal(size=(15, 10)).repeat(30, axis=1)[:, rng.permutation(300)]
+        fits = bias * rng.normal(size=300) + wiggles
+        parts = run.module.bias_and_variance(fits, sets)
+        rows.append(part_columns(parts, sets))
+    for name, truth in {"variance": 1, "total": bias**2 + 2}.items():
+        misses = [row[name] - truth for row in rows]
+        claimed = np.mean([row[name].se ** 2 for row in rows])
+        assert claimed == pytest.approx(np.mean(np.square(misses)), rel=0.3)
+
+
+def test_a_bias2_below_zero_is_too_small_to_measure():
+    fits = np.array([[1.0], [-1.0], [0.0]])
+    sets = Sets(None, None, np.zeros(1), np.zeros(1), 0)
+    bias2 = part_columns(Parts(-1 / 3, 1, fits), sets)["bias2"]
+    assert bias2 == 0.0 and bias2.rough
 
 
 def test_the_default_run_makes_its_points(run):
-    forests, sine, _, boosted, *_ = printed_tables(run.out)
-    [gain] = re.findall(r"Early stopping lowers the test error by (\S+)", run.text)
-    assert shows_column([gain], [-np.diff(run["early_stopping"]["total"])[0]])
+    forests, *_, boosted = printed_tables(run.out)
+    table, rates = run["ensembles"], run["boosting_rates"]
+    for words, value in {
+        "forest's variance falls by": table["variance"][2] - table["variance"][0],
+        "bias² rises by": table["bias2"][0] - table["bias2"][2],
+        "meanwhile, by": np.ptp(run["boosting_rounds"]["variance"][[0, -1]]),
+        "rate 0.03 beats rate 1 by": rates["total"][2] - rates["total"][0],
+        "lowest near": rates.at(rate=0.1)["rounds"],
+        "Early stopping lowers the test error by": -np.diff(run["early_stopping"]["total"])[0],
+        "the last is best: its test error is": table["total"][4] - table["total"][5],
+        "Boosting beats the best forest of section 1, by": table["total"][2] - table["total"][5],
+    }.items():
+        assert shows_column(re.findall(words + r" ([~\d.]*\d)", run.text), [value]), words
     variance, bias2 = forests["forest's variance"], forests["forest's bias²"]
     for words in (
-        f"variance falls too, from {variance[2]} to {variance[0]}.",
-        f"bias² rises from {bias2[2]} to {bias2[0]}.",
-        "plain bagging wins",
-        f"from {forests[ONE_TREE][2]} for one tree to {variance[2]} for the forest",
-        "Boosting cuts bias².",
-        f"meanwhile, from {sine['variance'][0]} to {sine['variance'][-1]}.",
-        f"lowest near {run['boosting_rates'].at(rate=0.1)['rounds']:.0f} rounds",
+        f"shared part is {forests[ONE_TREE][2]} × {forests['correlation'][2]},",
+        f"make the forest's variance, {variance[2]}.",
+        "Plain bagging wins",
+        "Boosting lowers bias².",
         "The rate and the rounds trade off.",
-        "The smaller rate also reaches a lower test error",
-        f"Boosting beats the best forest here, with {boosted['test error'][2]} against",
-        f"Its bias² is {boosted['bias²'][2]}, where that forest's is {bias2[2]}.",
+        "below a rate of 0.1 gains next to nothing",
+        f"here to {boosted['bias²'][2]}, against the forest's {bias2[2]}.",
         "do not make the forest overfit",
         "do make boosting overfit",
         "about as good as knowing",
     ):
         assert words in run.text
+    assert "±" not in run.text
 
 
 def test_answers():
     noisy = Run(10, **QUICK | {"TREES": 100, "ROUNDS": [10, 100, 300]}, NOISE_STD=10).text
-    assert "a random forest beats plain bagging" in noisy and "lowest after 10 rounds." in noisy
-    assert "so boosting overfits" in noisy
+    assert "A random forest beats plain bagging" in noisy and "lowest after 10 rounds." in noisy
+    assert "so boosting overfits" in noisy and "best to try 3 of the inputs" in noisy
     idle = Run(10, "--demo", 1, **QUICK, IDLE_INPUTS=25, TRIED=[1, 30])
-    assert "Since 25 of the 30 are useless" in idle.text
+    assert "25 times in 30 it draws a useless one" in idle.text
     assert idle["ensembles"]["bias2"][0] > 15 > 6 > idle["ensembles"]["bias2"][1]
-    stumps = Run(10, "--demo", 2, **QUICK | {"ROUNDS": [1000]}, DEPTH=1)
+    stumps = Run(10, "--demo", 4, **QUICK | {"ROUNDS": [1000]}, DEPTH=1)
     assert "stays for good" in stumps.text and stumps["ensembles"]["bias2"][0] > 1.6
     assert "Boosting does not overfit here" in Run(10, "--demo", 3, SINE_NOISE_STD=0).text
     one, averaged = run_answer(10)["rows"]
@@ -156,6 +217,7 @@ def test_answers():
 def test_too_much_work_is_refused():
     Run(10, N_TRAIN=20_000).assert_refused("N_TRAIN", "limit")
     Run(10, SINE_N=20_000).assert_refused("SINE_N", "limit")
+    Run(10, REPEATS=2).assert_refused("REPEATS")
     Run(10, RATE=0).assert_refused("RATE")
 
 
@@ -169,7 +231,7 @@ def test_random_edit(seed):
         N_TRAIN=r.choice([2, 3, 10, 100]),
         IDLE_INPUTS=r.choice([0, 5, 45]),
         NOISE_STD=r.choice([0, 1e-9, 1, 20, 1e15]),
-        REPEATS=r.choice([2, 3, 10]),
+        REPEATS=r.choice([3, 4, 10]),
         TREES=r.choice([2, 10]),
         TRIED=r.choices([1, 2, 5, 50], k=r.choice([1, 3])),
         DEPTH=r.choice([1, 2, 8]),
@@ -177,7 +239,7 @@ def test_random_edit(seed):
         ROUNDS=r.choices([0, 1, 5, 30], k=r.choice([1, 3])),
         SINE_N=r.choice([2, 5, 30]),
         SINE_NOISE_STD=r.choice([0, 0.3, 100]),
-        SINE_REPEATS=r.choice([2, 20]),
+        SINE_REPEATS=r.choice([3, 20]),
         SINE_ROUNDS=r.choices([0, 1, 4, 40], k=r.choice([1, 3])),
         RATES=r.choices([0.001, 0.2, 1], k=2),
         N_VALIDATION=r.choice([1, 30]),
@@ -188,11 +250,12 @@ def test_random_edit(seed):
     is_forest = table["model"] == "forest"
     forest, boosted = table["total"][is_forest], table["total"][~is_forest]
     assert "Boosting beats" not in run.text or boosted.min() < forest.min()
-    assert "forest beats boosting" not in run.text or forest.min() < boosted.min()
-    assert "plain bagging wins" not in run.text or forest[-1] == forest.min()
+    assert "beats boosting" not in run.text or forest.min() < boosted.min()
+    assert "Plain bagging wins" not in run.text or forest[-1] == forest.min()
     assert "forest overfit" not in run.text or curves["forest"][-1] < curves["forest"][0]
     for rounds in re.findall(r"lowest after (\d+) rounds", run.text):
         assert table.at(model="boosting", setting=int(rounds))["total"] == boosted.min()
+    assert "the last is best" not in run.text or boosted[-1] == boosted.min()
     never, early, ideal = run["early_stopping"]["total"]
     assert "Early stopping lowers" not in run.text or early < never
     assert "do make boosting overfit" not in run.text or ideal < never

@@ -1,7 +1,7 @@
 """Trees, forests and boosting that may cut between any two rows, for a stack of training sets.
 
 x   (S, n, d), or (S, n) for one input      y   (S, n)      x_new   (S, m, d) or (S, m)
-Each function returns predictions (M, S, m), for M settings.
+Each function but `random_trees` returns predictions (M, S, m), for M settings.
 """
 
 from collections.abc import Sequence
@@ -75,14 +75,28 @@ def forests(
     sums = np.zeros((len(counts), ranked.count, ranked.m))
     for batch in batches(ranked.count * most, (tried + 2) * ranked.n + ranked.m):
         sets, numbers = np.divmod(np.arange(batch.start, batch.stop), most)
-        sample = _resample(ranked, y, sets, rng)
-        trees = grow(sample, len(sets), np.inf, draws=ColumnDraws(len(sets), ranked.d, tried, rng))
-        predictions = _leaf_means(trees, sample).take(ranked.new_leaves(trees, sets))
+        resamples = rng.integers(ranked.n, size=(len(sets), ranked.n))
+        predictions = _random_trees(ranked, y, sets, resamples, tried, rng)
         for one_set in range(sets[0], sets[-1] + 1):
             own = sets == one_set
             is_counted = numbers[own] < np.array(counts)[:, None]  # B trees are the first B
             sums[:, one_set] += is_counted.astype(float) @ predictions[own]
     return np.asarray(sums / np.array(counts)[:, None, None])
+
+
+def random_trees(
+    x: Array, y: Array, resamples: Indices, x_new: Array, tried: int, rng: np.random.Generator
+) -> Array:
+    """Grow a forest's trees on one set, x (n, d), and return each one's predictions, (T, m).
+
+    Tree t grows on the rows resamples[t], and tries `tried` of the d inputs at each cut.
+    """
+    ranked = RankedSets(x[None], x_new[None])
+    predictions = []
+    for batch in batches(len(resamples), tried * ranked.n + ranked.m):
+        sets = np.zeros(batch.stop - batch.start, np.intp)
+        predictions.append(_random_trees(ranked, y, sets, resamples[batch], tried, rng))
+    return np.concatenate(predictions)
 
 
 def boost(
@@ -105,10 +119,24 @@ def boost(
     return predictions
 
 
-def _resample(ranked: RankedSets, y: Array, sets: Indices, rng: np.random.Generator) -> Sample:
-    """Draw n rows with replacement for each tree. A row drawn twice is kept once, with weight 2."""
+def _random_trees(
+    ranked: RankedSets,
+    y: Array,
+    sets: Indices,
+    resamples: Indices,
+    tried: int,
+    rng: np.random.Generator,
+) -> Array:
+    """Return the predictions (T, m), where tree t grows on the rows resamples[t] of set sets[t]."""
+    sample = _resampled(ranked, y, sets, resamples)
+    trees = grow(sample, len(sets), np.inf, draws=ColumnDraws(len(sets), ranked.d, tried, rng))
+    return _leaf_means(trees, sample).take(ranked.new_leaves(trees, sets))
+
+
+def _resampled(ranked: RankedSets, y: Array, sets: Indices, resamples: Indices) -> Sample:
+    """Gather each tree's rows. A row drawn twice is kept once, with weight 2."""
     n = ranked.n
-    drawn = rng.integers(n, size=(len(sets), n)) + n * np.arange(len(sets))[:, None]
+    drawn = resamples + n * np.arange(len(sets))[:, None]
     times = np.bincount(drawn.ravel())
     kept = np.flatnonzero(times)
     tree = kept // n
