@@ -5,7 +5,7 @@ from typing import Any
 
 from bias_variance_lessons.numerics.estimate import clearly_below, difference
 from bias_variance_lessons.output import explain, heading, join, say, show_code, tr
-from bias_variance_lessons.output.digits import is_rough
+from bias_variance_lessons.output.digits import format_number, is_rough
 from bias_variance_lessons.output.tables import Table
 from bias_variance_lessons.runner import Lesson, checks
 from observations.lesson_10_errors import (
@@ -114,7 +114,7 @@ def forests(lesson: Lesson, sets: Sets, trees: int, by_tried: Mapping[int, Fores
     }
     table = lesson.show(rows, heads)
     _export(lesson, rows)
-    _judge_averaging(rows[-1], trees)
+    _judge_averaging(rows[0], trees)
     _judge_inputs_tried(table, inputs)
     _name_the_best_forest(table, inputs)
     lesson.figure(
@@ -130,11 +130,11 @@ def forests(lesson: Lesson, sets: Sets, trees: int, by_tried: Mapping[int, Fores
 def _judge_averaging(row: Row, trees: int) -> None:
     if clearly_below(0, row["shared"]) and clearly_below(row["variance"], row["tree_variance"]):
         say(
-            "Averaging shrinks only the trees' own luck. In the last row, the shared part is "
-            "{tree} × {correlation}, or about {shared}, and it stays. The rest is divided by the "
-            "{trees} trees. Together they make the forest's variance, {forest}.",
+            "Averaging shrinks only the trees' own luck. In the first row, one tree's variance "
+            "is {tree}. The shared part is {shared}, and it stays. The rest is divided by the "
+            "{trees} trees, which leaves {left}. Together they make the forest's {forest}.",
             tree=row["tree_variance"],
-            correlation=row["correlation"],
+            left=row["own_left"],
             shared=row["shared"],
             trees=trees,
             forest=row["variance"],
@@ -146,27 +146,32 @@ def _judge_inputs_tried(table: Table, inputs: int) -> None:
     most = table.rows[-1]
     if table.falls("tree_variance") and table.rises("correlation") and table.rises("variance"):
         say(
-            "Now read upwards. With fewer inputs to try, each tree varies more, but the "
-            "correlation falls. The second effect wins: from the last row to the first, the "
-            "forest's variance falls by {fall}.",
-            fall=difference(most["variance"], fewest["variance"]),
+            "With fewer inputs to try, each tree varies more, but the trees are less alike: "
+            "their correlation is lower. That effect wins, so the forest's variance is lower in "
+            "the first row than in the last."
         )
+        _say_if_hidden(fewest["variance"], most["variance"])
     if not table.falls("bias2") or is_rough(fewest["bias2"]):
         return
-    rise = difference(fewest["bias2"], most["bias2"])
     if fewest["setting"] == 1 and inputs > 5:
         say(
-            "Trying fewer inputs has a price: bias² rises by {rise}. A tree that tries one input "
+            "Trying fewer inputs has a price, which is more bias². A tree that tries one input "
             "has no choice, and {idle} times in {inputs} it draws a useless one.",
-            rise=rise,
             idle=inputs - 5,
             inputs=inputs,
         )
     else:
         say(
-            "Trying fewer inputs has a price: bias² rises by {rise}. A tree must often cut on an "
-            "input that matters little.",
-            rise=rise,
+            "Trying fewer inputs has a price, which is more bias². A tree must often cut on an "
+            "input that matters little."
+        )
+    _say_if_hidden(most["bias2"], fewest["bias2"])
+
+
+def _say_if_hidden(low: float, high: float) -> None:
+    if format_number(low) == format_number(high):
+        say(
+            "The table's rounding hides that difference, which is {gap}.", gap=difference(high, low)
         )
 
 
@@ -236,9 +241,9 @@ def _name_the_best_rounds(table: Table) -> None:
     if best == [last["setting"]]:
         before = table.rows[-2]
         say(
-            "Of these rows the last is best: its test error is {gain} lower than after {before} "
-            "rounds. How soon boosting overfits depends on the data. With more noise it happens "
-            "sooner (exercise 1).",
+            "Of these rows the last is best. Before rounding, its test error is {gain} lower than "
+            "after {before} rounds. So these rows show no overfitting yet. How soon that comes "
+            "depends on the data, and more noise brings it sooner (exercise 1).",
             gain=difference(before["total"], last["total"]),
             before=before["setting"],
         )

@@ -77,7 +77,8 @@ def forest_columns(forest: Forest, sets: Sets, trees: int) -> Row:
     """Return the same for a forest, and one tree's variance, with the part that is shared."""
     row = part_columns(forest.parts, sets)
     own = mean_of(forest.scatters)
-    shared = difference(row["variance"], ratio(own, trees))
+    row["own_left"] = ratio(own, trees)
+    shared = difference(row["variance"], row["own_left"])
     tree_variance = total(shared, own)
     row["shared"] = shared
     row["tree_variance"] = as_sure_as(forest.tree_variance, tree_variance)

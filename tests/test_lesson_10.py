@@ -135,14 +135,15 @@ def test_the_correlation_is_that_of_two_trees_of_one_forest():
 
 def test_the_correlation_explains_the_forests_variance(run):
     main = run.module.main_sets(seeded(1))
-    forest = run.module.grow_forests(main, 10, seeded(3))
+    forest = run.module.grow_forests(main, 1, seeded(3))
     cells = printed_tables(run.out)[0]
-    assert shows_column(cells[ONE_TREE][2:], [forest.tree_variance])
-    assert shows_column(cells["correlation"][2:], [forest.correlation])
+    assert shows_column(cells[ONE_TREE][:1], [forest.tree_variance])
+    assert shows_column(cells["correlation"][:1], [forest.correlation])
     shared = forest.tree_variance * forest.correlation
     expected = shared + (forest.tree_variance - shared) / 100
-    assert run["ensembles"]["variance"][2] == pytest.approx(expected)
-    assert shows_column(re.findall(r"or about (\S+), and it stays", run.text), [shared])
+    assert run["ensembles"]["variance"][0] == pytest.approx(expected)
+    assert shows_column(re.findall(r"part is (\S+), and it stays", run.text), [shared])
+    assert shows_column(re.findall(r"leaves (\S+)\. Together", run.text), [expected - shared])
 
 
 @pytest.mark.parametrize("bias", [0.3, 2])
@@ -172,20 +173,20 @@ def test_the_default_run_makes_its_points(run):
     forests, *_, boosted = printed_tables(run.out)
     table, rates = run["ensembles"], run["boosting_rates"]
     for words, value in {
-        "forest's variance falls by": table["variance"][2] - table["variance"][0],
-        "bias² rises by": table["bias2"][0] - table["bias2"][2],
         "meanwhile, by": np.ptp(run["boosting_rounds"]["variance"][[0, -1]]),
         "rate 0.03 beats rate 1 by": rates["total"][2] - rates["total"][0],
         "lowest near": rates.at(rate=0.1)["rounds"],
         "Early stopping lowers the test error by": -np.diff(run["early_stopping"]["total"])[0],
-        "the last is best: its test error is": table["total"][4] - table["total"][5],
+        "Before rounding, its test error is": table["total"][4] - table["total"][5],
         "Boosting beats the best forest of section 1, by": table["total"][2] - table["total"][5],
     }.items():
         assert shows_column(re.findall(words + r" ([~\d.]*\d)", run.text), [value]), words
     variance, bias2 = forests["forest's variance"], forests["forest's bias²"]
     for words in (
-        f"shared part is {forests[ONE_TREE][2]} × {forests['correlation'][2]},",
-        f"make the forest's variance, {variance[2]}.",
+        f"one tree's variance is {forests[ONE_TREE][0]}.",
+        f"make the forest's {variance[0]}.",
+        "variance is lower in the first row than in the last",
+        "has a price, which is more bias²",
         "Plain bagging wins",
         "Boosting lowers bias².",
         "The rate and the rounds trade off.",
@@ -256,6 +257,9 @@ def test_random_edit(seed):
     for rounds in re.findall(r"lowest after (\d+) rounds", run.text):
         assert table.at(model="boosting", setting=int(rounds))["total"] == boosted.min()
     assert "the last is best" not in run.text or boosted[-1] == boosted.min()
+    variance, bias2 = table["variance"][is_forest], table["bias2"][is_forest]
+    assert "lower in the first row" not in run.text or variance[0] < variance[-1]
+    assert "which is more bias²" not in run.text or bias2[0] > bias2[-1]
     never, early, ideal = run["early_stopping"]["total"]
     assert "Early stopping lowers" not in run.text or early < never
     assert "do make boosting overfit" not in run.text or ideal < never
