@@ -11,7 +11,7 @@ from pathlib import Path
 
 import explore
 from bias_variance_lessons.output.figures import Figure, styled
-from bias_variance_lessons.runner.command import ROOT
+from bias_variance_lessons.runner.folders import ROOT
 from bias_variance_lessons.runner.lesson import Lesson
 
 SAMPLE = re.compile(r"(?s)(?<=<!-- sample -->\n).*(?=<!-- /sample -->)")
@@ -19,7 +19,7 @@ SAMPLE = re.compile(r"(?s)(?<=<!-- sample -->\n).*(?=<!-- /sample -->)")
 
 def sample(output):
     """Return lesson 01's observations on the degrees, as a code block."""
-    observations = re.findall(r"(?m)^• k = .*(?:\n  .*)*", output)
+    observations = re.findall(r"(?m)^• Degree \d+ (?:predicts|loses).*(?:\n  .*)*", output)
     return "\n".join(["```text", *observations, "```", ""])
 
 
