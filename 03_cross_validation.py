@@ -7,7 +7,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 
 1. Set FOLDS = 392, so that each fold is one row. Which two columns of demo 2 should now agree?
 2. Set DEGREES = [3], so that there is nothing to choose. Does nesting still matter in demo 3?
-3. Set SYNTHETIC_N = 400. Does the winner's own error in demo 3 flatter it more, or less?
+3. Set SYNTHETIC_N = 400. Does the winning score in demo 3 flatter the winner more, or less?
 4. In five to ten lines, repeat demo 2 on 100 different shuffles of the rows. Count how often each
    degree has the lowest error, and how often the one-standard-error rule chooses it. Which way of
    choosing is steadier?
@@ -16,26 +16,18 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
 
-from bias_variance_lessons.numerics.polynomials import polynomials, ridge_on_powers, true_errors
-from bias_variance_lessons.runner import Lesson, checks, run
-from bias_variance_lessons.your_data import own_file
-from datasets import Problem, sine_target
-from gen_tools import training_sets
-from observations import lesson_03 as observations
-from observations.lesson_03 import Array, Choice, Data, Model, Split, Winners
+from bias_variance_lessons.numerics.polynomials import plain_polynomials, ridge_on_powers
+from bias_variance_lessons.runner import Lesson, run
+from bias_variance_lessons.your_data import own_file  # reads the file, and adapts to unusual ones
+from datasets import sine_target
+from linear_models import Array, Model  # an array of floats; a function like fit_and_predict below
+from observations import lesson_03 as observations  # only prints tables, sentences and figures
+from observations.lesson_03 import Choice, Data, Setup, Split, Winner  # plain records
+from observations.lesson_03_repeats import MadeUpSets  # draws the data sets of demos 3 and 4
 
-# polynomials(degrees) returns a function, fit_and_predict(x_train, y_train, x_new). That fits each
-#     degree, as np.polyfit would, and predicts y at x_new. result[i] is from the i-th degree.
-# ridge_on_powers(degree, lambdas) is the same, with one fit for each penalty λ.
-# training_sets draws made-up data, and true_errors gives each degree's error on endless new rows.
-# own_file takes over if your own file is special: large, free of noise, or with related rows.
-#     The lesson's file is not, so on a first reading, skip every `if own_file.is_special`.
-# observations only prints the tables and sentences, and draws the figures.
-# lesson.rng(1) is a random generator made from SEED. The same number gives the same draws.
-# Array is a NumPy array of floats. Data, Split, Choice and Winners only hold named fields.
-
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 DATA = "data/auto_mpg.csv"  # one car in each row: x is its horsepower, y its miles per gallon
 DEGREES: Sequence[int] = range(1, 11)  # the polynomials to choose from
 SPLITS = 200  # how many single splits demo 1 tries
@@ -48,50 +40,48 @@ TARGET = sine_target  # sin(2πx)
 NOISE_STD = 0.3  # the typical size of the noise
 SYNTHETIC_N = 30  # rows in each made-up data set
 REPEATS = 500  # how many such data sets
-COPIES = 3  # how many times demo 4 writes each row
+COPIES = 3  # how many copies of each row demo 4 has
 
 
-def try_single_splits(data: Data, degrees: list[int], rng: np.random.Generator) -> Array:
+@own_file.adapts  # for --data: a helper stands in if the file is large, or its rows are related
+def try_single_splits(data: Data, degrees: list[int], count: int, rng: Generator) -> Array:
     """Fit to a random half of the rows, and score on the rest. Return errors[split, degree]."""
-    if own_file.is_special(data):
-        return own_file.try_single_splits(data, degrees, SPLITS, rng)
-
-    fit_and_predict = polynomials(degrees)
+    # This function fits every degree, as np.polyfit would, and returns predictions[degree, row].
+    fit_and_predict = plain_polynomials(degrees)
     errors = []
-    for _ in range(SPLITS):
+    for _ in range(count):
         shuffled = rng.permutation(len(data.y))
-        test, train = np.array_split(shuffled, 2)
-        predictions = fit_and_predict(data.x[train], data.y[train], data.x[test])
-        errors.append(np.mean((predictions - data.y[test]) ** 2, axis=1))
+        held_out, train = np.array_split(shuffled, 2)
+        predictions = fit_and_predict(data.x[train], data.y[train], data.x[held_out])
+        errors.append(np.mean((predictions - data.y[held_out]) ** 2, axis=1))
     return np.array(errors)
 
 
-def make_folds(n: int, folds: int, rng: np.random.Generator) -> list[Split]:
-    """Shuffle n rows and cut them into folds. Each split holds out one fold."""
+def make_folds(n: int, folds: int, rng: Generator) -> list[Split]:
+    """Shuffle the numbers of n rows, and cut them into folds. Each split holds out one fold."""
     shuffled = rng.permutation(n)
     splits = []
-    for fold in np.array_split(shuffled, min(folds, n)):
-        in_fold = np.isin(np.arange(n), fold)  # True or False for each row
-        splits.append(Split(train=~in_fold, test=in_fold))
+    for held_out in np.array_split(shuffled, min(folds, n)):
+        train = np.setdiff1d(shuffled, held_out)  # all the other rows
+        splits.append(Split(train, held_out))
     return splits
 
 
 def cross_validate(fit_and_predict: Model, x: Array, y: Array, splits: list[Split]) -> Array:
     """Predict each fold from a fit to the other rows. Return the squared misses[model, row]."""
     misses = []
-    for train, test in splits:
-        predictions = fit_and_predict(x[train], y[train], x[test])
-        misses.append((predictions - y[test]) ** 2)
+    for train, held_out in splits:
+        predictions = fit_and_predict(x[train], y[train], x[held_out])
+        misses.append((predictions - y[held_out]) ** 2)
     return np.concatenate(misses, axis=1)
 
 
-def one_standard_error_rule(fit_and_predict: Model, data: Data, splits: list[Split]) -> Choice:
-    """Choose the simplest model that is nearly as good as the best. Simpler models come first."""
-    if own_file.is_special(data):
-        return own_file.one_standard_error_rule(fit_and_predict, data, splits)
-
+@own_file.adapts
+def choose_by_rule(data: Data, fit_and_predict: Model, folds: int, rng: Generator) -> Choice:
+    """The one-standard-error rule: choose the simplest model that is nearly as good as the best."""
+    splits = make_folds(len(data.y), folds, rng)
     misses = cross_validate(fit_and_predict, data.x, data.y, splits)
-    errors = misses.mean(axis=1)  # each model's cross-validated error
+    errors = misses.mean(axis=1)  # each model's cross-validated error, simplest model first
 
     # A mean of n numbers is uncertain by about their standard deviation / √n: its standard error.
     standard_errors = misses.std(axis=1, ddof=1) / np.sqrt(len(data.y))
@@ -99,153 +89,125 @@ def one_standard_error_rule(fit_and_predict: Model, data: Data, splits: list[Spl
     lowest = int(errors.argmin())
     limit = errors[lowest] + standard_errors[lowest]
     chosen = np.flatnonzero(errors <= limit)[0]  # the first model within the limit
-    return Choice(misses, errors, standard_errors, lowest, chosen)
+    return Choice(splits, misses, errors, standard_errors, lowest, chosen)
 
 
-def leave_one_out(data: Data, degrees: list[int], rng: np.random.Generator) -> Array:
-    """Cross-validate with as many folds as rows. Return each degree's error."""
-    if own_file.is_special(data):
-        return own_file.leave_one_out(data, degrees, rng)
-
-    n = len(data.y)
-    splits = make_folds(n, folds=n, rng=rng)
-    misses = cross_validate(polynomials(degrees), data.x, data.y, splits)
-    errors: Array = misses.mean(axis=1)
-    return errors
+def pick_winner(x: Array, y: Array, splits: list[Split]) -> Winner:
+    """Without the rule: the lowest cross-validated error wins, and is the winning score."""
+    errors = cross_validate(plain_polynomials(DEGREES), x, y, splits).mean(axis=1)
+    lowest = int(errors.argmin())
+    return Winner(degree=DEGREES[lowest], score=errors[lowest])
 
 
-# Read the next two functions as if x and y were one data set. For speed, demos 3 and 4 pass many
-# at once, one in each column. The same lines then give one result for each data set.
-
-
-def pick_winner(problem: Problem, x: Array, y: Array, splits: list[Split]) -> Winners:
-    """Let the lowest cross-validated error win. Return that error, and the winner's true error."""
-    errors = cross_validate(polynomials(DEGREES), x, y, splits).mean(axis=1)
-    winner = errors.argmin(axis=0)  # a position in DEGREES
-
-    # np.choose(winner, values) is values[winner], where each data set has a winner of its own.
-    return Winners(
-        degree=np.choose(winner, DEGREES),
-        own_error=np.choose(winner, errors),
-        true_error=np.choose(winner, true_errors(problem, DEGREES, x, y)),
-    )
-
-
-def nested_error(x: Array, y: Array, splits: list[Split], rng: np.random.Generator) -> Array:
+def nested_error(x: Array, y: Array, splits: list[Split], rng: Generator) -> float:
     """Cross-validate the whole recipe "pick a winner, then fit it", and return its error."""
-    fit_and_predict = polynomials(DEGREES)
     misses = []
-    for train, test in splits:  # the outer loop
-        x_train = x[train]
-        y_train = y[train]
-
+    for train, held_out in splits:  # the outer loop
         # The inner loop: pick a winner by cross-validating within the training rows alone.
-        inner_splits = make_folds(len(y_train), FOLDS, rng)
-        inner_errors = cross_validate(fit_and_predict, x_train, y_train, inner_splits).mean(axis=1)
-        winner = inner_errors.argmin(axis=0)
+        inner_splits = make_folds(len(train), FOLDS, rng)
+        winner = pick_winner(x[train], y[train], inner_splits)
 
-        # Only now look at the outer fold. It had no say in the choice, so it is a fair judge.
-        predictions = np.choose(winner, fit_and_predict(x_train, y_train, x[test]))
-        misses.append((predictions - y[test]) ** 2)
-    error: Array = np.concatenate(misses).mean(axis=0)
-    return error
-
-
-def introduce(lesson: Lesson) -> Data:
-    """Read the file. Every demo below receives its columns, as data.x and data.y."""
-    observations.check_constants(Problem(TARGET, NOISE_STD, SYNTHETIC_N), REPEATS, FOLDS)
-    data = own_file.read(lesson, DATA, FOLDS)
-    observations.introduction(lesson, data, DEGREES)
-    return data
+        # Only now look at the held-out fold. It had no say in the choice, so it is a fair judge.
+        fit_and_predict = plain_polynomials([winner.degree])
+        predictions = fit_and_predict(x[train], y[train], x[held_out])[0]
+        misses.append((predictions - y[held_out]) ** 2)
+    return float(np.concatenate(misses).mean())
 
 
-def demo_one_split(lesson: Lesson, data: Data) -> None:
+def introduce(lesson: Lesson) -> Setup:
+    """Read the file. Each demo receives its columns, data.x and data.y, and the degrees to try."""
+    observations.check_constants(TARGET, NOISE_STD, SYNTHETIC_N, REPEATS, FOLDS)
+    setup = own_file.read(lesson, DATA, DEGREES, FOLDS)
+    observations.introduction(lesson, setup, DEGREES)
+    return setup
+
+
+def demo_one_split(lesson: Lesson, setup: Setup) -> None:
     """Which degree wins a single split is largely luck."""
-    degrees = own_file.possible_degrees(data.x, DEGREES)  # all of them, unless the file is tiny
-    errors = try_single_splits(data, degrees, lesson.rng(1))
+    data, degrees = setup
+    errors = try_single_splits(data, degrees, SPLITS, lesson.rng(1))
     winners = errors.argmin(axis=1)  # in each split, the lowest error wins
     observations.one_split(lesson, data, degrees, errors, winners)
 
 
-def demo_folds(lesson: Lesson, data: Data) -> None:
+def demo_folds(lesson: Lesson, setup: Setup) -> None:
     """Cross-validation holds out every row in turn. It can choose a degree, or a λ."""
-    degrees = own_file.possible_degrees(data.x, DEGREES)
-    if own_file.is_special(data):
-        splits = own_file.make_folds(data, FOLDS, lesson.rng(0))
-    else:
-        splits = make_folds(len(data.y), FOLDS, lesson.rng(0))
+    data, degrees = setup
+    fit_and_predict = plain_polynomials(degrees)
+    by_degree = choose_by_rule(data, fit_and_predict, FOLDS, lesson.rng(0))
 
-    by_degree = one_standard_error_rule(polynomials(degrees), data, splits)
-    one_out = leave_one_out(data, degrees, lesson.rng(2))
-
-    # For comparison, the training error: fit to all the rows, and score on those same rows.
-    fit_and_predict = polynomials(degrees)
+    # For comparison: the error on the very rows that were fitted, and with one row in each fold.
     train_errors = np.mean((fit_and_predict(data.x, data.y, data.x) - data.y) ** 2, axis=1)
-    observations.degrees(lesson, data, splits, degrees, by_degree, train_errors, one_out)
+    one_out_errors = own_file.leave_one_out(data, degrees, lesson.rng(2))
+    observations.degrees(lesson, data, degrees, by_degree, train_errors, one_out_errors)
 
     # The same folds can choose any other setting. A larger λ is simpler, so it goes first.
     lambdas = sorted(LAMBDAS, reverse=True)
-    by_lambda = one_standard_error_rule(ridge_on_powers(RIDGE_DEGREE, lambdas), data, splits)
-    observations.lambdas(lesson, data, splits, RIDGE_DEGREE, lambdas, by_lambda, by_degree)
+    ridge = ridge_on_powers(RIDGE_DEGREE, lambdas)  # like fit_and_predict, with a fit for each λ
+    by_lambda = choose_by_rule(data, ridge, FOLDS, lesson.rng(0))
+    observations.lambdas(lesson, data, RIDGE_DEGREE, lambdas, by_lambda, by_degree)
 
 
-def demo_nesting(lesson: Lesson, data: Data) -> None:
-    """The error that picked the winner flatters it. Nested cross-validation does not."""
-    problem = Problem(TARGET, NOISE_STD, SYNTHETIC_N)
+def demo_nesting(lesson: Lesson, setup: Setup) -> None:
+    """The score that picked the winner flatters it. Nested cross-validation does not."""
+    made_up = MadeUpSets(TARGET, NOISE_STD, SYNTHETIC_N, REPEATS, lesson.rng(3))
+    x, y = made_up.first_set()
     rng = lesson.rng(6)
-    winners = []
-    nested_errors = []
-    for x_batch, y_batch in training_sets(problem, REPEATS, lesson.rng(3)):
-        x = x_batch.T  # one data set in each column
-        y = y_batch.T
-        splits = make_folds(SYNTHETIC_N, FOLDS, rng)
-        winners.append(pick_winner(problem, x, y, splits))
-        nested_errors.append(nested_error(x, y, splits, rng))
-    observations.nesting(lesson, problem, DEGREES, FOLDS, winners, nested_errors)
+
+    splits = make_folds(len(y), FOLDS, rng)
+    winner = pick_winner(x, y, splits)
+    nested = nested_error(x, y, splits, rng)
+    observations.nesting_once(lesson, made_up, FOLDS, winner, nested)
+
+    # One data set may be lucky. This helper takes the same three steps on all of them.
+    results = made_up.repeat_nesting(DEGREES, FOLDS, lesson.rng(6))
+    observations.nesting_repeated(lesson, made_up, DEGREES, results)
 
 
-def demo_leakage(lesson: Lesson, data: Data) -> None:
+def demo_leakage(lesson: Lesson, setup: Setup) -> None:
     """If a held-out row has a copy among the training rows, memory passes for skill."""
-    problem = Problem(TARGET, NOISE_STD, SYNTHETIC_N)
+    made_up = MadeUpSets(TARGET, NOISE_STD, SYNTHETIC_N, REPEATS, lesson.rng(4))
+    x, y = made_up.first_set()
     rng = lesson.rng(7)
-    repeats = min(REPEATS, 200)  # the leak is so large that 200 data sets show it
-    original = np.repeat(np.arange(SYNTHETIC_N), COPIES)  # for 3 copies: 0, 0, 0, 1, 1, 1, …
-    leaky = []
-    sound = []
-    for x_batch, y_batch in training_sets(problem, repeats, lesson.rng(4)):
-        x = x_batch.T[original]  # every row now appears COPIES times
-        y = y_batch.T[original]
 
-        # The leak: shuffle all the rows, so that copies land in different folds.
-        leaky_splits = make_folds(len(y), FOLDS, rng)
-        leaky.append(pick_winner(problem, x, y, leaky_splits))
+    original = np.repeat(np.arange(len(y)), COPIES)  # the row that each copy is of: 0, 0, 0, 1, …
+    x_copies = x[original]
+    y_copies = y[original]
 
-        # The cure: make folds of the original rows, and send each copy where its original went.
-        sound_splits = []
-        for train, test in make_folds(SYNTHETIC_N, FOLDS, rng):
-            sound_splits.append(Split(train[original], test[original]))
-        sound.append(pick_winner(problem, x, y, sound_splits))
-    observations.leakage(lesson, problem, COPIES, leaky, sound)
+    # The leak: shuffle all the copies, so that those of one row land in different folds.
+    leaky_splits = make_folds(len(y_copies), FOLDS, rng)
+    with_leak = pick_winner(x_copies, y_copies, leaky_splits)
+
+    # The cure: make folds of the original rows, and send each copy where its original went.
+    cured_splits = []
+    for train, held_out in make_folds(len(y), FOLDS, rng):
+        train_copies = np.flatnonzero(np.isin(original, train))
+        held_out_copies = np.flatnonzero(np.isin(original, held_out))
+        cured_splits.append(Split(train_copies, held_out_copies))
+    with_cure = pick_winner(x_copies, y_copies, cured_splits)
+    observations.leakage_once(lesson, made_up, COPIES, with_leak, with_cure)
+
+    # Again, a helper takes the same steps on all the data sets.
+    results = made_up.repeat_leakage(DEGREES, FOLDS, COPIES, lesson.rng(7))
+    observations.leakage_repeated(lesson, made_up, COPIES, results)
 
 
-def demo_recommendation(lesson: Lesson, data: Data) -> None:
-    """Put it together: choose a degree as in demo 2, and check its error by nesting."""
-    degrees = own_file.possible_degrees(data.x, DEGREES)
-    # Nothing new happens here. `advise` takes the steps above, with the care that any file needs.
-    advice = own_file.advise(data, degrees, FOLDS, lesson.rng(0))
+def demo_recommendation(lesson: Lesson, setup: Setup) -> None:
+    """Back to the real data: choose a degree by the rule, and say what error to expect."""
+    data, degrees = setup
+    choice = choose_by_rule(data, plain_polynomials(degrees), FOLDS, lesson.rng(0))
+
+    # Fit the chosen degree to all the rows. Check its error as nested_error does, but with
+    # choose_by_rule in place of pick_winner.
+    advice = own_file.fit_and_check(data, degrees, choice, FOLDS, lesson.rng(0))
     observations.recommendation(lesson, advice, degrees)
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
+    # Read the command-line options, check the constants against their limits, and run the demos.
     run(
         globals(),
         introduce,
         [demo_one_split, demo_folds, demo_nesting, demo_leakage, demo_recommendation],
-        FOLDS=checks.size,
-        SPLITS=checks.whole(1, 10_000),
-        RIDGE_DEGREE=checks.degree,
-        SYNTHETIC_N=checks.whole(4, checks.MAX_POINTS),
-        COPIES=checks.whole(1, 5),
-        REPEATS=checks.whole(1, checks.MAX_REPEATS),
+        **observations.LIMITS,
     )

@@ -1,6 +1,6 @@
 """Lesson 03's tables, and the sentences that are true of them, for demos 1 and 2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from bias_variance_lessons.numerics.estimate import (
     tied_for_lowest,
 )
 from bias_variance_lessons.numerics.held_out import ERROR_CAP
-from bias_variance_lessons.numerics.lifting import Model
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.numerics.splitting import Rows, Split, Splits
 from bias_variance_lessons.output import Term, explain, heading, join, say, tr
@@ -21,37 +20,54 @@ from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data.holding_out import how_rows_are_held_out
-from bias_variance_lessons.your_data.one_column import possible_degrees
-from bias_variance_lessons.your_data.own_file import Choice
+from bias_variance_lessons.your_data.own_file import Choice, Setup
 from datasets import Problem
 from linear_models import Array
-from observations.lesson_03_made_up import Winners, leakage, nesting
+from observations.lesson_03_made_up import (
+    Winner,
+    leakage_once,
+    leakage_repeated,
+    nesting_once,
+    nesting_repeated,
+)
 from observations.lesson_03_recommendation import recommendation
 from plots import lesson_03 as plots
 
 # What the script takes from here, besides the functions below.
-__all__ = ["Array", "Choice", "Data", "Model", "Split", "Winners"]
-__all__ += ["leakage", "nesting", "recommendation"]
+__all__ = ["Choice", "Data", "Setup", "Split", "Winner"]
+__all__ += ["leakage_once", "leakage_repeated", "nesting_once", "nesting_repeated"]
+__all__ += ["recommendation"]
 
+LIMITS: dict[str, checks.Check] = {
+    "FOLDS": checks.size,
+    "SPLITS": checks.whole(1, 10_000),
+    "RIDGE_DEGREE": checks.degree,
+    "SYNTHETIC_N": checks.whole(4, checks.MAX_POINTS),
+    "COPIES": checks.whole(1, 5),
+    "REPEATS": checks.whole(1, checks.MAX_REPEATS),
+}
 MOSTLY = 0.8  # a degree that wins this share of the splits does not owe that to luck
 CV_DIGITS = {"kfold": 3}  # enough to check the choice. The ± beside them says how far they hold
 TOO_MANY_FITS = Term("With so many groups or times, this would take too many fits.")
 
 
-def check_constants(problem: Problem, repeats: int, folds: int) -> None:
+def check_constants(
+    target: Callable[..., Any], noise_std: Any, n: int, repeats: int, folds: int
+) -> None:
     """Refuse made-up data that cannot be drawn, or that would take too long."""
+    problem = Problem(target, noise_std, n)
     work = repeats * problem.n * min(folds, problem.n) ** 2
     checks.workload("REPEATS × SYNTHETIC_N × FOLDS²", work, 10**9)
     checks.problem(problem)
 
 
-def introduction(lesson: Lesson, data: Data, wanted: Sequence[int]) -> None:
-    possible = possible_degrees(data.x, wanted)
+def introduction(lesson: Lesson, setup: Setup, wanted: Sequence[int]) -> None:
+    data, possible = setup
     explain(
         "We want to predict {y} from {x} with a polynomial, and must choose its degree. The best "
         "degree is the one that misses least on new rows. But we have no new rows, and nobody "
-        "knows the true curve behind the ones that we have. So we hold out some rows: we fit "
-        "without them, and let them stand in for new ones.",
+        "knows the true curve behind the ones that we have. So we hold out some rows to stand "
+        "in for new ones, and fit to the rest, the training rows.",
         x=data.x_name,
         y=data.y_name,
     )
@@ -114,9 +130,9 @@ def one_split(lesson: Lesson, data: Data, degrees: list[int], errors: Array, win
     heads = {
         "degree": tr("degree"),
         "count": tr("splits won"),
-        "lowest": tr("lowest error"),
         "median": tr("median error"),
-        "highest": tr("highest error"),
+        "lowest": tr("on its best split"),
+        "highest": tr("on its worst"),
     }
     lesson.show(shown, heads)
     table = lesson.export("splits", rows)
@@ -156,13 +172,12 @@ def _notice_of_splits(errors: Array) -> str:
     drawn = np.sort(errors[: plots.MOST_CURVES], axis=1)
     if drawn.shape[1] < 2 or np.ptp(drawn[:, 0]) <= 5 * np.max(drawn[:, 1] - drawn[:, 0]):
         return ""
-    return tr("The error changes far more from split to split than any winner leads by.")
+    return tr("The curves lie far apart, but within each, the winner barely beats the runner-up.")
 
 
 def degrees(
     lesson: Lesson,
     data: Data,
-    splits: list[Split],
     tried: list[int],
     choice: Choice,
     train: Array,
@@ -170,11 +185,11 @@ def degrees(
 ) -> None:
     """Report each degree's training, cross-validated and leave-one-out error."""
     heading("2. Cross-validation")
-    _explain_folds(lesson, data, splits)
+    _explain_folds(lesson, data, choice.splits)
     _explain_columns(data)
 
     train = without_rounding(train, data.y)
-    errors = _estimates(choice, data, splits)
+    errors = _estimates(choice, data)
     marks = _marks(choice)
     rows = []
     for i, error in enumerate(errors):
@@ -199,7 +214,7 @@ def degrees(
     table = lesson.export("degrees", rows)
 
     _discuss_degrees(choice, errors, tried)
-    _compare_with_leave_one_out(choice, one_out, len(splits))
+    _compare_with_leave_one_out(choice, one_out, len(choice.splits))
     if choice.misses.max() >= ERROR_CAP / 2:
         say("Squared misses are capped at {cap}, so the largest errors are too low.", cap=ERROR_CAP)
     lesson.figure(
@@ -213,9 +228,10 @@ def degrees(
     )
 
 
-def _estimates(choice: Choice, data: Data, splits: list[Split]) -> list[Estimate]:
+def _estimates(choice: Choice, data: Data) -> list[Estimate]:
     """Return the choice's errors and standard errors, ready to be compared row by row."""
-    by_row = pool_folds([choice.misses], data.y, Splits(splits, data.groups, data.time)).errors()
+    splits = Splits(choice.splits, data.groups, data.time)
+    by_row = pool_folds([choice.misses], data.y, splits).errors()
     estimates = []
     for i, paired in enumerate(by_row):
         estimate = Estimate(choice.errors[i], choice.standard_errors[i], paired.samples)
@@ -253,7 +269,7 @@ def _explain_columns(data: Data) -> None:
     if data.groups is None and data.time is None:
         explain(
             "The ± in the table is the standard error: about how far the error would move with "
-            "another sample of rows. It is the standard deviation of the squared misses, divided "
+            "a fresh set of rows. It is the standard deviation of the squared misses, divided "
             "by √{rows}, as there are {rows} of them.",
             rows=len(data.y),
         )
@@ -261,12 +277,12 @@ def _explain_columns(data: Data) -> None:
     else:
         explain(
             "The ± in the table is the standard error: about how far the error would move with "
-            "another sample of rows. Related rows count for less in it than separate ones."
+            "a fresh set of rows. Related rows count for less in it than separate ones."
         )
         smallest = tr("Leave-one-out is cross-validation in which each fold is one group or time.")
     explain(
-        "A lead of less than one standard error may be luck, and a simpler model changes less "
-        "from one sample to the next. So we follow the one-standard-error rule: find the lowest "
+        "A lead of less than one standard error may be luck, and a lower degree is simpler and "
+        "less likely to swing far off. So we follow the one-standard-error rule: find the lowest "
         "error, add its standard error, and choose the simplest model within that limit."
     )
     explain(
@@ -304,8 +320,8 @@ def _compare_with_leave_one_out(choice: Choice, one_out: Array, folds: int) -> N
         say("With one row in each fold, cross-validation is leave-one-out. The two columns agree.")
     elif np.all(np.abs(one_out - choice.errors) < choice.standard_errors):
         say(
-            "Leave-one-out is within one standard error of the cross-validated error at every "
-            "degree. So {folds} folds are enough here.",
+            "More folds leave more rows to fit to, but take longer. Leave-one-out moves no error "
+            "by as much as its standard error, so {folds} folds are enough here.",
             folds=folds,
         )
 
@@ -313,18 +329,18 @@ def _compare_with_leave_one_out(choice: Choice, one_out: Array, folds: int) -> N
 def lambdas(
     lesson: Lesson,
     data: Data,
-    splits: list[Split],
     degree: int,
     tried: list[float],
     choice: Choice,
     by_degree: Choice,
 ) -> None:
     """Report ridge's error at each λ. The largest λ comes first."""
-    errors = _estimates(choice, data, splits)
+    errors = _estimates(choice, data)
     explain(
-        "The same folds and the same rule can choose any other setting. Ridge keeps degree {k}, "
-        "but tames it: the fit pays a penalty of λ × the sum of its squared coefficients. A "
-        "larger λ gives a smoother fit, so the table again starts with the simplest model.",
+        "The same folds and rule can choose any other setting, such as λ in ridge, from lesson 00. "
+        "Ridge keeps degree {k}, but makes mean squared error + λ × (sum of squared coefficients) "
+        "as small as it can, with x centred and each power scaled to a standard deviation of 1. "
+        "Small coefficients cannot make big wiggles, so a larger λ is simpler.",
         k=degree,
     )
     marks = _marks(choice)
@@ -347,15 +363,14 @@ def lambdas(
             "λ = {best} is at an end of LAMBDAS, so look further: a λ beyond it may be better.",
             best=tried[best],
         )
-    plain_error = min(_estimates(by_degree, data, splits))
+    plain_error = min(_estimates(by_degree, data))
     if clearly_below(errors[best], plain_error):
         say("The best ridge fit is clearly better than every plain polynomial that we tried.")
     elif clearly_below(plain_error, errors[best]):
         say("The best plain polynomial is clearly better than every ridge fit that we tried.")
     else:
         say(
-            "Ridge's lowest error is {ridge}, and without a penalty the lowest was {plain}. "
-            "Neither is clearly better.",
+            "Ridge and the plain polynomials tie: their lowest errors are {ridge} and {plain}.",
             ridge=float(errors[best]),
             plain=float(plain_error),
         )

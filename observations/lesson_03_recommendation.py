@@ -36,10 +36,10 @@ def recommendation(lesson: Lesson, advice: Advice, degrees: Sequence[int]) -> No
 
     heading("5. Recommendation for {file}", file=data.file)
     explain(
-        "Back to the real data. We choose the degree as in demo 2, and fit it to all the rows. We "
-        "give the square root of its cross-validated error, the root mean squared error or RMSE. "
-        "That is the typical size of a miss, in the units of {y}. A chosen model's own error can "
-        "be lucky, so we check it by nested cross-validation, as in demo 3.",
+        "Back to the real data. We choose the degree by the one-standard-error rule, and fit it to "
+        "all the rows. The square root of its cross-validated error is the root mean squared "
+        "error, or RMSE: the typical size of a miss, in the units of {y}, with a standard error of "
+        "its own. We check it by nested cross-validation, whose inner rounds now use the rule too.",
         y=data.y_name,
     )
     rows = [_exported(answers[0], without_lines="")]
@@ -85,7 +85,7 @@ def _give_answer(lesson: Lesson, answer: Recommendation) -> None:
     if data.time is None:
         say(
             "On {rows:,} rows, the choice is degree {k}. Expect an RMSE of {rmse} on new rows "
-            "with {x} from {low} to {high}.",
+            "like these, averaged over {x} from {low} to {high}.",
             x=data.x_name,
             low=data.format_x(data.x.min()),
             high=data.format_x(data.x.max()),
@@ -175,7 +175,7 @@ def _say_what_next(answer: Recommendation, degrees: Sequence[int]) -> None:
         )
     elif answer.data.time is None:
         say(
-            "On its own training rows, this fit has an RMSE of {rmse}. New rows are seldom easier, "
-            "so more data is unlikely to take this degree much below that.",
+            "Even on the rows that it was fitted to, this curve has an RMSE of {rmse}. So more "
+            "rows are unlikely to take this degree much below that.",
             rmse=format_number(sqrt(answer.train_error), 2),
         )

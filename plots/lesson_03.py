@@ -158,12 +158,13 @@ def _draw_choice(axes: Axes, x: Array, table: Table, lowest: float) -> None:
     axes.plot(x, mean, "o-", color=style.HELD_OUT, label=tr("cross-validated error"))
     axes.axhline(limit, color=style.NOISE, linewidth=1, label=tr("lowest + standard error"))
     bottom = min(lowest, max(mean[best] - se[best], mean[best] / 2))
-    _scale_y(axes, bottom, mean, needed=limit)
+    _scale_y(axes, bottom, mean + se, needed=limit)
     axes.set_ylabel(tr("mean squared error"))
     style.label_lines(axes)
     style.mark_off_scale(axes)
     _point_at(axes, x[best], mean[best], tr("lowest"), height=0.95)
-    _point_at(axes, x[chosen], mean[chosen], tr("chosen"), height=0.03)
+    height = 0.03 if chosen == best else 0.85  # two labels of one dot go to opposite sides
+    _point_at(axes, x[chosen], mean[chosen], tr("chosen"), height)
 
 
 def _point_at(axes: Axes, x: float, y: float, label: str, height: float) -> None:

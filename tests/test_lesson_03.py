@@ -16,6 +16,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from bias_variance_lessons.your_data import own_file
 from datasets import Problem, sine_target
 from gen_tools import training_sets
+from observations.lesson_03_repeats import MadeUpSets
 from resampling import make_splits
 
 from . import running
@@ -111,20 +112,20 @@ def test_lambdas_match_scikit_learn(default):
 
 
 def test_the_printed_tables_are_the_exports(default):
-    spread = {"lowest error": "lowest", "median error": "median", "highest error": "highest"}
+    spread = {"on its best split": "lowest", "median error": "median", "on its worst": "highest"}
     default.assert_table_shows("splits", {"degree": "degree"} | spread)
     cv = {"cross-validated error": "kfold"}
     default.assert_table_shows("degrees", {"training error": "train", "leave-one-out": "loo"} | cv)
     default.assert_table_shows("lambdas", {"λ": "lambda"} | cv)
-    winner = {"winning degree": "degree", "its own error": "score", "its true error": "true"}
+    winner = {"winning degree": "degree", "winning score": "score", "true error": "true"}
     default.assert_table_shows("leakage", {"folds": "folds"} | winner)
 
-    splits, degrees, _, selection, _ = printed_tables(default.out)
+    splits, degrees, _, _, selection, _, _ = printed_tables(default.out)
     assert_allclose(np.array(splits["splits won"], float), 200 * default["splits"]["wins"])
     assert degrees["cross-validated error"][0] == "24.2 ± 1.9"
     assert [degrees[""][k - 1] for k in (2, 7)] == ["chosen", "lowest"]
     too_low = default["selection"]["too_low"]
-    assert selection["estimate"] == ["the winner's own error", "nested cross-validation"]
+    assert selection["estimate"] == ["winning score", "nested error"]
     assert_allclose(np.array(selection["too low"], float), 500 * too_low[:2])
     assert_allclose(np.array(selection["too high"], float), 500 * (1 - too_low[:2]))
 
@@ -137,21 +138,43 @@ def test_the_sentences_quote_their_tables(default):
     limit = best["kfold"] + best["kfold_se"]
     assert f"degree 7: {best['kfold']:.3g} ± {best['kfold_se']:.2g}. So" in default.text
     assert f"limit is {limit:.3g}, and the simplest degree within it is 2." in default.text
-    assert "far more from split to split" in default.text
-    assert "10 folds are enough" in default.text and "has an error of 0.09," in default.text
+    assert "barely beats the runner-up" in default.text
+    assert "10 folds are enough" in default.text and "of the noise is 0.09," in default.text
     assert "lowest at λ = 1e-5, and the one-standard-error rule chooses λ = 0.1." in default.text
-    quoted = re.search(
-        r"an error of (\S+) ± \S+, but its true error is (\S+)", default.text
-    ).groups()
+    quoted = re.search(r"winner scores (\S+), but its true error is (\S+)\.", default.text).groups()
     leak = default["leakage"]
     assert shows_column(quoted, [leak["score"][0], leak["true"][0]])
-    assert shows(re.search(r"true error falls to (\S+)", default.text)[1], leak["true"][1])
+    assert shows(re.search(r"true error falls to (\S+)\.", default.text)[1], leak["true"][1])
 
 
 def test_the_scripts_folds_are_the_helpers(default):
     own = default.module.make_folds(90, 7, rng(1))
-    for masks, rows in zip(own, make_splits(90, 7, rng(1)), strict=True):
-        assert [set(np.flatnonzero(mask)) for mask in masks] == [set(side) for side in rows]
+    for mine, helpers in zip(own, make_splits(90, 7, rng(1)), strict=True):
+        assert [set(side) for side in mine] == [set(side) for side in helpers]
+
+
+def test_the_helper_repeats_the_scripts_steps(default):
+    script = default.module
+    made_up = MadeUpSets(sine_target, 0.3, 30, 8, rng(5))
+    winners, nested = made_up.repeat_nesting(script.DEGREES, 10, rng(6))
+    xs, ys = next(training_sets(made_up.problem, 8, rng(5)))
+    assert_allclose(made_up.first_set(), [xs[0], ys[0]])
+    for i, (x, y) in enumerate(zip(xs, ys, strict=True)):
+        stream = rng(6)
+        splits = script.make_folds(30, 10, stream)
+        assert_allclose(script.pick_winner(x, y, splits), [winners.degree[i], winners.score[i]])
+        assert script.nested_error(x, y, splits, stream) == pytest.approx(nested[i])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_worked_tables_are_the_first_of_the_repeats(seed):
+    run = Run(3, "--tables", "markdown", "--seed", seed, REPEATS=1, SPLITS=1)
+    *_, nesting, _, leakage, _ = printed_tables(run.out)
+    cells = [nesting[head][0] for head in ("winning score", "nested error", "true error")]
+    assert shows_column(cells, run["selection"]["median"])
+    heads = {"winning degree": "degree", "winning score": "score", "true error": "true"}
+    for head, name in heads.items():
+        assert shows_column(leakage[head], run["leakage"][name])
 
 
 def test_a_special_file_takes_the_same_steps(default, monkeypatch):
@@ -170,14 +193,13 @@ def test_rounding_does_not_choose_among_perfect_fits(tmp_path):
 
 
 def test_an_outer_fold_has_no_say_in_its_winner(default):
-    x, y = Problem(sine_target, 0.3, 30).draw(rng(0), 40)
     [split, *_] = default.module.make_folds(30, 30, rng(1))
-    errors = []
-    for label in (-50, 0, 50):  # if the prediction p stays, (p − label)² is a parabola
-        y[:, split.test] = label
-        errors.append(default.module.nested_error(x.T, y.T, [split], rng(2)))
-    assert_allclose(errors[0] - 2 * errors[1] + errors[2], 2 * 50**2)
-    assert_allclose(default.module.nested_error(x[3], y[3], [split], rng(2)), errors[2][3])
+    for x, y in zip(*Problem(sine_target, 0.3, 30).draw(rng(0), 40), strict=True):
+        errors = []
+        for label in (-50, 0, 50):  # if the prediction p stays, (p − label)² is a parabola
+            y[split.test] = label
+            errors.append(default.module.nested_error(x, y, [split], rng(2)))
+        assert_allclose(errors[0] - 2 * errors[1] + errors[2], 2 * 50**2)
 
 
 def test_homework_gives_no_equation(default):
@@ -200,7 +222,7 @@ def test_the_recommendation_matches_a_loop(default):
     fit = Polynomial.fit(X, Y, 2)(X)
     assert_allclose([*printed_fits(default, X), exported], [fit, fit], 0, 0.04)
     assert "about horsepower alone" in default.text
-    assert f"training rows, this fit has an RMSE of {np.std(Y - fit):.2g}." in default.text
+    assert f"fitted to, this curve has an RMSE of {np.std(Y - fit):.2g}." in default.text
 
 
 def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
@@ -225,10 +247,22 @@ def plain_choices(seed, copies, together, sets=7, n=12, degrees=(1, 3)):
 
 
 def test_selection_and_leakage_match_loops():
-    run = Run(3, SYNTHETIC_N=12, FOLDS=24, DEGREES=[1, 3], REPEATS=7, COPIES=2, SPLITS=1)
+    run = Run(
+        3,
+        "--tables",
+        "markdown",
+        SYNTHETIC_N=12,
+        FOLDS=24,
+        DEGREES=[1, 3],
+        REPEATS=7,
+        COPIES=2,
+        SPLITS=1,
+    )
     scores = plain_choices(rng([0, 3]), 1, False)[1:]
     assert_allclose(run["selection"]["median"], np.median(scores, axis=1), 1e-5)
     assert_allclose(run["selection"]["too_low"], np.mean(scores < scores[2], axis=1))
+    shares = printed_tables(run.out)[4]["median of estimate ÷ true error"]
+    assert shows_column(shares, np.median(scores[:2] / scores[2], axis=1))
     for name, together in (("rows shuffled", False), ("copies together", True)):
         row, medians = (
             run["leakage"].at(folds=name),
@@ -242,7 +276,14 @@ def test_the_default_tells_its_story(default):
     assert own < true < nested
     leak = default["leakage"]
     assert leak["score"][0] < 0.09 < leak["score"][1] and leak["true"][0] > 1.5 * leak["true"][1]
-    for words in ("is a lottery", "own error flatters it", "removes the flattery", "is leakage:"):
+    for words in (
+        "is a lottery",
+        "score flatters the winner",
+        "removes the flattery",
+        "is leakage:",
+    ):
+        assert words in default.text
+    for words in ("250, give or take 22", "beat the noise's 0.09", "the flattery of demo 3"):
         assert words in default.text
     for alarm in (
         "Check line",
@@ -313,7 +354,7 @@ def test_the_exercises_answers(default):
     own, nested, _ = run["selection"]["median"]
     assert own == pytest.approx(nested) and "nesting changes nothing" in run.text
     run = Run(3, "--demo", 3, SYNTHETIC_N=400)
-    assert "hardly flatters it" in run.text and "hardly" not in default.text
+    assert "hardly flatters the winner" in run.text and "hardly" not in default.text
     own, _, true = run["selection"]["median"]
     small = default["selection"]["median"]
     assert abs(1 - own / true) < 0.03 and 1 - small[0] / small[2] > 0.06
@@ -497,7 +538,7 @@ def test_models_are_compared_row_by_row(default, tmp_path):
     path = write_xy(tmp_path, x, 0.07 * x + rng(1).normal(size=20_000))
     run = Run(3, "--demo", 2, "--data", path, DEGREES=[0, 1])
     assert "degree 1 does beat degree 0" in run.text and "does beat" not in default.text
-    assert "the lowest was 18.8. Neither is clearly" in default.text
+    assert "tie: their lowest errors are 18.8 and 18.8." in default.text
     assert "best plain polynomial is clearly better" in Run(3, "--demo", 2, LAMBDAS=[10]).text
 
 
@@ -593,7 +634,7 @@ def test_random_edit(seed, tmp_path):
     if "ridge fit is clearly better" in run.text:
         assert run["lambdas"]["kfold"].min() < degrees["kfold"].min()
     (own, _, true), leak = run["selection"]["median"], run["leakage"]
-    if "own error flatters it" in run.text:
+    if "score flatters the winner" in run.text:
         assert own < true and run["selection"]["too_low"][0] > 0.5
     if "on the high side" in run.text:
         assert run["selection"]["too_low"][1] < 0.5

@@ -1,11 +1,9 @@
 """Polynomials in one input of any units, such as years: plain, and with ridge's penalty.
 
-The models take stacks of training sets, x and y (..., n), and predict (M, ..., m). Only
-`polynomials` and `true_errors` put the rows first, so that lesson 03 can write x[train].
+The models take stacks of training sets, x and y (..., n), and predict (M, ..., m).
 """
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 from numpy.polynomial.polynomial import polyvander
@@ -15,7 +13,6 @@ from bias_variance_lessons.numerics.batching import batches
 from bias_variance_lessons.numerics.held_out import ERROR_CAP
 from bias_variance_lessons.numerics.lifting import Model, takes_stacks
 from bias_variance_lessons.numerics.orthonormal import fit_degrees, orthonormal_polynomials
-from bias_variance_lessons.numerics.quadrature import Rule
 from bias_variance_lessons.numerics.rounding import without_rounding
 from bias_variance_lessons.numerics.solve import penalised_least_squares, triangular_factor
 from bias_variance_lessons.numerics.splitting import codes_of
@@ -32,42 +29,6 @@ def plain_polynomials(degrees: Sequence[int]) -> Model:
         return _capped(fit_degrees(x, y, x_new, degrees))
 
     return model
-
-
-def polynomials(degrees: Sequence[int]) -> Model:
-    """Return `plain_polynomials` for x and y (n,) or (n, sets). It predicts (M, m[, sets])."""
-    model = plain_polynomials(degrees)
-
-    def fit_and_predict(x: Array, y: Array, x_new: Array) -> Array:
-        if x.ndim == 1:
-            return np.asarray(model(x, y, x_new))
-        floats_per_set = (max(degrees) + 1) * (len(x) + len(x_new) + len(degrees))
-        parts = []
-        for sets in batches(x.shape[1], floats_per_set):
-            parts.append(model(x.T[sets], y.T[sets], x_new.T[sets]))
-        return np.concatenate(parts, axis=1).mT
-
-    return fit_and_predict
-
-
-class KnownTruth(Protocol):
-    """A target f with its noise, and the points and weights that average over x."""
-
-    @property
-    def noise(self) -> float: ...
-    def f(self, x: Array) -> Array: ...
-    def test_points(self, degree: int) -> Rule: ...
-
-
-def true_errors(problem: KnownTruth, degrees: Sequence[int], x: Array, y: Array) -> Array:
-    """Fit each degree to x and y (n, sets). Return mean((fit − target)²) + noise, (M, sets)."""
-    x_test, weights = problem.test_points(max(degrees))
-    target = problem.f(x_test)
-    distances = []
-    for sets in batches(x.shape[1], (max(degrees) + 1) * (len(x) + len(x_test))):
-        fits = plain_polynomials(degrees)(x.T[sets], y.T[sets], x_test)
-        distances.append((fits - target) ** 2 @ weights)
-    return np.asarray(np.hstack(distances) + problem.noise)
 
 
 def ridge_on_powers(

@@ -1,8 +1,9 @@
 """Lesson 03's steps for any file, where the plain loops of its script would be wrong or slow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from typing import NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -17,18 +18,32 @@ from bias_variance_lessons.numerics.splitting import Rows, Split, Splits, make_s
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data.holding_out import group_repeats
-from bias_variance_lessons.your_data.one_column import possible_degrees as possible_degrees
-from bias_variance_lessons.your_data.one_column import refuse_unusable_rows
-from bias_variance_lessons.your_data.recommendation import MOST_REFITTED, Recommendation, recommend
+from bias_variance_lessons.your_data.one_column import possible_degrees, refuse_unusable_rows
+from bias_variance_lessons.your_data.recommendation import (
+    MOST_REFITTED,
+    Recommendation,
+    recommend,
+    recommend_chosen,
+)
 from bias_variance_lessons.your_data.recommendation import leave_one_out as leave_one_out
 from bias_variance_lessons.your_data.wild_rows import wild_rows
 
-MOST_PLAIN_ROWS = 500  # the script's leave-one-out fits once for every row
+MOST_PLAIN_ROWS = 500  # beyond this, the helpers cap the work and show their progress
+
+Step = TypeVar("Step", bound=Callable[..., Any])
+
+
+class Setup(NamedTuple):
+    """The file's rows, and those of the degrees that it has enough values of x for."""
+
+    data: Data
+    degrees: list[int]
 
 
 class Choice(NamedTuple):
     """The cross-validation of M models, simplest first."""
 
+    splits: list[Split]
     misses: Array  # (M, held-out rows), squared, fold after fold
     errors: Array  # (M,)
     standard_errors: Array  # (M,)
@@ -43,13 +58,29 @@ class Advice(NamedTuple):
     wild: Rows
 
 
-def read(lesson: Lesson, default: str, folds: int) -> Data:
+def read(lesson: Lesson, default: str, degrees: Sequence[int], folds: int) -> Setup:
     """Read the file, group any repeated rows, and refuse what cannot be cross-validated."""
     data = lesson.read_data(default, fewest_rows=3, use_split=False)
     checks.workload("FOLDS × rows", min(folds, len(data.y)) * len(data.y), 10**8)
     data = group_repeats(data)
     refuse_unusable_rows(data, lesson.rng(0))
-    return data
+    return Setup(data, possible_degrees(data.x, degrees))
+
+
+def adapts(plain_step: Step) -> Step:
+    """Keep a step of the script, but give a special file to the step of the same name here."""
+    steps: dict[str, Callable[..., Any]] = {
+        "try_single_splits": try_single_splits,
+        "choose_by_rule": choose_by_rule,
+    }
+
+    @wraps(plain_step)
+    def step(data: Data, *args: Any, **named: Any) -> Any:
+        if is_special(data):
+            return steps[plain_step.__name__](data, *args, **named)
+        return plain_step(data, *args, **named)
+
+    return cast(Step, step)
 
 
 def is_special(data: Data) -> bool:
@@ -79,10 +110,11 @@ def try_single_splits(
     return without_rounding([misses.mean(axis=-1) for misses in by_split], data.y)
 
 
-def one_standard_error_rule(models: Model, data: Data, splits: list[Split]) -> Choice:
+def choose_by_rule(data: Data, models: Model, folds: int, rng: np.random.Generator) -> Choice:
     """Choose a model, with standard errors that count related rows for less."""
+    splits = make_folds(data, folds, rng)
     cv = pool_folds(_misses(models, data, splits), data.y, Splits(splits, data.groups, data.time))
-    return Choice(cv.misses, cv.mean, cv.se, cv.best(), cv.simplest_close())
+    return Choice(splits, cv.misses, cv.mean, cv.se, cv.best(), cv.simplest_close())
 
 
 def _misses(models: Model, data: Data, splits: list[Split]) -> Iterator[Array]:
@@ -90,9 +122,13 @@ def _misses(models: Model, data: Data, splits: list[Split]) -> Iterator[Array]:
         yield squared_misses(models(data.x[train], data.y[train], data.x[test]), data.y[test])
 
 
-def advise(data: Data, degrees: Sequence[int], folds: int, rng: np.random.Generator) -> Advice:
-    """Recommend a degree. A few wild rows, such as −999 for a gap, can decide it: then do both."""
-    answers = [recommend(data, degrees, folds, deepcopy(rng))]
+def fit_and_check(
+    data: Data, degrees: Sequence[int], choice: Choice, folds: int, rng: np.random.Generator
+) -> Advice:
+    """Recommend the choice. Wild rows, such as −999 for a gap, can decide it: then choose again."""
+    splits = Splits(choice.splits, data.groups, data.time)
+    cv = pool_folds([choice.misses], data.y, splits)
+    answers = [recommend_chosen(data, degrees, folds, splits, cv, choice.chosen, deepcopy(rng))]
     wild = wild_rows(data)
     if len(wild) > 0:
         other_rows = np.delete(np.arange(len(data.y)), wild)

@@ -17,7 +17,7 @@ from bias_variance_lessons.numerics.polynomials import (
     plain_polynomials,
     training_errors,
 )
-from bias_variance_lessons.numerics.splitting import codes_of, make_splits
+from bias_variance_lessons.numerics.splitting import Splits, codes_of, make_splits
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data.equation import Equation, equation
 
@@ -53,12 +53,24 @@ def recommend(
     data: Data, degrees: Sequence[int], folds: int, rng: np.random.Generator
 ) -> Recommendation:
     """Recommend the simplest degree within one standard error of the lowest error."""
+    splits = make_splits(len(data.y), folds, rng, data.groups, data.time)
+    cv = k_fold(plain_polynomials(degrees), data.x, data.y, splits)
+    return recommend_chosen(data, degrees, folds, splits, cv, cv.simplest_close(), rng)
+
+
+def recommend_chosen(
+    data: Data,
+    degrees: Sequence[int],
+    folds: int,
+    splits: Splits,
+    cv: CrossValidation,
+    chosen: int,
+    rng: np.random.Generator,
+) -> Recommendation:
+    """Fit degrees[chosen] to all the rows, and check the error that `cv` found for it."""
     x = data.x
     y = data.y
     models = plain_polynomials(degrees)
-    splits = make_splits(len(y), folds, rng, data.groups, data.time)
-    cv = k_fold(models, x, y, splits)
-    chosen = cv.simplest_close()
     degree = degrees[chosen]
 
     nested_error = np.nan
