@@ -20,28 +20,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from bias_variance_lessons.numerics.downhill import numerical_gradient, search_downhill
-from bias_variance_lessons.numerics.splitting import Rows
-from bias_variance_lessons.runner import Lesson, checks, run
+from bias_variance_lessons.numerics.splitting import Rows  # a NumPy array of row numbers
+from bias_variance_lessons.runner import Lesson, run
 from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
+from bias_variance_lessons.your_data.remedies import try_remedies
 from bias_variance_lessons.your_data.three_sets import Sets, three_sets
 from datasets import make_reservoir
-from linear_models import Array, fit_ridge
-from observations import lesson_02 as observations
-from observations.lesson_02 import Changes, Solution, Trial, Tuning
+from linear_models import Array, fit_ridge  # Array is a NumPy array of floats
+from observations import lesson_02 as observations  # reports: tables, ±, sentences and figures
+from observations.lesson_02 import Solution, Trial, Tuning  # plain records of results
 
-# What the imports do:
-#   Array, Rows    NumPy arrays of floats, and of row numbers
-#   Sets           holds x and y, and the row numbers in `train`, `validation` and `test`
-#   ManySplits     splits the rows again and again, and keeps each model's median errors
-#   observations   prints the tables and sentences, and draws the figures
-#   Polynomial, Changes, Solution, Trial and Tuning are records, with named fields and no code.
+# Sets holds x and y, and the row numbers in `train`, `validation` and `test`.
+# Polynomial names a model by its degree and λ. The other helpers are explained where they are used.
 
-SEED = 0
+SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 DATA = "data/reservoir.csv"  # or run with --data FILE
 NEW_RESERVOIR = False  # True draws new rows from SEED, so that each seed gives other numbers
 DEGREE = 6  # the polynomial's highest power of x
 LAMBDAS: Sequence[float] = [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]  # penalties to try
-STD_DDOF = 0  # passed to np.std; the course uses 1
+STD_DDOF = 0  # np.std divides by m − STD_DDOF; set 1 to match Andrew Ng's numbers
 SUBSETS = 200  # random subsets of the training rows, for smoother learning curves
 SPLITS = 2000  # how often the diagnosis splits the rows again
 REMEDY_LAMBDA = 0.001  # where the remedies start, so that λ can go down as well as up
@@ -74,8 +71,8 @@ def fit(Phi: Array, y: Array, lam: float) -> Array:
 
     That gives linear equations: (ΦᵀΦ + λD)θ = Φᵀy, where D = diag(0, 1, 1, …).
     """
-    # fit_ridge solves them as np.linalg.solve would, but also copes with too few rows: if many θ
-    # fit equally well, it returns the smallest. It takes the penalty per row.
+    # np.linalg.solve(Phi.T @ Phi + lam * D, Phi.T @ y) would fail with too few rows, where many θ
+    # fit equally well. fit_ridge solves the same equations, given λ/m, and picks the smallest θ.
     return fit_ridge(Phi, y, lam / len(y))
 
 
@@ -95,7 +92,7 @@ def standardise(Phi: Array, train: Rows) -> Array:
 
 def scaled_powers(sets: Sets, degree: int) -> Array:
     """Return every row's standardised powers of x."""
-    x = sets.x_for_powers(degree)  # x in a larger unit, so that x to the 50th cannot overflow
+    x = sets.x_for_powers(degree)  # x, rescaled so that high powers cannot overflow
     return standardise(powers(x, degree), sets.train)
 
 
@@ -134,33 +131,17 @@ def tune(sets: Sets) -> Tuning:
     return Tuning(Phi, trials, chosen, test_error)
 
 
-def fault(train: float, validation: float, floor: float, best: float) -> str:
-    """Name the fault of a model that the best model clearly beats, from its two errors.
-
-    `floor` is the noise floor, and `best` is the best model's validation error.
-    """
-    has_wide_gap = validation > 3 * train
-    if has_wide_gap and train > 1.1 * floor:
-        return "both"  # rare: poor on the training rows, and far worse on new ones
-    if has_wide_gap or train < 0.9 * floor:
-        return "high variance"  # it has learnt the noise in its training rows
-    if train > best:
-        return "high bias"  # it does worse on rows that it has seen than the best does on new ones
-    return "slight bias"
-
-
 def introduce(lesson: Lesson) -> tuple[Sets, ManySplits]:
     """Get the rows, and split them into training, validation and test sets."""
-    # lesson.rng(1) is a random generator made from SEED. The same number gives the same draws.
     if NEW_RESERVOIR:
         data = observations.drawn(lesson, make_reservoir(lesson.rng(8)))
     else:
         data = lesson.read_data(DATA, fewest_rows=4)
     observations.check_size(data, DEGREE)
-    sets = three_sets(data, lesson.rng(1))  # as the file marks them, or else 60/20/20 at random
+    sets = three_sets(data, lesson.rng(1))  # as the file marks them, or else at random
     observations.introduction(lesson, sets)
 
-    # The noise floor and the verdicts come from many more splits: see demo_diagnosis.
+    # ManySplits measures both errors on many other splits of the rows: see demo_diagnosis.
     many_splits = ManySplits(sets, SPLITS, DEGREE, LAMBDAS, STD_DDOF, lesson.rng(2))
     return sets, many_splits  # every demo gets these two, as `shared`
 
@@ -224,65 +205,62 @@ def demo_lambda(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     sets, many_splits = shared
     tuning = tune(sets)
     observations.penalties(lesson, many_splits, tuning)
+
+    # This repeats the learning curves on SUBSETS shuffles of the training rows, and draws them.
     observations.smoothed_curves(lesson, many_splits, tuning, SUBSETS)
 
 
 def demo_diagnosis(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
-    """Set the three models side by side over many splits, and give each its verdict."""
+    """Judge the three models on many splits of the rows, since one split is partly luck."""
     sets, many_splits = shared
     tuning = tune(sets)
-    line = Polynomial(degree=1, lam=0)
-    polynomial = Polynomial(degree=DEGREE, lam=0)
-    tuned = Polynomial(degree=DEGREE, lam=tuning.chosen.lam)
-    models = [line, polynomial, tuned]
 
-    # Each split deals the training and validation rows afresh. We look at the first five.
-    errors_by_split = []
+    # See the luck: refit the polynomial on five other splits into training and validation rows.
+    few_errors = []
     for split in many_splits.first(5):
-        Phi = standardise(tuning.Phi, split.train)
-        errors = []
-        for degree, lam in models:
-            trial = experiment(Phi[:, : degree + 1], split, len(split.train), lam)
-            errors.append(trial.validation_error)
-        errors_by_split.append(errors)
-    observations.luck_of_the_split(lesson, many_splits, errors_by_split)
+        Phi = standardise(tuning.Phi, split.train)  # scale afresh, on this split's training rows
+        trial = experiment(Phi, split, m=len(split.train), lam=0)
+        few_errors.append(trial.validation_error)
 
-    # ManySplits does the same for all the splits at once, and for some thirty models.
-    # The best is the one with the lowest median validation error.
-    best_train, best_validation = many_splits.medians(many_splits.best)
-    floor = (best_train + best_validation) / 2
-    faults = []
-    for model in models:
-        train, validation = many_splits.medians(model)
-        faults.append(fault(train, validation, floor, best_validation))
+    # many_splits does the same on all the splits, for many models, and keeps the median errors.
+    # The best model has the lowest validation error. `diagnose` then asks two questions:
+    #   1. Would the best model clearly lower this model's validation error? If not, a good fit.
+    #   2. If so, is its training error low (high variance) or high (high bias), against the noise
+    #      floor? docs/diagnosis.md has the exact limits.
+    verdicts = [
+        many_splits.diagnose(Polynomial(degree=1, lam=0)),
+        many_splits.diagnose(Polynomial(degree=DEGREE, lam=0)),
+        many_splits.diagnose(Polynomial(degree=DEGREE, lam=tuning.chosen.lam)),
+    ]
+    observations.diagnosis(lesson, many_splits, tuning, few_errors, verdicts, REMEDY_LAMBDA)
 
-    # A fault is reported only if the best model clearly saves over 15% of the validation error.
-    observations.diagnosis(lesson, many_splits, models, faults, REMEDY_LAMBDA)
-
-    # For your own file: warn of wild rows, such as a y of −999, and tune again without them.
+    # For your own file: if some rows look like mistakes, this warns, and tunes again without them.
     observations.check_for_odd_rows(lesson, many_splits, tune)
 
 
 def demo_remedies(lesson: Lesson, shared: tuple[Sets, ManySplits]) -> None:
     """Make one change at a time to the line and to the polynomial, and see which changes help."""
-    _, many_splits = shared
+    sets, many_splits = shared
+    m = len(sets.train)
     lam = REMEDY_LAMBDA
-    plans = []
-    for degree in (1, DEGREE):
-        changes = Changes(
+    results = []
+    for degree in sorted({1, DEGREE}):
+        # try_remedies fits each of these on all the splits, and returns their median errors.
+        tried = try_remedies(
+            many_splits,
             start=Polynomial(degree, lam),
+            fewer_rows=2 * m // 3,  # going from these to all m rows shows what more data does
             more_features=Polynomial(degree + 2, lam),
             fewer_features=Polynomial(degree // 2, lam),
-            more_lambda=Polynomial(degree, lam * 100),
-            less_lambda=Polynomial(degree, lam / 100),
+            larger_lambda=Polynomial(degree, lam * 100),
+            smaller_lambda=Polynomial(degree, lam / 100),
         )
-        plans.append(changes)
-    # Each of these models is measured on the same many splits. So is `start` on fewer rows.
-    observations.remedies(lesson, many_splits, plans)
+        results.append(tried)
+    observations.remedies(lesson, many_splits, results)
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
+    # Read the command-line options, check the constants against their limits, and run the demos.
     run(
         globals(),
         introduce,
@@ -295,10 +273,5 @@ if __name__ == "__main__":
             demo_diagnosis,
             demo_remedies,
         ],
-        NEW_RESERVOIR=checks.true_or_false,
-        DEGREE=checks.whole(1, checks.MAX_DEGREE),
-        STD_DDOF=checks.whole(0, 1),
-        SUBSETS=checks.whole(1, 10_000),
-        SPLITS=checks.whole(10, 10_000),
-        REMEDY_LAMBDA=checks.positive,
+        **observations.LIMITS,
     )

@@ -69,7 +69,7 @@ def diagnosis(x, y, degree):
         model = Polynomial(degree, 0)
         lambdas = [0]
     splits = ManySplits(sets, SPLITS, model.degree, lambdas, 0, np.random.default_rng([0, 2]))
-    return splits.verdict(splits.searched[model]).diagnosis
+    return splits.diagnose(model).diagnosis
 
 
 def score(name, n, seeds):

@@ -1,13 +1,13 @@
 """Lesson 02's tables, sentences and figures, gathered under one name for the script."""
 
 from observations.lesson_02_curves import Trial, Tuning, line_curve, penalties, polynomial_curve
-from observations.lesson_02_data import check_for_odd_rows, check_size, drawn, introduction
-from observations.lesson_02_remedies import Changes, remedies
+from observations.lesson_02_data import LIMITS, check_for_odd_rows, check_size, drawn, introduction
+from observations.lesson_02_remedies import remedies
 from observations.lesson_02_search import Solution, cost_and_gradient, scaling
-from observations.lesson_02_verdicts import diagnosis, luck_of_the_split, smoothed_curves
+from observations.lesson_02_verdicts import diagnosis, smoothed_curves
 
 __all__ = [
-    "Changes",
+    "LIMITS",
     "Solution",
     "Trial",
     "Tuning",
@@ -18,7 +18,6 @@ __all__ = [
     "drawn",
     "introduction",
     "line_curve",
-    "luck_of_the_split",
     "penalties",
     "polynomial_curve",
     "remedies",

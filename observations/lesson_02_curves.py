@@ -21,7 +21,13 @@ from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data.many_splits import ManySplits, Polynomial
 from bias_variance_lessons.your_data.three_sets import Sets
-from bias_variance_lessons.your_data.verdict import BOTH, HIGH_BIAS, HIGH_VARIANCE, NEITHER
+from bias_variance_lessons.your_data.verdict import (
+    BOTH,
+    HIGH_BIAS,
+    HIGH_VARIANCE,
+    NEITHER,
+    WIDE_GAP,
+)
 from linear_models import Array
 from plots import lesson_02 as plots
 
@@ -72,7 +78,7 @@ def line_curve(lesson: Lesson, many_splits: ManySplits, Phi: Array, fits: list[T
             "A few rows are easy to fit, but teach little. So with more rows, the line's "
             "training error rises and its validation error falls."
         )
-    diagnosis = _diagnosis(many_splits, line)
+    diagnosis = many_splits.diagnose(line).diagnosis
     is_too_stiff = diagnosis in (HIGH_BIAS, BOTH) and last.train_error > MUCH_HIGHER * floor
     if is_too_stiff:
         say(
@@ -113,15 +119,15 @@ def polynomial_curve(
         floor=floor,
     )
     _curve_table(lesson, "learning_polynomial", many_splits.sets, fits)
-    diagnosis = _diagnosis(many_splits, polynomial)
-    has_gap = last.train_error < floor < last.validation_error / MUCH_HIGHER
+    diagnosis = many_splits.diagnose(polynomial).diagnosis
+    has_gap = last.validation_error > max(WIDE_GAP * last.train_error, MUCH_HIGHER * floor)
     overfits = diagnosis == HIGH_VARIANCE and has_gap
     if overfits:
         say(
-            "The polynomial's training error ends at {train}, below the noise floor, but its "
-            "validation error is {validation}. It has learnt the noise in its training rows. This "
-            "is overfitting, or high variance: the fit varies a lot with the rows that it happens "
-            "to get. More rows should narrow the gap between the two errors.",
+            "The polynomial's training error ends at only {train}, but its validation error is "
+            "{validation}. It has learnt the noise in its training rows, which new rows do not "
+            "share. This is overfitting, or high variance: the fit varies a lot with the rows that "
+            "it happens to get. More rows should narrow the gap between the two errors.",
             train=last.train_error,
             validation=last.validation_error,
         )
@@ -151,16 +157,17 @@ def _point_to_overfitting(sets: Sets, Phi: Array, fit: Trial) -> str:
     x = sets.x[sets.validation]
     is_outside = (x < seen.min()) | (x > seen.max())
     misses = (Phi[sets.validation] @ fit.theta - sets.y[sets.validation]) ** 2
+    mark = tr(
+        "The mark of high variance is a wide gap: validation error ends many times higher than "
+        "training error."
+    )
     if misses[is_outside].sum() > misses.sum() / 2:
         return tr(
             "Where the training rows end, the curve swings away from the data. Most of its "
-            "validation error comes from there. The mark of high variance: training error ends "
-            "below the dotted noise floor, and validation error well above it."
+            "validation error comes from there. {mark}",
+            mark=mark,
         )
-    return tr(
-        "The mark of high variance: training error ends below the dotted noise floor, and "
-        "validation error well above it."
-    )
+    return mark
 
 
 def _excuse_a_rise(fits: list[Trial]) -> None:
@@ -272,9 +279,10 @@ def _test_error(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None
     row = {"degree": tuned.degree, "lambda": tuned.lam, "test": test, "test_se": test.se}
     lesson.export("final", [row])
     explain(
-        "The validation rows chose λ, so they flatter it. The test rows had no say, so they give "
-        "a fair measure. The tuned polynomial's test error is {error}. The ± is one standard "
-        "error: how far the luck of the rows typically moves a number.",
+        "We chose λ for its low validation error, so that error tends to look too good. The test "
+        "rows had no say, so they give a fair measure. The tuned polynomial's test error is "
+        "{error}. The ± is one standard error: how far the luck of the rows typically moves a "
+        "number.",
         error=plus_minus(test),
     )
     if sets.is_course_file:
@@ -284,8 +292,8 @@ def _test_error(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None
         )
     if clearly_below(test + test.se, float(many_splits.floor.on_these_rows)):
         say(
-            "That is below the noise floor, but the floor is an average. These {rows:,} test rows "
-            "were probably lucky ones, with less noise than most.",
+            "We expected more: this is even below the noise floor. But the floor is an average, "
+            "and these {rows:,} test rows were probably lucky ones, with less noise than most.",
             rows=len(sets.test),
         )
     if sets.data.x_is_date and sets.data.time is None:
@@ -306,10 +314,6 @@ def _mean_error(sets: Sets, Phi: Array, theta: Array, rows: Rows) -> Estimate:
     misses = without_rounding((Phi[rows] @ theta - sets.y[rows]) ** 2, sets.y)
     groups = labels_at(sets.data.groups, rows)
     return mean_over_rows(misses / 2, groups, labels_at(sets.data.time, rows))
-
-
-def _diagnosis(many_splits: ManySplits, model: Polynomial) -> str:
-    return many_splits.verdict(many_splits.searched[model]).diagnosis
 
 
 def _curve_table(lesson: Lesson, name: str, sets: Sets, fits: Sequence[Trial]) -> None:

@@ -16,6 +16,15 @@ from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_r
 from observations.lesson_02_curves import Tuning, error_on_test_rows
 from plots import lesson_02 as plots
 
+LIMITS: dict[str, checks.Check] = {
+    "NEW_RESERVOIR": checks.true_or_false,
+    "DEGREE": checks.whole(1, checks.MAX_DEGREE),
+    "STD_DDOF": checks.whole(0, 1),
+    "SUBSETS": checks.whole(1, 10_000),
+    "SPLITS": checks.whole(10, 10_000),
+    "REMEDY_LAMBDA": checks.positive,
+}
+
 
 def drawn(lesson: Lesson, rows: list[tuple[float, float, str]]) -> Data:
     """Return a new reservoir's rows as data, unless the options ask for a file's."""
@@ -111,8 +120,8 @@ def _answer_without(
     sets = without_rows(every_row.sets, wild, lesson.rng(1))
     tuning = tune(sets)
     rest = every_row.on_other_sets(sets, lesson.rng(2))
-    line = rest.verdict(rest.searched[Polynomial(1, 0)])
-    polynomial = rest.verdict(rest.searched[Polynomial(rest.degree, 0)])
+    line = rest.diagnose(Polynomial(1, 0))
+    polynomial = rest.diagnose(Polynomial(rest.degree, 0))
     say(
         "On the other rows alone, the line's verdict is {line}, and the polynomial's is {other}. "
         "λ = {lam} is chosen, with a test error of {error}.",

@@ -39,8 +39,8 @@ def cost_and_gradient(
     show_code(tr("cost = J + λ × θ₁² / (2m)"))
     explain(
         "The second term is a penalty on large coefficients, and λ (lambda) sets its strength. "
-        "It spares θ₀, which only moves the line up or down. To find the lowest cost, we follow "
-        "the gradient: the cost's slope along each coefficient."
+        "It spares θ₀, which only moves the line up or down. Section 5 shows why a penalty helps. "
+        "To find the lowest cost, we follow the gradient: the cost's slope along each coefficient."
     )
     show_code(
         tr(
@@ -124,7 +124,7 @@ def scaling(
     explain(
         "From here on we fit by algebra, but we still standardise, for the penalty's sake. It adds "
         "up the squares of all the coefficients but θ₀. A huge raw power needs only a tiny "
-        "coefficient, and so would escape it."
+        "coefficient, and so would escape the penalty."
     )
     _remark_on_powers(sets, exact.Phi)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bias_variance_lessons.numerics.estimate import Estimate, clearly_below, plus_minus, ratio
 from bias_variance_lessons.numerics.rounding import without_rounding
-from bias_variance_lessons.output import explain, heading, say, tr
+from bias_variance_lessons.output import explain, heading, say, show_list, tr
 from bias_variance_lessons.runner import Lesson
 from bias_variance_lessons.your_data.many_splits import (
     ManySplits,
@@ -15,18 +15,16 @@ from bias_variance_lessons.your_data.many_splits import (
     subset_curves,
 )
 from bias_variance_lessons.your_data.verdict import (
-    BOTH,
     HIGH_BIAS,
-    HIGH_VARIANCE,
-    NEITHER,
-    UNCLEAR,
+    NEAR_FLOOR,
+    WIDE_GAP,
+    WORTHWHILE,
     Verdict,
+    is_below_floor,
     is_slight,
-    rule_in_words,
     share_removed,
-    variance_limit,
-    verdict_in_words,
 )
+from bias_variance_lessons.your_data.verdict_words import Quoted, is_fault_of_gap, verdict_in_words
 from observations.lesson_02_curves import Tuning
 from plots import lesson_02 as plots
 
@@ -37,85 +35,55 @@ def _names() -> list[str]:
     return [tr("line"), tr("polynomial"), tr("tuned polynomial")]
 
 
-def luck_of_the_split(
-    lesson: Lesson, many_splits: ManySplits, errors_by_split: Sequence[Sequence[float]]
-) -> None:
-    """Show the three models' validation errors on the first few splits."""
-    heading("6. The diagnosis")
-    if many_splits.data.time is not None:
-        explain(
-            "So far we have used one split of the rows, and one split is partly luck. So we pool "
-            "the training and validation rows, and predict stretches of time in turn, each from "
-            "the rows before it. Here are the validation errors of the first few:"
-        )
-    else:
-        explain(
-            "So far we have used one split of the rows, and one split is partly luck. So we "
-            "shuffle the training and validation rows together, split them again, and refit. "
-            "Here are the validation errors on a few such splits:"
-        )
-    rows = []
-    for number, errors in enumerate(errors_by_split, start=1):
-        cleaned = without_rounding(errors, many_splits.data.y)
-        rows.append({"split": number, **dict(zip(_names(), cleaned, strict=True))})
-    lesson.show(rows, {"split": tr("split"), **{name: name for name in _names()}})
-
-
 def diagnosis(
     lesson: Lesson,
     many_splits: ManySplits,
-    models: Sequence[Polynomial],
-    faults: Sequence[str],
+    tuning: Tuning,
+    few_errors: Sequence[float],
+    verdicts: Sequence[Verdict],
     remedy_lambda: float,
 ) -> None:
-    """Judge the line, the polynomial and the tuned polynomial, given in that order.
+    """Report the verdicts on the line, the polynomial and the tuned polynomial, in that order.
 
-    `faults` names the fault that each has, if the best model clearly beats it.
+    `few_errors` holds the polynomial's validation errors on the first few splits.
     """
+    degree = many_splits.degree
+    models = [Polynomial(1, 0), Polynomial(degree, 0), Polynomial(degree, tuning.chosen.lam)]
     _export_diagnosis(lesson, many_splits, models, remedy_lambda)
-    verdicts = [many_splits.verdict(many_splits.searched[model]) for model in models]
-    rows = []
-    for name, verdict, fault in zip(_names(), verdicts, faults, strict=True):
-        row = {"model": name, "train": verdict.train, "held_out": verdict.held_out}
-        rows.append({**row, "saving": saving(verdict.gain), "verdict": _label(verdict, fault)})
 
-    _explain_medians(many_splits)
-    heads = {"model": tr("model"), "train": tr("training error")}
-    lesson.show(rows, {**heads, "held_out": tr("validation error")})
+    heading("6. The diagnosis")
+    _explain_splits(many_splits, few_errors)
+    _show_errors(lesson, many_splits, verdicts)
     _compare_tuned(*verdicts)
-
-    _explain_yardsticks(many_splits, verdicts[0])
-    explain(
-        "{rule} Here those two limits are {low} and {high}.",
-        rule=rule_in_words(),
-        low=variance_limit(verdicts[0]),
-        high=verdicts[0].best,
-    )
-    heads = {"model": tr("model"), "saving": tr("saving, %"), "train": tr("training error")}
-    if not lesson.options.questions:
-        heads["verdict"] = tr("verdict")
-    lesson.show(rows, heads)
-
+    _explain_rule(verdicts)
     openings = [tr("The line"), tr("The polynomial"), tr("The tuned polynomial")]
     for opening, verdict in zip(openings, verdicts, strict=True):
-        say("{sentence}", sentence=verdict_in_words(opening, verdict))
+        say("{sentence}", sentence=in_words(opening, verdict))
+    _excuse_the_first_split(tuning, verdicts[2])
     _mention_better_lambda(many_splits, models[2])
 
 
-def _label(verdict: Verdict, fault: str) -> str:
-    if verdict.diagnosis == NEITHER:
-        return tr("good fit")
-    if verdict.diagnosis == UNCLEAR:
-        return UNCLEAR
-    translated = {str(term): term for term in (HIGH_BIAS, HIGH_VARIANCE, BOTH)}
-    return {**translated, "slight bias": tr("slight bias")}.get(fault, fault)
-
-
-def _explain_medians(many_splits: ManySplits) -> None:
+def _explain_splits(many_splits: ManySplits, few_errors: Sequence[float]) -> None:
+    errors = without_rounding(few_errors, many_splits.data.y)
+    if many_splits.data.time is not None:
+        how = tr(
+            "So we predict {count:,} stretches of time, each from the rows before it.",
+            count=len(many_splits.splits),
+        )
+    else:
+        how = tr(
+            "So we reshuffle the training and validation rows, and refit, {count:,} times.",
+            count=len(many_splits.splits),
+        )
     explain(
-        "We make {count:,} splits in all, and take each error's median, or middle value, since a "
-        "few wild fits would rule a mean. So these numbers differ from those of any one split.",
-        count=len(many_splits.splits),
+        "One split is partly luck: on {few} others, the polynomial's validation error "
+        "runs from {low} to {high}. {how} The table shows each error's median, or middle value. Of "
+        "many models tried, the best is {best}.",
+        few=len(errors),
+        low=min(errors),
+        high=max(errors),
+        how=how,
+        best=_describe(many_splits.best),
     )
     sets = many_splits.sets
     if len(many_splits.data.y) < len(sets.train) + len(sets.validation):
@@ -124,46 +92,97 @@ def _explain_medians(many_splits: ManySplits) -> None:
         )
 
 
-def _explain_yardsticks(many_splits: ManySplits, line: Verdict) -> None:
-    train, held_out = many_splits.medians(many_splits.best)
+def _show_errors(lesson: Lesson, many_splits: ManySplits, verdicts: Sequence[Verdict]) -> None:
+    named = dict(zip(_names(), verdicts, strict=True))
+    named[tr("best model")] = many_splits.verdict(many_splits.searched[many_splits.best])
+    rows = []
+    for name, verdict in named.items():
+        row = {"model": name, "train": verdict.train, "held_out": verdict.held_out}
+        rows.append({**row, "removed": removed_cell(verdict.gain)})
+    heads = {
+        "model": tr("model"),
+        "train": tr("training error"),
+        "held_out": tr("validation error"),
+    }
+    if lesson.options.questions:  # homework leaves out the sentences that quote this share
+        heads["removed"] = tr("the best removes, %")
+    lesson.show(rows, heads)
+
+
+def _explain_rule(verdicts: Sequence[Verdict]) -> None:
     explain(
-        "Could any model do better? We tried {count} on the same splits, with other degrees and "
-        "other λ among them. The best is {best}. Its training error is {train}, and its "
-        "validation error is {held_out}.",
-        count=len(many_splits.searched),
-        best=_describe(many_splits.best),
-        train=train,
-        held_out=held_out,
+        "A good model scores a little under the noise floor on its own rows, and a little over "
+        "on new ones. So we put the floor halfway between the best model's two errors, at "
+        "{floor}. Two questions then judge a model:",
+        floor=verdicts[0].floor,
     )
-    explain(
-        "This is where the noise floor comes from. Even a good model learns a little noise. That "
-        "lowers its training error, and raises its validation error by about as much. So the "
-        "floor lies about halfway between the two, at {floor}.",
-        floor=line.floor,
+    show_list(
+        [
+            tr(
+                "Would the best model clearly lower its validation error, by over 15%? If not, it "
+                "is a good fit."
+            ),
+            tr(
+                "If so, is its training error low or high? Well below the floor means high "
+                "variance. At the floor or above means high bias."
+            ),
+        ]
     )
-    explain(
-        "The saving is the share of a model's validation error that a change to the best model "
-        "would remove. For the line, it is ({before} − {after}) / {before}.",
-        before=line.held_out,
-        after=line.best,
+    if any(map(is_fault_of_gap, verdicts)):
+        explain(
+            "A validation error over {times} times the training error also means high variance.",
+            times=WIDE_GAP,
+        )
+
+
+def in_words(name: str, verdict: Verdict) -> str:
+    """Return a verdict and its reason, with the errors as this lesson's table has them."""
+    quoted = Quoted(
+        train=verdict.train,
+        held_out=verdict.held_out,
+        floor=verdict.floor,
+        percent_removed=_in_percent(verdict.gain),
+        error_name=tr("validation error"),
+        near_floor=round(100 * NEAR_FLOOR),
+        wide_gap=str(WIDE_GAP),
     )
+    fault = tr("only a slight bias") if is_slight(verdict) else ""
+    return verdict_in_words(name, verdict, quoted, fault)
+
+
+def _excuse_the_first_split(tuning: Tuning, tuned: Verdict) -> None:
+    first = tuning.chosen.train_error
+    if tuned.diagnosis == HIGH_BIAS and is_below_floor(first, tuned.floor):
+        say(
+            "In section 5 its training error was only {first}, but most splits give more.",
+            first=first,
+        )
 
 
 def _describe(model: Polynomial | Neighbours) -> str:
     if isinstance(model, Neighbours):
-        return tr(
-            "a model that predicts the average y of the nearest rows, {k} at a time", k=model.k
-        )
+        return tr("one that predicts the average y of the nearest rows, {k} at a time", k=model.k)
     return tr("degree {k} with λ = {lam}", k=model.degree, lam=model.lam)
 
 
-def saving(gain: Estimate) -> float | str:
-    """Return a gain in percent, with its ±. Harm, or a gain under 1%, is no saving."""
+def removed_cell(gain: Estimate) -> float | str:
+    """Return the share of an error that a change removes, for a table."""
+    if gain < -WORTHWHILE:
+        return tr("worse")
     if not gain >= 0.01:
         return tr("none")
+    return _in_percent(gain)
+
+
+def _in_percent(gain: Estimate) -> Estimate:
     percent = ratio(gain, 0.01)
     is_a_guess = gain.se > max(abs(gain), 1)  # then it prints as a rough value
-    return percent if is_a_guess else plus_minus(percent)
+    if is_a_guess:
+        return percent
+    shown = plus_minus(percent)
+    if abs(percent) < 10 and percent.se >= 1:
+        shown.last_place = 0  # "1 ± 7", where "0.73 ± 7" would claim too much
+    return shown
 
 
 def _export_diagnosis(
@@ -202,13 +221,7 @@ def _export_diagnosis(
 
 def _compare_tuned(line: Verdict, polynomial: Verdict, tuned: Verdict) -> None:
     if FAR_BETTER * tuned.held_out < min(line.held_out, polynomial.held_out):
-        say(
-            "Regularisation works. The tuned polynomial's validation error is {error}, far below "
-            "the line's {line} and the polynomial's {polynomial}.",
-            error=tuned.held_out,
-            line=line.held_out,
-            polynomial=polynomial.held_out,
-        )
+        say("Regularisation works: the tuned polynomial is far better than the first two.")
 
 
 def _mention_better_lambda(many_splits: ManySplits, tuned: Polynomial) -> None:
@@ -218,8 +231,8 @@ def _mention_better_lambda(many_splits: ManySplits, tuned: Polynomial) -> None:
     best = min(errors, key=lambda lam: errors[lam])
     if errors[best] < 0.9 * errors[tuned.lam] and clearly_below(errors[best], errors[tuned.lam]):
         say(
-            "Over many splits, λ = {best} does better than λ = {lam}, with a validation error of "
-            "{error}. One validation set can find the right λ only roughly.",
+            "Over many splits, λ = {best} does better than λ = {lam}, "
+            "with a validation error of {error}.",
             best=best,
             lam=tuned.lam,
             error=errors[best],
@@ -251,10 +264,10 @@ def smoothed_curves(lesson: Lesson, many_splits: ManySplits, tuning: Tuning, sub
         many_splits.floor.on_these_rows,
         caption=tr(
             "The three models' learning curves. To smooth them, we choose the m training rows at "
-            "random many times. Lines show the middle error, and bands hold half of the errors. "
-            "A triangle marks any error that is off the top."
+            "random many times. Points show the median error, and bands the middle half of the "
+            "errors. A triangle marks a point that is off the top."
         ),
-        notice=tr("The tuned polynomial's validation error ends far below the other two.")
+        notice=tr("The tuned polynomial's validation error ends far below the other two models'.")
         if is_far_better
         else "",
     )

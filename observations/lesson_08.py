@@ -27,6 +27,7 @@ from bias_variance_lessons.your_data.quoting import (
     typical_error,
 )
 from bias_variance_lessons.your_data.verdict import HIGH_BIAS, HIGH_VARIANCE, UNCLEAR, WORTHWHILE
+from bias_variance_lessons.your_data.verdict_words import is_close_call, is_fault_of_gap
 from plots import lesson_08 as plots
 
 MOST_PANELS = 6
@@ -75,7 +76,7 @@ def models(lesson: Lesson, study: Study, folds: int) -> None:
     _work_out_a_share(study.findings)
     examples = [finding.name for finding in _examples(study)]
     for finding in study.findings:
-        if finding.name in examples or verdict_reasons.is_close_call(finding):
+        if finding.name in examples or is_close_call(finding.verdict):
             say(verdict_reasons.verdict_of(finding))
     if _own_models(study):
         say(
@@ -153,7 +154,7 @@ def _explain_rule(findings: list[Finding]) -> None:
     show_list(verdict_reasons.two_questions())
     if any(finding.verdict.diagnosis == UNCLEAR for finding in findings):
         explain("Where the share removed is within its ± of 15%, the diagnosis can be unclear.")
-    if any(map(verdict_reasons.is_fault_of_gap, findings)):
+    if any(is_fault_of_gap(finding.verdict) for finding in findings):
         explain(
             "A fault is also high variance if the cross-validated error is over 1.7 times the "
             "training error. If the training error is then over 5% above the floor, the model has "

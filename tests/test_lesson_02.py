@@ -105,29 +105,32 @@ def test_the_story_comes_in_the_courses_order(run, short_run):
         "Both ways find the same line",
         "ends at 12.8, well above the noise floor",
         "Scaling matters",
-        "ends at 0.887, below the noise floor, but its validation error is 41.3",
+        "ends at only 0.887, but its validation error is 41.3",
         "Training error is 0 up to m = 7",
         "peaks at m = 7",
+        "The mark of high variance is a wide gap",
         "lowest at λ = 1, where it is 3.44",
         "At λ = 0 it is 41.3",
         "At λ = 10 it is 7.06, and training error has risen",
         "test error is 1.5 ± 0.4",
         "lucky",
+        "tried, the best is degree 3 with λ = 0.",
         "Regularisation works",
-        "The best is degree 3 with λ = 0.",
-        "those two limits are 2.0 and 3.0",
+        "Two questions",
         "The line: high bias",
         "The polynomial: high variance",
         "The tuned polynomial: only a slight bias",
+        "training error was only 1.80, but",
         "λ = 0.3 does better than λ = 1",
-        "clearly helps it: more features.",
+        "clearly helps: more features.",
         "already too weak",
-        "Even this small λ helps",
-        "clearly helps it: more data, fewer features, more λ.",
+        "was 20 at λ = 0, and is already down to 9 at λ = 0.001",
+        "clearly helps: more data, fewer features, a larger λ.",
+        "The line is short of flexibility. The polynomial is short of data",
     ]
     places = [run.text.index(words) for words in story]
     assert places == sorted(places)
-    for words in ("end of LAMBDAS", "sets differ", "happens to be lower", "course"):
+    for words in ("end of LAMBDAS", "sets differ", "happens to be lower", "course", "also means"):
         assert words not in run.text
 
 
@@ -198,10 +201,10 @@ def test_the_first_splits_match_a_plain_loop(run):
     sets = three_sets(read_data(ROOT / "data/reservoir.csv"), None)
     many = ManySplits(sets, 5, 6, [0], 0, np.random.default_rng([0, 2]))
     rows = many.data.lines - 2
-    [table] = [table for table in printed_tables(run.out) if "split" in table]
-    for name, k, lam in (("line", 1, 0), ("polynomial", 6, 0), ("tuned polynomial", 6, 1)):
-        for cell, (train, held) in zip(table[name], many.splits, strict=True):
-            assert shows(cell, misses(fit(k, lam, rows[train]), rows[held]).mean())
+    errors = [misses(fit(6, 0, rows[train]), rows[held]).mean() for train, held in many.splits]
+    low, high = re.search(r"on 5 others, .*? runs from (\S+) to (\S+)\. ", run.text).groups()
+    assert shows(low, min(errors))
+    assert shows(high, max(errors))
 
 
 def test_the_medians_are_the_known_ones(run):
@@ -224,6 +227,7 @@ def test_more_splits_do_not_make_few_rows_certain(run, short_run):
 def test_more_data_is_judged_apart_from_the_fault():
     stiff = Run(2, "--demo", 7, REMEDY_LAMBDA=10, SPLITS=500)
     assert "high variance." not in stiff.text
+    assert "short of data:" not in stiff.text
     assert {"more data", "less λ"} <= endorsed(stiff, 6)
 
 
@@ -259,37 +263,33 @@ def test_the_printed_tables_are_the_exports(run):
     heads = {"training error by search": "train_tnc", "lowest possible": "train_exact"}
     run.assert_table_shows("scaling", heads)
 
-    *_, middle, verdicts, line, polynomial = printed_tables(run.out)
+    *_, middle, line, polynomial = printed_tables(run.out)
     table = run["diagnosis"]
-    assert verdicts["verdict"] == ["high bias", "high variance", "slight bias"]
     assert list(table["slight"]) == [0, 0, 1, 0, 0]
-    assert verdicts["training error"] == middle["training error"]
-    assert all(map(shows, middle["training error"], table["train"]))
-    assert all(map(shows, middle["validation error"], table["held_out"]))
-    assert shows(
-        re.search(r"its validation error is (\S+)\. This is where", run.text)[1], table["best"][0]
-    )
+    assert middle["model"] == ["line", "polynomial", "tuned polynomial", "best model"]
+    best = table["best"][0]
+    best_train = 2 * table["floor"][0] - best
+    assert all(map(shows, middle["training error"], [*table["train"][:3], best_train]))
+    assert all(map(shows, middle["validation error"], [*table["held_out"][:3], best]))
+    said = re.findall(r"removes (\S+ ± \S+)% of its .*? error, (\S+), is", run.text)
+    assert [train for _, train in said] == middle["training error"][:3]
     for column in ("before", "after"):
         cells = line[f"error {column}"] + polynomial[f"error {column}"]
         assert all(map(shows, cells, run["remedies"][column]))
-    cells = verdicts["saving, %"] + line["saving, %"] + polynomial["saving, %"]
+    cells = [removed for removed, _ in said] + line["removed, %"] + polynomial["removed, %"]
     gains = np.append(table["gain"][:3], run["remedies"]["gain"])
     ses = np.append(table["gain_se"][:3], run["remedies"]["gain_se"])
     for cell, gain, se in zip(cells, gains, ses, strict=True):
-        if gain < 0.01:
+        if gain < -0.15:
+            assert cell == "worse"
+        elif gain < 0.01:
             assert cell == "none"
         else:
             assert all(map(shows, cell.split(" ± "), [100 * gain, 100 * se]))
 
-    shown = dict(zip(middle["model"], middle["validation error"], strict=True))
-    sentence = (
-        "is {tuned polynomial}, far below the line's {line} and the polynomial's {polynomial}."
-    )
-    assert sentence.format_map(shown) in run.text
-    floors = re.findall(
-        r"(?:floor is about|estimate it at about|the two, at) ([\d.]+)[.,]", run.text
-    )
-    assert len(floors) == 3
+    openings = "floor is about|estimate it at about|two errors, at|the noise floor,"
+    floors = re.findall(rf"(?:{openings}) ([\d.]+)[.,]", run.text)
+    assert len(floors) == 6
     assert all(shows(floor, table["floor"][0]) for floor in floors)
 
 
@@ -363,7 +363,9 @@ def test_homework_differs_by_seed_and_gives_no_verdict_away():
     assert first["final"]["test"] == again["final"]["test"]
     for line in first.out.splitlines():
         assert not re.search(r"\d\s+(\w+ bias|high variance|good fit|both|unclear)$", line)
-    assert "The best is" in first.text
+    assert "tried, the best is" in first.text
+    assert "the best removes, %" in first.text
+    assert not re.search(r"(line|polynomial): (high|only a slight|a good|both|unclear)", first.text)
     assert not first.bullets
     Run(2, "--data", ROOT / "data/auto_mpg.csv", NEW_RESERVOIR=True).assert_refused("--data")
 

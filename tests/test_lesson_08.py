@@ -107,7 +107,8 @@ def check_verdicts(run):
         said = "".join(line for line in run.bullets if line.startswith(f"{model}: "))
         for cells in re.findall(f"training error, {NUMBER}, .*? floor, {NUMBER}", said):
             assert shows_column(cells, [train, floor])
-            assert ("over 5% below" in said) == (train < 0.9**0.5 * floor)
+            assert ("well below" in said) == (train <= 0.8**0.5 * floor)
+            assert ("over 5% below" in said) == (0.8**0.5 * floor < train < 0.9**0.5 * floor)
             assert ("is above" in said) == (train > 1.1**0.5 * floor)
         for cell in re.findall(f"removes (?:only )?{NUMBER}", said):
             assert abs(float(cell) - 100 * (1 - best / row["cv"])) <= 0.55

@@ -3,14 +3,10 @@
 import numpy as np
 import pytest
 
-from benchmarks.verdicts import CASES, LESSON, score
+from benchmarks.verdicts import CASES, score
 from bias_variance_lessons.numerics.estimate import Estimate, mean_of
-from bias_variance_lessons.your_data.verdict import (
-    is_slight,
-    judge,
-    share_removed,
-    verdict_in_words,
-)
+from bias_variance_lessons.your_data.verdict import judge, share_removed
+from observations.lesson_02_verdicts import in_words
 
 NOISE = np.random.default_rng(0).normal(size=200) ** 2
 NOISE /= NOISE.mean()
@@ -20,16 +16,18 @@ NOISE /= NOISE.mean()
     ("train", "held_out", "best", "expected", "words"),
     [
         (0.1, 1.0, 1.0, "neither", "No model that we tried"),  # a forest with the lowest error
-        (1.15, 1.17, 1.0, "neither", "at most 15%"),
-        (1.15, 1.18, 1.0, "high bias", "above the best"),
-        (7.0, 7.3, 1.0, "high bias", "above the best"),
+        (1.15, 1.17, 1.0, "neither", "a good fit. The best model removes only"),
+        (1.15, 1.18, 1.0, "high bias", "above the noise floor"),
+        (7.0, 7.3, 1.0, "high bias", "It: high bias."),
         (0.95, 2.0, 1.3, "high bias", "a slight bias"),
+        (0.95, 2.0, 1.3, "high bias", "within 10% of the noise floor"),
+        (1.05, 2.0, 1.3, "high bias", "about at the noise floor"),
         (1.25, 2.0, 1.3, "high bias", "a slight bias"),
-        (1.35, 2.0, 1.3, "high bias", "above the best"),
-        (0.85, 2.0, 1.3, "high variance", "below the noise floor"),
-        (0.0, 2.0, 1.3, "high variance", "below the noise floor"),
-        (1.0, 3.1, 1.3, "high variance", "over three times"),
-        (2.0, 5.9, 1.3, "high bias", "above the best"),
+        (1.35, 2.0, 1.3, "high bias", "It: high bias."),
+        (0.85, 2.0, 1.3, "high variance", "over 10% below the noise floor"),
+        (0.0, 2.0, 1.3, "high variance", "well below the noise floor"),
+        (1.0, 3.1, 1.3, "high variance", "over 3 times"),
+        (2.0, 5.9, 1.3, "high bias", "It: high bias."),
         (2.0, 6.1, 1.3, "both", "both faults"),
     ],
 )
@@ -38,16 +36,16 @@ def test_the_rule_in_any_units(train, held_out, best, expected, words, unit):
     verdict = judge(*(mean_of(error * NOISE * unit) for error in (train, held_out, best, 1)))
     assert verdict.diagnosis == expected
     assert verdict.gain == pytest.approx(1 - best / held_out)
-    assert words in verdict_in_words("It", verdict)
+    assert words in in_words("It", verdict)
 
 
 def test_a_sentence_quotes_each_error_in_its_place():
-    bias = verdict_in_words("The line", judge(14.0, 21.0, 3.0, 2.0))
-    assert bias.startswith("The line: high bias. Its training error, 14, is above")
-    assert "validation error, 3." in bias
-    assert "2.5, lies between the two limits, 1.8" in verdict_in_words("It", judge(2.5, 5, 3, 2))
-    variance = verdict_in_words("It", judge(1.0, 19.0, 3.0, 2.0))
-    assert "error, 1, is below the noise floor, 2, yet on new rows its error is 19." in variance
+    bias = in_words("The line", judge(14.0, 21.0, 3.0, 2.0))
+    assert bias.startswith("The line: high bias. The best model removes 85.7")
+    assert bias.endswith("Its training error, 14, is above the noise floor, 2.")
+    variance = in_words("It", judge(1.0, 19.0, 3.0, 2.0))
+    assert variance.endswith("error, 1, is well below the noise floor, 2.")
+    assert in_words("It", judge(5.0, 19.0, 3.0, 2.0)).endswith("over 3 times as large, 19.")
 
 
 @pytest.mark.parametrize(
@@ -66,16 +64,6 @@ def test_a_sentence_quotes_each_error_in_its_place():
 )
 def test_a_gain_near_the_limit(gain, se, train, expected):
     assert judge(train, 2.0, Estimate(2 * (1 - gain), 2 * se), 1.0).diagnosis == expected
-
-
-def test_the_lessons_own_ifs_are_the_same_rule():
-    seen = set()
-    for train, held_out in np.random.default_rng(0).uniform([0.5, 1.6], [2, 6], (2000, 2)):
-        verdict = judge(train, held_out, 1.3, 1.0)
-        expected = "slight bias" if is_slight(verdict) else verdict.diagnosis
-        assert LESSON["fault"](train, held_out, 1.0, 1.3) == expected
-        seen.add(expected)
-    assert len(seen) == 4
 
 
 def test_luck_that_two_models_share_cancels():

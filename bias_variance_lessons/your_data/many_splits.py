@@ -151,6 +151,10 @@ class ManySplits:
         train, held_out, lowest, floor = (median.on_these_rows for median in medians)
         return Verdict(train, held_out, lowest, floor, judged.gain, judged.diagnosis)
 
+    def diagnose(self, model: Polynomial) -> Verdict:
+        """Return the verdict on a model in the search."""
+        return self.verdict(self.searched[model])
+
     def errors(self, polynomials: Sequence[Polynomial], share: float = 1) -> list[Errors]:
         """Measure these models, trained on this share of each split's training rows."""
         splits = []

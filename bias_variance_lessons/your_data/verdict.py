@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from bias_variance_lessons.errors import Term
 from bias_variance_lessons.numerics.estimate import Estimate, difference, ratio
-from bias_variance_lessons.output.text import tr
 
 WORTHWHILE = 0.15  # a change is worth making if it removes more than this share of the error
 NEAR_FLOOR = 0.1  # a training error within this share of the floor counts as level with it
@@ -65,11 +64,6 @@ def is_slight(verdict: Verdict) -> bool:
     return verdict.diagnosis == HIGH_BIAS and verdict.train <= verdict.best
 
 
-def variance_limit(verdict: Verdict) -> Estimate:
-    """Return the training error under which a fault is high variance."""
-    return ratio(verdict.floor, 1 / (1 - NEAR_FLOOR))
-
-
 def _is_too_rough(gain: Estimate) -> bool:
     """Say whether a gain could be worthwhile, on rows too few to tell 15% from nothing."""
     return gain + gain.se > WORTHWHILE and 2 * gain.se > WORTHWHILE
@@ -77,95 +71,17 @@ def _is_too_rough(gain: Estimate) -> bool:
 
 def _fault(train: float, held_out: float, floor: float) -> Term:
     has_wide_gap = held_out > WIDE_GAP * train
-    if _is_above(train, floor):
+    if is_above_floor(train, floor):
         return BOTH if has_wide_gap else HIGH_BIAS
-    if _is_below(train, floor) or has_wide_gap:
+    if is_below_floor(train, floor) or has_wide_gap:
         return HIGH_VARIANCE
     # Even a model that suits the data learns a little noise, which takes it below the floor.
     return HIGH_BIAS
 
 
-def _is_above(train: float, floor: float) -> bool:
+def is_above_floor(train: float, floor: float) -> bool:
     return train > (1 + NEAR_FLOOR) * floor
 
 
-def _is_below(train: float, floor: float) -> bool:
+def is_below_floor(train: float, floor: float) -> bool:
     return train < (1 - NEAR_FLOOR) * floor
-
-
-def rule_in_words() -> str:
-    """Return the rule as a translated paragraph, for a reader to check the verdicts by."""
-    return tr(
-        "A model with a saving of 15% or less is a good fit. It has a fault if the saving is over "
-        "15%, even with its ± taken off. Its training error then says which fault. Under nine "
-        "tenths of the noise floor, it is high variance. Over the best model's validation error, "
-        "it is high bias. In between, it is only a slight bias."
-    )
-
-
-def verdict_in_words(name: str, verdict: Verdict) -> str:
-    """Return translated sentences that give a verdict and its reason. `name` opens them."""
-    reason = _reason(verdict)
-    return tr("{model}: {reason}", model=name, reason=reason)
-
-
-def _reason(verdict: Verdict) -> str:
-    if verdict.diagnosis == NEITHER:
-        return _why_no_fault(verdict)
-    if verdict.diagnosis == UNCLEAR:
-        return tr(
-            "unclear. These rows are too few to tell whether the best model saves over 15% of "
-            "its error."
-        )
-    if verdict.diagnosis == HIGH_BIAS:
-        return _why_high_bias(verdict)
-    if verdict.diagnosis == HIGH_VARIANCE:
-        return _why_high_variance(verdict)
-    return tr(
-        "both faults. Its training error, {train}, is above the noise floor, {floor}, which is "
-        "high bias. On new rows its error is over three times as large, {held_out}, which is "
-        "high variance.",
-        train=verdict.train,
-        floor=verdict.floor,
-        held_out=verdict.held_out,
-    )
-
-
-def _why_no_fault(verdict: Verdict) -> str:
-    if verdict.gain <= 0:
-        return tr("a good fit, with neither fault. No model that we tried has a lower error.")
-    return tr("a good fit, with neither fault. The best model's error is at most 15% lower.")
-
-
-def _why_high_bias(verdict: Verdict) -> str:
-    if is_slight(verdict):
-        return tr(
-            "only a slight bias. Its training error, {train}, lies between the two limits, "
-            "{low} and {best}. It is just a little too stiff.",
-            train=verdict.train,
-            low=variance_limit(verdict),
-            best=verdict.best,
-        )
-    return tr(
-        "high bias. Its training error, {train}, is above the best model's validation error, "
-        "{best}. It is too stiff to fit even the rows that it has seen.",
-        train=verdict.train,
-        best=verdict.best,
-    )
-
-
-def _why_high_variance(verdict: Verdict) -> str:
-    if _is_below(verdict.train, verdict.floor):
-        return tr(
-            "high variance. Its training error, {train}, is below the noise floor, {floor}, yet "
-            "on new rows its error is {held_out}. It has learnt noise that new rows do not share.",
-            train=verdict.train,
-            floor=verdict.floor,
-            held_out=verdict.held_out,
-        )
-    return tr(
-        "high variance, by a further sign. Its training error is {train}, yet on new rows its "
-        "error is over three times as large, {held_out}.",
-        train=verdict.train,
-        held_out=verdict.held_out,
-    )
