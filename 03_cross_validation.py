@@ -166,7 +166,8 @@ def demo_nesting(lesson: Lesson, setup: Setup) -> None:
 
 def demo_leakage(lesson: Lesson, setup: Setup) -> None:
     """If a held-out row has a copy among the training rows, memory passes for skill."""
-    made_up = MadeUpSets(TARGET, NOISE_STD, SYNTHETIC_N, REPEATS, lesson.rng(4))
+    repeats = min(REPEATS, 200)  # the leak is so large that 200 data sets show it
+    made_up = MadeUpSets(TARGET, NOISE_STD, SYNTHETIC_N, repeats, lesson.rng(4))
     x, y = made_up.first_set()
     rng = lesson.rng(7)
 
