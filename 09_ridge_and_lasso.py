@@ -15,16 +15,14 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    squares to those alone. Is that closer to the true coefficients than the lasso's own fit?
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from bias_variance_lessons.runner import Lesson, run
-from gen_tools import batch_sizes  # cuts a count into batches that fit in memory
-from linear_models import Array, fit_lasso, fit_ridge  # Array is a NumPy array of floats
-from observations import lesson_09 as observations  # only prints tables, sentences and figures
+from gen_tools import progress  # shows how far a long loop is
+from linear_models import Array, fit_many  # an array of floats; ridge or the lasso on many sets
+from observations import lesson_09 as observations  # turns results into tables and figures
 from observations import lesson_09_choosing as on_choosing  # the same, for demos 3 and 4
 from observations.lesson_09 import Risk
 
@@ -44,11 +42,15 @@ LEAK_REPEATS = 20
 
 
 def ridge_by_algebra(X: Array, y: Array, lam: float) -> Array:
-    """Fit ridge, by solving for the θ at which its cost has no slope. X (n, d) gives θ (d,)."""
+    """Fit ridge to X (n, d) and y (n,), and return θ (d,).
+
+    What ridge minimises has the slope Xᵀ(Xθ − y)/n + λθ. At the lowest point the slope is 0,
+    which gives the equations (XᵀX/n + λI)θ = Xᵀy/n.
+    """
     n, d = X.shape
-    X = X - X.mean(axis=0)  # with X and y centred, the fit needs no constant term
+    X = X - X.mean(axis=0)  # centring lets the fit shift up or down freely
     y = y - y.mean()
-    theta: Array = np.linalg.lstsq(X.T @ X / n + lam * np.eye(d), X.T @ y / n)[0]
+    theta: Array = np.linalg.lstsq(X.T @ X / n + lam * np.eye(d), X.T @ y / n)[0]  # solves them
     return theta
 
 
@@ -73,10 +75,13 @@ def coordinate_descent(X: Array, y: Array, lam: float) -> Array:
         before = theta.copy()
         for j in range(d):
             residuals += theta[j] * X[:, j]  # take input j out of the fit
-            # The least-squares slope of the residuals on input j is pull / mean_squares[j].
-            # The lasso's penalty pulls back towards 0 with a force of lam.
-            pull = X[:, j] @ residuals / n
-            theta[j] = soft_threshold(pull, lam) / mean_squares[j]
+            match = X[:, j] @ residuals / n  # how well input j matches what is left
+
+            # With the other coefficients fixed, we minimise over t = theta[j]:
+            #     ½ × mean_squares[j] × t² − match × t + lam × |t|
+            # If |match| ≤ lam, any step away from t = 0 loses more to the penalty than it gains.
+            # Otherwise the slope is 0 where mean_squares[j] × t is match, moved lam towards 0.
+            theta[j] = soft_threshold(match, lam) / mean_squares[j]
             residuals -= theta[j] * X[:, j]  # put it back, with its new coefficient
         if np.allclose(theta, before, atol=1e-7):  # a whole round changed nothing
             break
@@ -84,7 +89,7 @@ def coordinate_descent(X: Array, y: Array, lam: float) -> Array:
 
 
 def true_coefficients(useful: int) -> Array:
-    """Return a beta whose first inputs matter equally. Its squares always sum to 4."""
+    """Return the true coefficients. Their squares always sum to 4, to keep truths comparable."""
     beta = np.zeros(D)
     beta[:useful] = np.sqrt(4 / useful)
     return beta
@@ -102,22 +107,11 @@ def draw_training_set(beta: Array, rng: Generator, twins: bool = False) -> tuple
     return X, y
 
 
-def experiment(
-    fit: Callable[..., Array], beta: Array, rng: Generator, twins: bool = False
-) -> Array:
-    """Fit REPEATS training sets at every λ. Return the coefficients, shaped (λ, set, input).
-
-    `fit` is fit_ridge or fit_lasso. These helpers give the same answers as the two methods above,
-    but they fit a whole batch of training sets at once, which is much faster.
-    """
-    thetas = []
-    for count in batch_sizes(REPEATS, N_TRAIN * D):
-        sets = [draw_training_set(beta, rng, twins) for _ in range(count)]
-        X = np.array([X for X, _ in sets])
-        y = np.array([y for _, y in sets])
-        Phi = np.insert(X, 0, 1, axis=-1)  # the helpers want a column of ones, for a constant term
-        thetas.append(fit(Phi, y, LAMBDAS)[:, :, 1:])  # and we leave that term out again
-    return np.concatenate(thetas, axis=1)
+def experiment(model: str, beta: Array, rng: Generator, twins: bool = False) -> Array:
+    """Fit REPEATS training sets at every λ. Return the coefficients, shaped (λ, set, input)."""
+    sets = (draw_training_set(beta, rng, twins) for _ in progress(range(REPEATS)))
+    # The two methods above would take minutes here. This gives the same answers, in batches.
+    return fit_many(model, sets, LAMBDAS)
 
 
 def split_the_risk(thetas: Array, beta: Array) -> Risk:
@@ -136,15 +130,15 @@ def choose_inputs(X: Array, labels: Array) -> NDArray[np.intp]:
 
 def cross_validated_error(X: Array, labels: Array, leaky: bool) -> float:
     """Hold out a fifth of the rows at a time, and give each the nearest training row's label."""
-    fold_of_row = np.arange(len(labels)) // 2 % 5  # the labels alternate, so deal them in pairs
+    fold_of_row = np.arange(len(labels)) // 2 % 5  # 0, 0, 1, 1, …: each fold gets both labels
     mistakes = 0
     for fold in range(5):
         train = np.flatnonzero(fold_of_row != fold)
         held_out = np.flatnonzero(fold_of_row == fold)
 
         # The leak: when all the rows help to choose the inputs, the held-out labels have a say.
-        choosers = np.arange(len(labels)) if leaky else train
-        kept = X[:, choose_inputs(X[choosers], labels[choosers])]
+        rows_in_view = np.arange(len(labels)) if leaky else train
+        kept = X[:, choose_inputs(X[rows_in_view], labels[rows_in_view])]
 
         for row in held_out:
             distances = np.sum((kept[train] - kept[row]) ** 2, axis=1)
@@ -173,16 +167,16 @@ def demo_sparse_and_dense(lesson: Lesson, beta: Array) -> None:
     """Which penalty is better depends on the truth: do few inputs matter, or do all?"""
     risks = {}
     for truth, true_beta in (("sparse", beta), ("dense", true_coefficients(D))):
-        for model, fit in (("ridge", fit_ridge), ("lasso", fit_lasso)):
-            by_lambda = experiment(fit, true_beta, lesson.rng(2))  # the same draws each time
+        for model in ("ridge", "lasso"):
+            by_lambda = experiment(model, true_beta, lesson.rng(2))  # the same draws each time
             risks[truth, model] = [split_the_risk(thetas, true_beta) for thetas in by_lambda]
     observations.sparse_and_dense(lesson, LAMBDAS, risks)
 
 
 def demo_chosen_inputs(lesson: Lesson, beta: Array) -> None:
     """The inputs that the lasso keeps, those with θ ≠ 0, are often not those that matter."""
-    independent = experiment(fit_lasso, beta, lesson.rng(2))
-    with_twins = experiment(fit_lasso, beta, lesson.rng(2), twins=True)
+    independent = experiment("lasso", beta, lesson.rng(2))
+    with_twins = experiment("lasso", beta, lesson.rng(2), twins=True)
     on_choosing.chosen_inputs(lesson, beta, LAMBDAS, independent, with_twins, CORRELATION)
 
 

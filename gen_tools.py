@@ -19,7 +19,7 @@ from bias_variance_lessons.numerics.arguments import (
     shares,
     spawning_generator,
 )
-from bias_variance_lessons.numerics.batching import batch_sizes, batches, progress
+from bias_variance_lessons.numerics.batching import batches, progress
 from bias_variance_lessons.numerics.decomposition import Tally, decompose
 from bias_variance_lessons.numerics.lifting import as_family, fit_and_score
 from bias_variance_lessons.numerics.measured import FreshLabels, Measured
@@ -41,7 +41,6 @@ from linear_models import (
 __all__ = [
     "Measured",
     "Problem",
-    "batch_sizes",
     "batches",
     "bias_variance",
     "decompose",

@@ -7,7 +7,7 @@ Every function takes one training set, or a stack of them on leading axes (writt
     lam    the penalty's strength        theta  coefficients, (..., p)
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,7 @@ from bias_variance_lessons.numerics.arguments import (
     finite,
     one_column,
 )
+from bias_variance_lessons.numerics.batching import in_batches
 from bias_variance_lessons.numerics.lasso import lasso_with_free_column
 from bias_variance_lessons.numerics.lifting import Model as Model
 from bias_variance_lessons.numerics.lifting import takes_stacks
@@ -92,6 +93,17 @@ def fit_lasso(Phi: ArrayLike, y: ArrayLike, lam: ArrayLike) -> Array:
     lambdas = amounts("lam", lam)
     theta = lasso_with_free_column(data, lambdas.ravel())
     return theta if lambdas.ndim else theta[0]
+
+
+def fit_many(model: str, sets: Iterable[tuple[Array, Array]], lambdas: Sequence[float]) -> Array:
+    """Fit "ridge" or "lasso" to each training set (X, y). Return the slopes, (λ, set, input)."""
+    fit = {"ridge": fit_ridge, "lasso": fit_lasso}[model]
+    slopes = []
+    for batch in in_batches(sets, floats_in=lambda one: one[0].size):
+        X, y = (np.array(side) for side in zip(*batch, strict=True))
+        Phi = np.insert(X, 0, 1, axis=-1)  # a column of ones, for the intercept
+        slopes.append(fit(Phi, y, lambdas)[..., 1:])
+    return np.concatenate(slopes, axis=1)
 
 
 def effective_parameters(Phi: Array, lam: ArrayLike) -> Array:

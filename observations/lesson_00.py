@@ -25,11 +25,13 @@ class Fit(NamedTuple):
 
     x: Array
     y: Array
-    degree: int
-    lam: float
     theta: Array
     train_error: float
     test_error: float
+
+    @property
+    def degree(self) -> int:
+        return len(self.theta) - 1
 
 
 def introduction(n: int, noise_std: float) -> None:
@@ -54,9 +56,9 @@ def errors(lesson: Lesson, every_fit: list[Fit], degrees: Sequence[int], noise_s
 
     heading("1. Training error and test error")
     explain(
-        "Training error is a fit's mean squared error on the training set. Test error is its "
-        "mean squared error on new points, which it has never seen. We made the data ourselves, so "
-        "we can work that out exactly."
+        "Training error is a fit's mean squared error on the training set. Test error is its mean "
+        "squared error on new points, which it has never seen. We know the target, so we need not "
+        "draw those points: test error is the average of (fit − target)², plus σ² for their noise."
     )
     rows = [{"k": fit.degree, **_error_columns(fit)} for fit in fits]
     lesson.table("overfitting", rows, {"k": tr("degree k"), **_error_heads()})
@@ -78,10 +80,10 @@ def _compare_degrees(fits: list[Fit], noise: float) -> None:
         )
     if _is_much_worse(simplest, best) and clearly_below(best.train_error, simplest.train_error):
         say(
-            "Degree {k} does worse than degree {best} even on the training set. It is too simple "
-            "to follow the target. This is called underfitting.",
+            "Degree {k} has a high error even on the training set, {train}. It is too simple to "
+            "follow the target. This is called underfitting.",
             k=simplest.degree,
-            best=best.degree,
+            train=simplest.train_error,
         )
     if _is_much_worse(highest, best) and highest.train_error <= best.train_error:
         say(
@@ -107,9 +109,8 @@ def _compare_degrees(fits: list[Fit], noise: float) -> None:
         )
     if noise > 0:
         say(
-            "Even the target misses each new point by its noise, whose average square is "
-            "σ² = {noise}. So no test error can be below that. A training error can, by fitting "
-            "the noise.",
+            "Each new y has noise that no model can predict, so test error is never below "
+            "σ² = {noise}. Training error can be lower, since the fit has seen that noise.",
             noise=noise,
         )
     if close := [fit.degree for fit in fits if fit.test_error < MUCH_WORSE * noise]:
@@ -141,9 +142,9 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
     notice = ""
     if _is_much_worse(fits[0], best) and _is_much_worse(fits[-1], best):
         notice = tr(
-            "Training error never rises as the degree grows. Test error is lowest at degree {k}. "
-            "Every higher degree overfits, mildly or wildly as luck has it. So training error "
-            "cannot tell us which degree to choose.",
+            "Past degree {k}, training error keeps falling, but test error is higher. So training "
+            "error cannot tell us which degree to choose. In real life, we keep some points out of "
+            "the fit, and choose by the error on those.",
             k=best.degree,
         )
     lesson.figure(
@@ -152,8 +153,8 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
         fits,
         noise,
         caption=tr(
-            "Both errors at every degree up to {k}. The scale is logarithmic, but for an error of "
-            "0, which is drawn at the bottom.",
+            "Both errors at every degree up to {k}. The scale is logarithmic, except that an error "
+            "of 0 is drawn at the bottom.",
             k=fits[-1].degree,
         ),
         notice=notice,
@@ -163,9 +164,9 @@ def _show_errors(lesson: Lesson, fits: list[Fit], noise: float) -> None:
 def coefficients(lesson: Lesson, fits: list[Fit]) -> None:
     heading("2. The coefficients")
     explain(
-        "We first rescale x to u = 2x − 1, which runs from −1 to 1, so that its powers are easier "
-        "to tell apart. Each fit is then θ₀ + θ₁u + θ₂u² + …. The table shows these coefficients θ "
-        "(theta), rounded."
+        "Here are the coefficients θ (theta) of the same fits, rounded. Each fit is written as "
+        "θ₀ + θ₁u + θ₂u² + …, where u = 2x − 1. Using u in place of x gives the same curves, with "
+        "less rounding in the computer."
     )
     highest = fits[-1]
     rows = []
@@ -181,24 +182,25 @@ def coefficients(lesson: Lesson, fits: list[Fit]) -> None:
     largest_y = np.abs(highest.y).max()
     if largest > 20 * largest_y:
         say(
-            "At degree {k} the largest coefficient has a size of {largest}, though every y lies "
-            "within ±{y}. Such huge terms almost cancel at the training points. Between the points "
-            "they need not, and so the curve swings.",
+            "At degree {k} the largest coefficient has a size of {largest}, though every training "
+            "y lies within ±{y}. Such huge terms almost cancel at the training points. Between "
+            "the points they do not, and so the curve swings.",
             k=highest.degree,
             largest=largest,
             y=largest_y,
         )
 
 
-def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
+def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit, lam: float) -> None:
     fits = [_without_rounding(fit) for fit in (no_cure, more_data, ridge)]
     no_cure, more_data, ridge = fits
     names = [Term("none"), Term("more data"), Term("ridge")]
 
     heading("3. Two cures for overfitting, tried on degree {k}", k=no_cure.degree)
     explain(
-        "The first cure is more data. The second is ridge, which keeps the same points but "
-        "changes what the fit minimises:"
+        "One cure is a lower degree, as we saw. Here are two that keep the degree. The first is "
+        "more data. The second is ridge, which keeps the same points but changes what the fit "
+        "minimises:"
     )
     show_code(tr("training error + λ × (θ₁² + θ₂² + …)"))
     explain(
@@ -206,11 +208,11 @@ def cures(lesson: Lesson, no_cure: Fit, more_data: Fit, ridge: Fit) -> None:
         "Restraining a model like this is called regularisation."
     )
     rows = []
-    for name, fit in zip(names, fits, strict=True):
-        row = {"cure": name, "n": len(fit.x), "lambda": fit.lam, **_error_columns(fit)}
+    for name, fit, penalty in zip(names, fits, [0, 0, lam], strict=True):
+        row = {"cure": name, "n": len(fit.x), "lambda": penalty, **_error_columns(fit)}
         rows.append(row | {"largest": np.abs(fit.theta).max()})
     heads = {"cure": tr("cure"), "n": tr("points"), "lambda": "λ", **_error_heads()}
-    heads["largest"] = tr("largest coefficient")
+    heads["largest"] = tr("largest |θ|")
     lesson.table("first_cures", rows, heads)
 
     if _is_much_worse(no_cure, more_data):

@@ -144,9 +144,9 @@ def _observe_paths(rows: list[dict[str, Any]], n: int, d: int) -> None:
             strong=strongest["lambda"],
         )
         say(
-            "Why exactly 0? Making a coefficient smaller saves the lasso λ for each unit, right "
-            "down to 0. So an input that helps by less than that is dropped. Ridge's saving fades "
-            "as a coefficient nears 0, so ridge never finishes the job."
+            "Why exactly 0? Take a small coefficient, 0.1. Setting it to 0 cuts the lasso's "
+            "penalty by 0.1 × λ, but ridge's by only 0.005 × λ. So for the lasso, dropping a weak "
+            "input often gains more than the training error loses. For ridge it never quite does."
         )
     if d >= n and weakest["lambda"] > 0:
         say(
@@ -179,16 +179,18 @@ def _show_paths(
         beta,
         lambdas,
         caption=tr("Each line follows one coefficient as λ grows. Such a line is called its path."),
-        notice=tr("Ridge's paths approach 0 in the end, but only the lasso's settle on it."),
+        notice=tr(
+            "Only the lasso's paths reach 0 and stay there. Ridge's would only come near it."
+        ),
     )
     lesson.figure(
         "09_corners",
         plots.corners,
         caption=tr(
-            "The same idea as a picture, for two coefficients. The blue dot is the fit with no "
-            "penalty, and each ring around it has a higher training error. The shaded region holds "
-            "every θ whose penalty is no larger than the fit's. So the fit must be the point of "
-            "that region on the smallest ring. A larger λ makes the region smaller."
+            "The same idea as a picture, for two coefficients. A penalty acts like a budget for θ, "
+            "and a larger λ is a smaller budget. The shaded region is what we can afford. The blue "
+            "dot is the fit with no penalty, and training error grows from ring to ring around it. "
+            "The orange dot, where a ring first touches the region, is the penalised fit."
         ),
         notice=tr(
             "The lasso's region has corners, which stick out, so a ring often touches a corner "
@@ -220,12 +222,15 @@ def sparse_and_dense(
     heading("2. Which penalty is better?")
     explain(
         "The risk is the squared distance from the fitted coefficients to the true ones, averaged "
-        "here over {sets:,} training sets. A lower risk means better predictions.",
+        "here over {sets:,} training sets. For these inputs, the squared error on new rows is "
+        "roughly the risk plus σ².",
         sets=sets,
     )
     explain(
-        "As in lesson 01, the risk is the sum of two parts. Bias² is the squared distance from the "
-        "average fit to the truth. Variance is how much the fits scatter around that average."
+        "As in lesson 01, the risk is the sum of two parts. Bias² is the squared distance from "
+        "the average fit to the truth. Variance is how much the fits scatter around that average. "
+        "The tables round each number to the digits that are known, so the parts may not add up "
+        "exactly."
     )
     lesson.export("penalties", _risk_rows(lambdas, results))
     sparse = results[:2]
@@ -246,8 +251,8 @@ def sparse_and_dense(
     _name_the_winner(lambdas, *dense)
     if isclose(sparse[0].lowest, dense[0].lowest, rel_tol=0.1):
         say(
-            "Ridge does about as well on either truth. Its penalty sees only the sum of the "
-            "squares, which is the same for both."
+            "Ridge does about as well on either truth. It shrinks small and large "
+            "coefficients alike, so only the truth's total size matters to it."
         )
 
     notice = ""
@@ -307,7 +312,7 @@ def _observe_trade_off(lambdas: Sequence[float], lasso: Sweep) -> None:
     if clearly_below(weak.bias2, strong.bias2) and clearly_below(strong.variance, weak.variance):
         say(
             "A stronger penalty trades variance for bias². From λ = {weak} to λ = {strong}, the "
-            "lasso's variance falls and its bias² rises.",
+            "lasso's variance falls overall, and its bias² rises.",
             weak=lambdas[0],
             strong=lambdas[-1],
         )

@@ -112,7 +112,7 @@ def _observe_choices(rows: list[dict[str, Any]], best: int) -> None:
         )
     elif clearly_below(surest["exactly_right"], 0.8):
         say(
-            "Of these λ, the best for choosing is {lam}. Even there, the share that is exactly "
+            "The choice is best at λ = {lam}. Even there, the share of fits that are exactly "
             "right is only {share}. A weaker penalty lets idle inputs in, and a stronger one drops "
             "useful inputs too.",
             lam=surest["lambda"],
@@ -138,9 +138,10 @@ def leak(
     heading("4. Choosing inputs, and then cross-validating")
     explain(
         "People often choose inputs first, and fit a model afterwards. That hides a trap. Take "
-        "{rows} rows, each labelled 0 or 1, with {inputs:,} inputs of pure noise. Any model must "
-        "get half of the new rows wrong: an error rate of 0.5. We keep the {kept} inputs that are "
-        "most correlated with the label. Our model then copies the nearest training row's label.",
+        "{rows} rows, each labelled 0 or 1, with {inputs:,} inputs of pure noise. On average, any "
+        "model must get half of the new rows wrong: an error rate of 0.5. We keep the {kept} "
+        "inputs that are most correlated with the label. The model here is simpler than ridge or "
+        "the lasso: find the training row that is closest in those inputs, and copy its label.",
         rows=rows,
         inputs=inputs,
         kept=min(kept, inputs),
@@ -169,8 +170,9 @@ def leak(
             error=leaky_error,
         )
         say(
-            "Choosing inputs is part of fitting, so it must be redone for each fold. The lasso is "
-            "refitted for each fold anyway, so its choice never sees the held-out rows."
+            "Choosing inputs is part of fitting, so it must be redone for each fold. "
+            "Cross-validating the lasso itself is safe. Using it once on all the rows, to pick "
+            "inputs, leaks."
         )
     elif kept >= inputs:
         say("Every input is kept, so nothing is chosen, and nothing can leak.")

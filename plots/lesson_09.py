@@ -58,7 +58,7 @@ def _draw_region(axes: Axes, X: Array, best: Array, fit: Array, power: int) -> N
     angles = np.linspace(0, 2 * np.pi, 201)
     circle = np.array([np.cos(angles), np.sin(angles)])
     edge = circle / np.linalg.norm(circle, power, axis=0) * np.linalg.norm(fit, power)
-    axes.fill(*edge, color=IDLE, alpha=0.6, label=tr("allowed θ"))
+    axes.fill(*edge, color=IDLE, alpha=0.6, label=tr("θ within the budget"))
 
     touching = circle / np.linalg.norm(X @ circle, axis=0) * np.linalg.norm(X @ (fit - best))
     for size in (1 / 3, 2 / 3, 1):

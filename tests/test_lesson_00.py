@@ -95,7 +95,7 @@ def test_random_edit(seed):
     for k in re.findall(r"Degree (\d+) has the lowest training error", run.text):
         row = table.at(k=int(k))
         assert row["train"] <= table["train"].min() * 1.001 and row["test"] > table["test"].min()
-    for k in re.findall(r"Degree (\d+) does worse than", run.text):
+    for k in re.findall(r"Degree (\d+) has a high error even", run.text):
         assert all(
             table.at(k=int(k))[e] > table[e][table["test"].argmin()] for e in ("train", "test")
         )

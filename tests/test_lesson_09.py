@@ -105,7 +105,7 @@ def test_the_default_tells_the_whole_story(default):
     assert shows_column(quoted, [column(default, "risk", *key).min() for key in order])
     leaky = re.search(r"error rate of (\S+), which is an illusion", default.text)[1]
     assert shows(leaky, default["selection_leak"]["error_rate"][0])
-    for words in ("Each penalty wins once", "best for choosing is 0.5", "Twins make"):
+    for words in ("Each penalty wins once", "choice is best at λ = 0.5", "Twins make"):
         assert words in default.text
     assert "approximate" not in default.text and "look further" not in default.text
 

@@ -1,6 +1,6 @@
 """Long jobs a batch at a time: bounded memory, a progress report, and averages that accumulate."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -26,10 +26,16 @@ def batches(count: int, floats_each: int) -> Iterator[slice]:
         yield slice(start, min(start + step, count))
 
 
-def batch_sizes(count: int, floats_each: int) -> Iterator[int]:
-    """Yield how many items each of those batches holds."""
-    for batch in batches(count, floats_each):
-        yield batch.stop - batch.start
+def in_batches(items: Iterable[T], floats_in: Callable[[T], int]) -> Iterator[list[T]]:
+    """Gather items that are made one by one into batches of the same size as `batches` gives."""
+    batch: list[T] = []
+    for item in items:
+        batch.append(item)
+        if len(batch) * floats_in(item) >= FLOATS_PER_BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def progress(steps: Sequence[T]) -> Iterator[T]:
