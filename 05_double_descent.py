@@ -86,7 +86,7 @@ def exact_errors(n: int, p: int) -> Exact:
     of double descent for weak features (2020).
     """
     beta = true_coefficients()
-    signal = np.sum(beta[:p] ** 2)
+    signal = float(np.sum(beta[:p] ** 2))
     left_out = np.sum(beta[p:] ** 2)
     noise = NOISE_STD**2 + left_out  # the unused inputs still move y, and so act as more noise
 

@@ -41,7 +41,7 @@ class Gaps(NamedTuple):
 
     def estimate(self, delta: float) -> Estimate:
         """Return the measured gap, with its standard error."""
-        gap = np.sqrt(without_rounding(self.measured_gap**2, np.ones(1)))
+        gap = sqrt(without_rounding(self.measured_gap**2, np.ones(1)))
         if len(self.true_errors) * delta < 5:
             return Estimate(gap, rough=True, note=TOO_RARE)
         se = quantile_of(np.abs(self.true_errors - self.training_errors), 1 - delta).se
