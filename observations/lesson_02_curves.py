@@ -292,7 +292,7 @@ def _test_error(lesson: Lesson, many_splits: ManySplits, tuning: Tuning) -> None
         )
     if clearly_below(test + test.se, float(many_splits.floor.on_these_rows)):
         say(
-            "We expected more: this is even below the noise floor. But the floor is an average, "
+            "That is surprisingly low, even below the noise floor. But the floor is an average, "
             "and these {rows:,} test rows were probably lucky ones, with less noise than most.",
             rows=len(sets.test),
         )

@@ -33,8 +33,9 @@ def remedies(lesson: Lesson, many_splits: ManySplits, results: Sequence[Tried]) 
         "if it removes over 15% of the validation error."
     )
     explain(
-        "We have no new rows, so to try more data we go from two thirds of the training rows to "
-        "all of them. We start at λ = {lam}, so that λ can go down as well as up.",
+        "The errors below are again median validation errors. We have no new rows, so to try more "
+        "data we go from two thirds of the training rows to all of them. We start at λ = {lam}, "
+        "so that λ can go down as well as up.",
         lam=results[0].model.lam,
     )
     exported = []

@@ -76,9 +76,11 @@ def _explain_splits(many_splits: ManySplits, few_errors: Sequence[float]) -> Non
             count=len(many_splits.splits),
         )
     explain(
-        "One split is partly luck: on {few} others, the polynomial's validation error "
-        "runs from {low} to {high}. {how} The table shows each error's median, or middle value. Of "
-        "many models tried, the best is {best}.",
+        "Which rows land in the training set is partly luck. On {few} other splits of the rows, "
+        "the polynomial's validation error runs from {low} to {high}. {how} The table shows each "
+        "error's median, or middle value, which a few huge errors cannot sway. As a yardstick, we "
+        "also tried many other degrees and penalties. The lowest validation error came from "
+        "{best}.",
         few=len(errors),
         low=min(errors),
         high=max(errors),
@@ -124,7 +126,7 @@ def _explain_rule(verdicts: Sequence[Verdict]) -> None:
             ),
             tr(
                 "If so, is its training error low or high? Well below the floor means high "
-                "variance. At the floor or above means high bias."
+                "variance, and well above it high bias. Near the floor means a slight bias."
             ),
         ]
     )
@@ -231,8 +233,8 @@ def _mention_better_lambda(many_splits: ManySplits, tuned: Polynomial) -> None:
     best = min(errors, key=lambda lam: errors[lam])
     if errors[best] < 0.9 * errors[tuned.lam] and clearly_below(errors[best], errors[tuned.lam]):
         say(
-            "Over many splits, λ = {best} does better than λ = {lam}, "
-            "with a validation error of {error}.",
+            "One split can choose λ only roughly. Over many, λ = {best} does better than λ = "
+            "{lam}, with a validation error of {error}.",
             best=best,
             lam=tuned.lam,
             error=errors[best],
