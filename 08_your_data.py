@@ -19,27 +19,26 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
    --goal 1.
 5. Run with --y origin. Its values are not amounts but classes: America, Europe and Japan. How often
    is a car's origin named wrongly?
-6. In five to ten lines of your own, test a forecast. Import `diagnose` from bias_variance_lessons.
-   Compare diagnose("quadratic", X, y).forecast[-1] on a quarter of the cars with .cv on them all.
+6. In five to ten lines of your own, test a forecast. Read the cars' inputs into X and their mpg
+   into y, and import `diagnose` from bias_variance_lessons. On a quarter of the cars,
+   diagnose("quadratic", X, y).forecast[-1] forecasts the squared error with four times the rows.
+   Compare it with .cv, the squared error measured, on all the cars.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bias_variance_lessons.numerics.splitting import Split  # row numbers: .train and .test
-from bias_variance_lessons.reading.datafile import Data  # a table: .x is (n, d), and .y is (n,)
-from bias_variance_lessons.runner import Lesson, checks, run  # options, and the order of the demos
-from bias_variance_lessons.your_data import comparison, doubts, row_checks  # see `experiment`
-from bias_variance_lessons.your_data.own_models import for_table  # lets MY_MODELS join the others
+from bias_variance_lessons.numerics.splitting import Split  # row numbers: (to train on, to predict)
+from bias_variance_lessons.runner import Lesson, run  # the command line, and the order of the demos
+from bias_variance_lessons.your_data.study import Study, try_models  # see `introduce`
 from linear_models import Array  # a NumPy array of floats
-from observations import lesson_08 as observations  # only prints the results and draws the figures
+from observations import lesson_08 as observations  # only reads the file, prints and draws
 
 
 def least_squares(x: Array, y: Array, x_new: Array) -> Array:
     """The model "linear": fit a slope to each column of x, and predict y for the rows of x_new."""
-    centre = x.mean(axis=0)
+    centre = x.mean(axis=0)  # measuring x and y from their means does the job of an intercept
     slopes = np.linalg.lstsq(x - centre, y - y.mean())[0]
     return np.asarray(y.mean() + (x_new - centre) @ slopes)
 
@@ -56,21 +55,23 @@ FOLDS = 5  # how many parts cross-validation cuts the rows into
 MY_MODELS: dict[str, Any] = {}  # more models to try: functions as above, or scikit-learn's
 GOAL: float | None = None  # a typical error to reach, as in exercise 4
 
-# The lesson guesses whether y holds amounts, such as prices, or classes, such as countries.
-QUANTITY = False  # True reads y as amounts
-CLASSES = False  # True reads y as classes
+# y holds amounts, such as prices, or classes, such as countries. With both False, we guess which.
+QUANTITY = False  # True insists on amounts
+CLASSES = False  # True insists on classes
 
 
-def cross_validate(x: Array, y: Array, splits: list[Split], share: float) -> tuple[float, float]:
-    """Return the training and cross-validated errors of least squares, as root mean squares.
+def cross_validate(x: Array, y: Array, splits: list[Split], share: float) -> tuple[float, ...]:
+    """Train least squares on a share of each split's training rows, and predict the held-out fold.
 
-    Each split holds one fold of the rows out. The model learns from this share of the other rows.
+    Return the number of rows used, and the training and cross-validated mean squared errors.
     """
+    counts = []
     training_errors = []
-    held_out_misses = []
+    squared_misses = []
     for train, test in splits:
         count = round(share * len(train))
         used = train[-count:]  # the rows are shuffled, so the last ones are a random choice
+        counts.append(count)
 
         # How well does the model predict the rows that it learnt from?
         predictions = least_squares(x[used], y[used], x[used])
@@ -78,83 +79,74 @@ def cross_validate(x: Array, y: Array, splits: list[Split], share: float) -> tup
 
         # How well does it predict the fold that it has not seen?
         predictions = least_squares(x[used], y[used], x[test])
-        held_out_misses.extend((predictions - y[test]) ** 2)
-
-    # The square root brings a mean squared error back to the units of y.
-    return np.sqrt(np.mean(training_errors)), np.sqrt(np.mean(held_out_misses))
+        squared_misses.extend((predictions - y[test]) ** 2)
+    return float(np.mean(counts)), float(np.mean(training_errors)), float(np.mean(squared_misses))
 
 
-def learning_curve(x: Array, y: Array, splits: list[Split]) -> list[tuple[float, float]]:
-    """Cross-validate on more and more training rows. The folds to predict stay the same."""
-    return [cross_validate(x, y, splits, share) for share in (1 / 8, 1 / 4, 1 / 2, 1)]
+def judge(training_error: float, cv_error: float, best_cv_error: float, luck: float) -> str:
+    """Diagnose one model from mean squared errors. `luck` is the ± of the share removed."""
+    # A model falls short only if the best one removes over 15% of its error.
+    removed = cv_error - best_cv_error
+    if removed <= 0.15 * cv_error:
+        return "good fit"
+    if removed <= (0.15 + luck) * cv_error:
+        return "unclear"  # over 15%, but that could be luck
+    # It falls short. Does it at least do well on its own rows? (10% of a square is 5% of its root.)
+    if training_error < 0.9 * best_cv_error:
+        return "high variance"
+    return "high bias"
 
 
-def experiment(table: Data, rng: np.random.Generator) -> observations.Study:
-    """Go from a table to advice, in five steps."""
-    # 1. Check the rows. Keep duplicates in one fold, or a model could pass the test from memory.
-    #    Flag suspects: a mistyped cell, or a column that gives y away. The cars have none.
-    checked = row_checks.check_rows(table, QUANTITY, CLASSES, GOAL)
-    data = checked.data
-
-    # 2. Split. Shuffle the rows, cut them into folds, and hold out each fold in turn. Every model
-    #    gets the same splits, so that their luck cancels when two models are compared.
-    splits = comparison.split(data, FOLDS, rng)
-
-    # 3. Grow the curves. This does what `learning_curve` does, for every model and not just one.
-    curves = comparison.grow_curves(data, splits, rng, for_table(MY_MODELS, SEED, data))
-
-    # 4. Judge. A model has a fault if the best one clearly removes over 15% of its squared error.
-    #    If its training error is well below the error that noise alone causes, it has learnt noise:
-    #    high variance. If not, it is too stiff to fit even its own rows: high bias.
-    findings = comparison.judge(curves)
-
-    # 5. Forecast. On m rows, the squared error is about a + b / m^c. More rows leave the part a,
-    #    and shrink the rest at the speed c. Fit a, b and c to each curve, and put in a larger m.
-    findings = comparison.forecast(findings, data)
-
-    # If step 1 flagged any suspects, go through the steps again without them.
-    my_models = partial(for_table, MY_MODELS, SEED)
-    warnings = doubts.second_answers(checked.doubts, findings, FOLDS, SEED, my_models)
-    return observations.Study(data, splits, curves, findings, warnings, checked.notes)
+def fit_forecast(rows: Array, cv_errors: Array) -> tuple[float, float]:
+    """Fit cv_error = a + b / rows. More rows shrink the second part, but never the part a."""
+    b, a = np.polyfit(1 / rows, cv_errors, 1)  # against 1 / rows, the curve is a straight line
+    return float(a), float(b)
 
 
-def introduce(lesson: Lesson) -> observations.Study:
-    """Read the table and run the experiment. Every demo below receives what it found."""
-    if DATA == "data/auto_mpg.csv" and not (lesson.options.data or lesson.options.y):
-        lesson.options.y = "mpg"
-    # Read several input columns, and use all the rows, even if the file marks a split of its own.
-    table = lesson.read_data(DATA, row_checks.FEWEST_ROWS, several=True, use_split=False)
-    rng = lesson.rng(1)  # a random generator made from SEED; the same number gives the same draws
-    study = experiment(table, rng)
+def introduce(lesson: Lesson) -> Study:
+    """Read the table and try every model on it. Each demo below receives the result."""
+    table = observations.read_table(lesson, DATA)
+    # The functions above show the method at its simplest. `try_models` shuffles the rows into folds
+    # and applies the full method to every model. It also copes with text, gaps and repeated rows.
+    study = try_models(table, FOLDS, MY_MODELS, SEED, QUANTITY, CLASSES, GOAL)
     observations.introduction(study)
     return study
 
 
-def demo_models(lesson: Lesson, study: observations.Study) -> None:
+def demo_models(lesson: Lesson, study: Study) -> None:
     """If another model does clearly better on the same rows, a better model is the cure."""
-    observations.models(lesson, study, FOLDS)
+    best_cv_error = min(model.cv for model in study.findings)  # there is one finding for each model
+    diagnoses = []
+    for model in study.findings:
+        luck = model.verdict.gain.se  # the standard error of the share that the best model removes
+        diagnoses.append(judge(model.train, model.cv, best_cv_error, luck))
+    observations.models(lesson, study, FOLDS, diagnoses)
 
 
-def demo_forecast(lesson: Lesson, study: observations.Study) -> None:
+def demo_forecast(lesson: Lesson, study: Study) -> None:
     """The more steeply a learning curve still falls at its end, the more new rows will help."""
-    linear_curve = []
+    observations.what_a_curve_is(study)
+    x = study.data.x  # a row for each example, and a column for each input
+    y = study.data.y
     if observations.is_small_table_of_numbers(study):  # our own loop handles no text or gaps
-        linear_curve = learning_curve(study.data.x, study.data.y, study.splits)
-    observations.curves(lesson, study, linear_curve)
+        # A learning curve: predict the same folds from more and more training rows.
+        shares = [1 / 8, 1 / 4, 1 / 2, 1]
+        curve = [cross_validate(x, y, study.splits, share) for share in shares]
+        rows, training_errors, cv_errors = np.transpose(curve)
+        observations.linear_curve(lesson, study, rows, training_errors, cv_errors)
+
+        # A forecast: carry the curve on to four times the rows of the table.
+        a, b = fit_forecast(rows, cv_errors)
+        more_rows = 4 * len(y)
+        observations.linear_forecast(study, a, b, more_rows, a + b / more_rows)
+    observations.every_forecast(lesson, study)
 
 
-def demo_advice(lesson: Lesson, study: observations.Study) -> None:
+def demo_advice(lesson: Lesson, study: Study) -> None:
     """Set the gain from a better model beside the gain from more rows."""
     observations.advice(study, GOAL)
 
 
 if __name__ == "__main__":
-    # `run` reads the command-line options, checks the constants, and calls each demo in turn.
-    run(
-        globals(),
-        introduce,
-        [demo_models, demo_forecast, demo_advice],
-        FOLDS=checks.whole(2, comparison.MOST_FOLDS),
-        QUANTITY=checks.true_or_false,
-        CLASSES=checks.true_or_false,
-    )
+    # Read the command-line options, check the constants against their limits, and run the demos.
+    run(globals(), introduce, [demo_models, demo_forecast, demo_advice], **observations.LIMITS)

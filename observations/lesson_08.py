@@ -4,45 +4,53 @@ The advice itself is worded in the package, so that `diagnose` gives the same se
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from bias_variance_lessons.numerics.splitting import Split
-from bias_variance_lessons.output import explain, heading, say, show_list, tr
+from bias_variance_lessons.numerics.arguments import Array
+from bias_variance_lessons.output import explain, heading, join, say, show_list, tr
 from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.reading.datafile import Data
-from bias_variance_lessons.runner import Lesson
+from bias_variance_lessons.runner import Lesson, checks
 from bias_variance_lessons.your_data import comparison, finding_tables, next_steps, verdict_reasons
-from bias_variance_lessons.your_data.curves import Curves
-from bias_variance_lessons.your_data.doubts import SecondAnswer
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.goals import goal_in_words
 from bias_variance_lessons.your_data.quoting import (
     forecast_of,
+    measure_of,
     noise_floor,
     paragraph,
+    rounded,
     share_removed_of,
     to_two_digits,
     typical_error,
 )
-from bias_variance_lessons.your_data.verdict import HIGH_BIAS, HIGH_VARIANCE, UNCLEAR, WORTHWHILE
+from bias_variance_lessons.your_data.row_checks import FEWEST_ROWS
+from bias_variance_lessons.your_data.study import Study
+from bias_variance_lessons.your_data.verdict import (
+    HIGH_BIAS,
+    HIGH_VARIANCE,
+    NEITHER,
+    UNCLEAR,
+    WORTHWHILE,
+)
 from bias_variance_lessons.your_data.verdict_words import is_close_call, is_fault_of_gap
 from plots import lesson_08 as plots
 
 MOST_PANELS = 6
 SMALL_TABLE = 500  # with more rows, the ladder may measure its training errors on a sample
+LIMITS = {
+    "FOLDS": checks.whole(2, comparison.MOST_FOLDS),
+    "QUANTITY": checks.true_or_false,
+    "CLASSES": checks.true_or_false,
+}
 
 
-class Study(NamedTuple):
-    """One table, and all that was found about it."""
-
-    data: Data
-    splits: list[Split]
-    curves: Curves
-    findings: list[Finding]  # the ladder's models, simplest first, and then MY_MODELS
-    doubts: list[SecondAnswer]  # what could spoil the scores, and the answer without it
-    notes: list[str]  # how y was read, and how rows are held out
+def read_table(lesson: Lesson, default: str) -> Data:
+    """Read every row of --data, or of the default file, even if it marks a split of its own."""
+    if default == "data/auto_mpg.csv" and not (lesson.options.data or lesson.options.y):
+        lesson.options.y = "mpg"
+    return lesson.read_data(default, FEWEST_ROWS, several=True, use_split=False)
 
 
 def introduction(study: Study) -> None:
@@ -64,20 +72,22 @@ def introduction(study: Study) -> None:
             say(doubt.answer)
 
 
-def models(lesson: Lesson, study: Study, folds: int) -> None:
+def models(lesson: Lesson, study: Study, folds: int, diagnoses: Sequence[str]) -> None:
+    """Show the comparison. `diagnoses` are those of the script's short rule."""
     heading("1. Would a better model help?")
     _list_models(study.findings)
     for note in study.curves.notes:
         explain(note)
     _explain_errors(study.data, folds)
-    _explain_rule(study.findings)
     lesson.show(finding_tables.comparison_to_print(study.findings))
     lesson.export("comparison", finding_tables.comparison_rows(study.findings))
     _work_out_a_share(study.findings)
+    _explain_rule(study.findings)
     examples = [finding.name for finding in _examples(study)]
     for finding in study.findings:
         if finding.name in examples or is_close_call(finding.verdict):
             say(verdict_reasons.verdict_of(finding))
+    _compare_rules(study.findings, diagnoses)
     if _own_models(study):
         say(
             "Your own models get the columns in their own units, unscaled. So in a distance "
@@ -110,8 +120,8 @@ def _explain_errors(data: Data, folds: int) -> None:
         )
     else:
         explain(
-            "Every error below is a typical error, or RMSE: square the misses, average them, and "
-            "take the root. So it is in the units of {y}.",
+            "Square a model's misses and average them: that is its squared error. The tables show "
+            "its root, the typical error or RMSE, which is in the units of {y}.",
             y=data.y_name,
         )
     if data.time is None:
@@ -127,38 +137,47 @@ def _explain_errors(data: Data, folds: int) -> None:
         )
     explain(
         "The training error is measured on the rows that a model learnt from. {held_out} The "
-        "number after ± is a standard error: how far luck typically moves the result.",
+        "number after ± is a standard error: how far the result would typically move with another "
+        "sample of rows.",
         held_out=held_out,
     )
 
 
 def _explain_rule(findings: list[Finding]) -> None:
+    explain(
+        "Even a good fit tends to do better on its own rows than on new ones. So we judge by a "
+        "rule of thumb: a model falls short if the best one removes over 15%, even after you "
+        "subtract the ±. Only then do we ask why:"
+    )
+    show_list(verdict_reasons.two_faults())
     best = comparison.lowest(findings)
-    if best.verdict.floor == best.cv:
-        stand_in = tr("We use the best model's error as a stand-in for it.")
-    else:
-        stand_in = tr(
-            "Errors on later rows also hold any change over time. So our stand-in for it, {floor}, "
-            "lies between the best model's training and cross-validated errors.",
+    if best.verdict.floor != best.cv:
+        explain(
+            "Errors on later rows also hold any change over time. So in place of the best model's "
+            "error we use a lower mark, {floor}, between its training and cross-validated errors.",
             floor=noise_floor(best),
         )
-    explain(
-        "The best model is the one with the lowest cross-validated error. The table shows what "
-        "share of each model's squared error it removes."
-    )
-    explain(
-        "Noise is the part of y that the inputs cannot explain. The error that it causes is the "
-        "noise floor. {stand_in} Two questions then give a model's diagnosis:",
-        stand_in=stand_in,
-    )
-    show_list(verdict_reasons.two_questions())
     if any(finding.verdict.diagnosis == UNCLEAR for finding in findings):
         explain("Where the share removed is within its ± of 15%, the diagnosis can be unclear.")
     if any(is_fault_of_gap(finding.verdict) for finding in findings):
         explain(
             "A fault is also high variance if the cross-validated error is over 1.7 times the "
-            "training error. If the training error is then over 5% above the floor, the model has "
+            "training error. If the training error is over 5% too high as well, the model has "
             "both faults."
+        )
+
+
+def _compare_rules(findings: list[Finding], diagnoses: Sequence[str]) -> None:
+    """Name the models on which the script's short rule and the full one disagree."""
+    differences = []
+    for finding, short in zip(findings, diagnoses, strict=True):
+        full = "good fit" if finding.verdict.diagnosis == NEITHER else finding.verdict.diagnosis
+        if short != full:
+            differences.append(f"{finding.name} ({tr(short)})")
+    if differences:
+        say(
+            "The table follows the full rule. The script's short `judge` differs on: {models}.",
+            models=join(differences),
         )
 
 
@@ -168,8 +187,8 @@ def _work_out_a_share(findings: list[Finding]) -> None:
     if not best.beats(line):
         return
     say(
-        "The best model is {best}. Of linear's squared error it removes 1 − ({low}/{high})², or "
-        "{share}% when worked from the unrounded errors.",
+        "The best model is {best}, as its cross-validated error is the lowest. Of linear's squared "
+        "error it removes 1 − ({low}/{high})², or about {share}%.",
         best=best.name,
         low=_without_se(typical_error(best)),
         high=_without_se(typical_error(line)),
@@ -215,7 +234,7 @@ def is_small_table_of_numbers(study: Study) -> bool:
     return fewest_rows > len(data.inputs) + 1
 
 
-def curves(lesson: Lesson, study: Study, linear_curve: Sequence[tuple[float, float]]) -> None:
+def what_a_curve_is(study: Study) -> None:
     heading("2. Would more rows help?")
     explain(
         "A learning curve shows the errors as the training set grows. The more steeply the "
@@ -224,17 +243,59 @@ def curves(lesson: Lesson, study: Study, linear_curve: Sequence[tuple[float, flo
         size=study.curves.sizes[-1],
         rows=len(study.data.y),
     )
-    if linear_curve:
-        _show_linear_curve(lesson, study, linear_curve)
-    are_classes = bool(study.data.y_labels)
-    if are_classes:
-        explain("Here is every model's error rate in %, by the number of training rows:")
+
+
+def linear_curve(lesson: Lesson, study: Study, rows: Array, train: Array, cv: Array) -> None:
+    """Show the curve that the script's own loop grew, from its mean squared errors."""
+    line = next_steps.least_squares(study.findings)
+    errors = np.sqrt([train, cv])
+    expected = np.sqrt([line.train_curve, line.cv_curve])
+    rounding = 1e-6 * study.data.y.std()
+    if errors.shape == expected.shape and np.allclose(errors, expected, atol=rounding):
+        explain("Here is the curve of linear:")
     else:
-        explain("Here is every model's cross-validated error, by the number of training rows:")
-    lesson.show(finding_tables.curves_to_print(study.curves, are_classes))
+        explain(
+            "The script's own loop gives this curve. It differs from that of linear below, which "
+            "scales its inputs and ignores any edit of the loop."
+        )
+    table = []
+    for count, training_error, cv_error in zip(rows, *errors, strict=True):
+        table.append(
+            {
+                tr("training rows"): round(count),
+                tr("training error"): to_two_digits(training_error),
+                tr("cross-validated error"): to_two_digits(cv_error),
+            }
+        )
+    lesson.show(table)
+
+
+def linear_forecast(study: Study, a: float, b: float, rows: int, error: float) -> None:
+    """Work through the script's forecast, a + b / rows, where that formula suits the curve."""
+    line = next_steps.least_squares(study.findings)
+    if not next_steps.has_forecast(line):
+        return
+    if min(a, b, error) <= 0:
+        say("This curve does not fall and level off as a + b / rows does, so we skip that fit.")
+        return
+    typical = rounded(line, error)
+    worked = tr(
+        "To forecast, fit a formula to the curve. The squared error of linear is about {a} + {b} / "
+        "rows. More rows shrink only the second part. At {rows:,} rows, the root of the sum is "
+        "{typical}.",
+        a=to_two_digits(a),
+        b=to_two_digits(b),
+        rows=rows,
+        typical=typical,
+    )
+    caveat = ""
+    if format_number(typical) != format_number(rounded(line, line.forecast[-1].error)):
+        caveat = tr("The fuller fit below differs from this rough one.")
+    say(paragraph([worked, caveat]))
+
+
+def every_forecast(lesson: Lesson, study: Study) -> None:
     lesson.export("curves", finding_tables.curve_rows(study.findings))
-    if any(np.isnan(finding.cv_curve).any() for finding in study.findings):
-        explain("n/a: at that size, the model failed, or was skipped to save time.")
     _show_forecasts(lesson, study)
     lesson.figure(
         "08_curves",
@@ -243,32 +304,6 @@ def curves(lesson: Lesson, study: Study, linear_curve: Sequence[tuple[float, flo
         caption=tr("A closer look at a few models, with their training errors too."),
         notice=_what_rows_cure(study),
     )
-
-
-def _show_linear_curve(lesson: Lesson, study: Study, curve: Sequence[tuple[float, float]]) -> None:
-    """Show the curve that the script's own loop grew."""
-    line = next_steps.least_squares(study.findings)
-    expected = np.sqrt([line.train_curve, line.cv_curve]).T
-    rounding = 1e-6 * study.data.y.std()
-    agrees = len(curve) == len(expected) and np.allclose(curve, expected, atol=rounding)
-    rows = []
-    if agrees:  # so each number is written just as the other tables have it
-        explain("Take linear first. The script works its curve out in plain NumPy:")
-        cells = finding_tables.curves_to_print(study.curves, are_classes=False)
-        _, *errors = cells[study.curves.names.index("linear")].values()
-        for size, train, cv in zip(line.sizes, expected[:, 0], errors, strict=True):
-            rows.append({tr("training rows"): round(size), **_two_errors(train, cv)})
-    else:
-        explain(
-            "The script's own loop gives this curve. It differs from that of linear below, which "
-            "scales its inputs and ignores any edit of the loop."
-        )
-        rows = [_two_errors(train, to_two_digits(cv)) for train, cv in curve]
-    lesson.show(rows)
-
-
-def _two_errors(train: float, cv: float) -> dict[str, float]:
-    return {tr("training error"): to_two_digits(train), tr("cross-validated error"): cv}
 
 
 def _what_rows_cure(study: Study) -> str:
@@ -300,10 +335,11 @@ def _what_rows_cure(study: Study) -> str:
 
 def _show_forecasts(lesson: Lesson, study: Study) -> None:
     explain(
-        "To forecast, we fit a formula to each curve: a part that stays, plus a part that shrinks "
-        "as the rows grow. We read it at all {rows:,} rows, which a final model can train on, and "
-        "at four times as many. The range should hold the truth 8 times in 10. It allows for the "
-        "luck in the measured errors, and for how far such forecasts have missed on other tables.",
+        "Each model's forecast starts from a formula fitted to its curve: a part that stays, plus "
+        "a part that shrinks as the rows grow. Here is the {measure} to expect from training on "
+        "all {rows:,} rows, and on four times as many. The range should hold the truth 8 times in "
+        "10. Its width was set by testing forecasts on other data sets.",
+        measure=measure_of(study.findings[0]),
         rows=len(study.data.y),
     )
     lesson.show(finding_tables.forecasts_to_print(study.findings))
@@ -311,13 +347,28 @@ def _show_forecasts(lesson: Lesson, study: Study) -> None:
     for reason in dict.fromkeys(finding.no_forecast for finding in study.findings):
         if reason:
             say("n/a: {reason}", reason=reason)
+    _share_that_rows_remove(comparison.recommend(study.findings))
     lesson.figure(
         "08_forecast",
         plots.forecasts,
         study.findings,
         study.data.y_name,
-        caption=tr("The learning curves and their forecasts, without mean. Lower is better."),
+        caption=tr(
+            "The learning curves and their forecasts, without mean. The rows are on a log scale."
+        ),
         notice=_lowest_forecast(study),
+    )
+
+
+def _share_that_rows_remove(choice: Finding) -> None:
+    """Give the number that "more rows would help little" rests on."""
+    if choice.name == "mean" or not next_steps.has_forecast(choice):
+        return
+    say(
+        "For {model}, our best guess is that four times the rows remove {share}% of the squared "
+        "error (worked out before rounding). We call under 15% little help.",
+        model=choice.name,
+        share=int(100 * choice.forecast[-1].gain),  # rounded down, so 14.6 shows as under 15
     )
 
 
@@ -334,10 +385,7 @@ def _lowest_forecast(study: Study) -> str:
 
 def advice(study: Study, goal: float | None) -> None:
     heading("3. What to do next")
-    explain(
-        "We hold more rows to the same bar as a better model. They help little if four times as "
-        "many would remove under 15% of the squared error."
-    )
+    explain("Which model should you use, how good is it, and would more rows help?")
     for sentence in next_steps.advice(study.data, study.findings, _present_model(study)):
         say(sentence)
     if goal is not None:

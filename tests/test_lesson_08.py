@@ -83,6 +83,8 @@ def check_sentences(run):
     gain = of_model(run["forecast"], model, "gain")[-1]
     if now > 0:
         assert ("would help little" in advice) == (gain < 0.15)
+    for share in re.findall(r"four times the rows remove (\d+)%", run.text):
+        assert int(share) == int(100 * gain)
     ends = [of_model(run["forecast"], model, end)[-1] ** 0.5 for end in ("low", "high")]
     for cells in re.findall(f"The likely range is {NUMBER} to {NUMBER}", advice):
         assert shows_column(cells, ends)
@@ -99,13 +101,15 @@ def check_verdicts(run):
     if "later rows from earlier ones" in run.text:
         halfway = (best + table["train"][table["cv"].argmin()]) / 2
         floor = min(best, halfway) ** 0.5
-        stated = re.findall(f"our stand-in for it, {NUMBER}", run.text)
+        stated = re.findall(f"we use a lower mark, {NUMBER}", run.text)
         assert shows_column(stated, [floor] if halfway < best else [])
     for model in table["model"][1:]:
         row = table.at(model=model)
         train = row["train"] ** 0.5
         said = "".join(line for line in run.bullets if line.startswith(f"{model}: "))
-        for cells in re.findall(f"training error, {NUMBER}, .*? floor, {NUMBER}", said):
+        placed = re.findall(f"training error, {NUMBER}, .*? (?:error|rows), {NUMBER}", said)
+        assert len(placed) == said.count("Its training error")
+        for cells in placed:
             assert shows_column(cells, [train, floor])
             assert ("well below" in said) == (train <= 0.8**0.5 * floor)
             assert ("over 5% below" in said) == (0.8**0.5 * floor < train < 0.9**0.5 * floor)
@@ -116,6 +120,7 @@ def check_verdicts(run):
             assert row["cv"] ** 0.5 > 1.7 * train and "over 1.7 times the training" in run.text
         if row["diagnosis"] == "high bias":
             assert train > 0.948 * floor
+    assert "noise floor" not in run.text
     assert ("can be unclear" in run.text) == ("unclear" in table["diagnosis"])
 
 
@@ -130,8 +135,11 @@ def test_default_run(default):
     assert "More rows cannot cure high bias" in default.text
     [gain] = re.findall(f"linear: high bias.*? The best model removes {NUMBER}", default.text)
     assert shows(gain, 100 * (1 - default["comparison"]["cv"].min() / cv(default, "linear")))
-    assert "The likely range is" in default.text
-    [(low, high, share)] = re.findall(rf"1 − \({NUMBER}/{NUMBER}\)², or {NUMBER}%", default.text)
+    assert "The likely range is" in default.text and "times the rows remove" in default.text
+    assert "differs" not in default.text
+    [(low, high, share)] = re.findall(
+        rf"1 − \({NUMBER}/{NUMBER}\)², or about {NUMBER}%", default.text
+    )
     assert shows(low, default["comparison"]["cv"].min() ** 0.5) and share == gain
     assert shows(high, cv(default, "linear") ** 0.5)
     check_sentences(default)
@@ -145,7 +153,7 @@ def test_each_verdict_follows_from_the_printed_table(default):
     for train, removed, diagnosis in zip(*columns, strict=True):
         share, _, se = removed.partition("±")
         if float(share) - float(se or 0) <= 15:
-            assert diagnosis == "neither"
+            assert diagnosis == "good fit"
         else:
             has_learnt_noise = float(train) < 0.95 * min(errors)
             assert diagnosis == ("high variance" if has_learnt_noise else "high bias")
@@ -158,23 +166,37 @@ def test_the_scripts_own_loop_gives_the_linear_row(options):
     if "--time" not in options:
         cars = replace(cars, time=None)
     splits = comparison.split(cars, run.module.FOLDS, np.random.default_rng([0, 1]))
-    train, held_out = np.transpose(run.module.learning_curve(cars.x, cars.y, splits))
-    assert_allclose(train**2, of_model(run["curves"], "linear", "train"))
-    assert_allclose(held_out**2, of_model(run["curves"], "linear", "cv"))
+    curve = [run.module.cross_validate(cars.x, cars.y, splits, 2.0**-k) for k in (3, 2, 1, 0)]
+    rows, train, held_out = np.transpose(curve)
+    assert_allclose(rows, of_model(run["curves"], "linear", "rows"), atol=0.5)
+    assert_allclose(train, of_model(run["curves"], "linear", "train"))
+    assert_allclose(held_out, of_model(run["curves"], "linear", "cv"))
 
-    models, by_hand, curves, _ = printed_tables(run.out)
-    assert shows_column(by_hand["training error"], train)
+    models, by_hand, _ = printed_tables(run.out)
+    assert shows_column(by_hand["training error"], train**0.5)
     assert by_hand["training error"][-1] == models["training error"][1]
-    assert by_hand["cross-validated error"] == [cells[1] for cells in curves.values()][1:]
-    assert by_hand["cross-validated error"][-1] == models["cross-validated error"][1]
+    assert shows_column(by_hand["cross-validated error"], held_out**0.5)
 
 
-def test_an_edited_loop_is_shown_and_said_to_differ(monkeypatch):
-    source = edited(8).replace("(1 / 8, 1 / 4, 1 / 2, 1)", "(0.3, 1)")
+def test_the_scripts_own_forecast(default):
+    rows = np.array([10, 20, 40, 80])
+    assert_allclose(default.module.fit_forecast(rows, 3 + 50 / rows), [3, 50])
+    curve = [of_model(default["curves"], "linear", column) for column in ("rows", "cv")]
+    a, b = default.module.fit_forecast(*curve)
+    [cells] = re.findall(rf"about {NUMBER} \+ {NUMBER} / rows.*? sum is {NUMBER}", default.text)
+    assert shows(cells[0], a) and float(cells[1]) == round(b, -1)
+    assert shows(cells[2], (a + b / 1568) ** 0.5)
+    assert cells[2] == printed_tables(default.out)[2]["1,568 rows"][1]
+
+
+def test_edits_of_the_scripts_loop_and_rule_are_shown_and_said_to_differ(monkeypatch):
+    source = edited(8).replace("[1 / 8, 1 / 4, 1 / 2, 1]", "[0.3, 1]")
+    source = source.replace("(0.15 + luck)", "(0.99 + luck)")
     monkeypatch.setattr("tests.running.edited", lambda number: source)
     run = Run(8, "--x", "weight", "--tables", "markdown")
     assert "It differs from that of linear" in run.text
     assert len(printed_tables(run.out)[1]["training error"]) == 2
+    assert "`judge` differs on: mean (unclear)" in run.text
 
 
 def test_the_linear_row_is_a_plain_loop(default):
@@ -199,16 +221,15 @@ def test_the_linear_row_is_a_plain_loop(default):
 
 def test_the_printed_tables_are_the_exports(default):
     table = default["comparison"]
-    models, _, curves, ahead = printed_tables(default.out)
-    assert models["diagnosis"] == list(table["diagnosis"])
+    models, _, ahead = printed_tables(default.out)
+    assert models["diagnosis"] == [one.replace("neither", "good fit") for one in table["diagnosis"]]
     assert shows_column(models["training error"], table["train"] ** 0.5)
     assert shows_column(models["cross-validated error"], table["cv"] ** 0.5)
     shares = [float(cell.split()[0]) for cell in models["best model removes, %"]]
     assert_allclose(shares, 100 * (1 - table["cv"].min() / table["cv"]), atol=0.55)
-    for printed, export, column in [(curves, "curves", "cv"), (ahead, "forecast", "error")]:
-        for rows in set(default[export]["rows"]) - {784}:
-            values = default[export][column][default[export]["rows"] == rows]
-            assert shows_column(printed[f"{rows:,.0f} rows"], values**0.5)
+    for rows in (392, 1568):
+        values = default["forecast"]["error"][default["forecast"]["rows"] == rows]
+        assert shows_column(ahead[f"{rows:,} rows"], values**0.5)
     last = default["forecast"]["rows"] == 1568
     low, high = zip(*(cell.split(" to ") for cell in ahead["range at 1,568 rows"]), strict=True)
     assert shows_column(low, default["forecast"]["low"][last] ** 0.5)
@@ -387,10 +408,11 @@ def test_exercise_on_classes():
     assert shows_column(printed_tables(run.out)[0]["error rate, %"], 100 * table["error_rate"])
     [(rate, baseline)] = re.findall(f"wrong class for {NUMBER}.*? is wrong for {NUMBER}", run.text)
     assert shows(rate, 100 * table.at(recommended=1)["error_rate"]) and baseline == "38"
-    _, curves, ahead = printed_tables(run.out)
-    assert shows_column(curves["314 rows"], 100 * table["error_rate"])
-    drawn = run.line("08_curves", "cross-validated error")[1]
-    assert shows_column([cells[1] for cells in curves.values()][1:], drawn)
+    _, ahead = printed_tables(run.out)
+    drawn = [line.get_ydata()[-1] for line in run.figures["08_forecast"].axes[0].lines[::2]]
+    assert_allclose(drawn, 100 * table["error_rate"][1:])
+    in_panel = run.line("08_curves", "cross-validated error")[1]
+    assert_allclose(in_panel, run.figures["08_forecast"].axes[0].lines[0].get_ydata())
     assert shows(ahead["1,568 rows"][1], run.line("08_forecast", "linear")[1][-1])
 
 

@@ -3,14 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from bias_variance_lessons.numerics.estimate import plus_minus, root
-from bias_variance_lessons.numerics.held_out import mean_over_units
 from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data import comparison
-from bias_variance_lessons.your_data.curves import Curves
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.quoting import (
     forecast_of,
@@ -20,6 +15,7 @@ from bias_variance_lessons.your_data.quoting import (
     training_error,
     typical_error,
 )
+from bias_variance_lessons.your_data.verdict import NEITHER
 
 Row = dict[str, Any]
 
@@ -55,24 +51,8 @@ def comparison_to_print(findings: Sequence[Finding]) -> list[Row]:
         if finding.classes:
             row[tr("error rate, %")] = in_percent(finding.classes.error_rate)
         row[tr("best model removes, %")] = share_removed_of(finding)
-        row[tr("diagnosis")] = finding.verdict.diagnosis
-        rows.append(row)
-    return rows
-
-
-def curves_to_print(curves: Curves, are_classes: bool) -> list[Row]:
-    """Return each model's held-out typical error, or error rate, at each training size."""
-    losses = curves.wrong if are_classes else curves.squared
-    rows = []
-    for name, misses_by_size in zip(curves.names, losses.held_out, strict=True):
-        row: Row = {tr("model"): name}
-        for size, misses in zip(curves.sizes, misses_by_size, strict=True):
-            head = tr("{rows:,.0f} rows", rows=size)
-            if np.isnan(misses).any():
-                row[head] = np.nan
-                continue
-            error = mean_over_units(misses, curves.units)
-            row[head] = in_percent(error) if are_classes else plus_minus(root(error))
+        diagnosis = finding.verdict.diagnosis
+        row[tr("diagnosis")] = tr("good fit") if diagnosis == NEITHER else diagnosis
         rows.append(row)
     return rows
 

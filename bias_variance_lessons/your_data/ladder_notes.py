@@ -18,8 +18,8 @@ def _on_labels(data: Data, curves: Curves) -> list[str]:
     if not curves.labels:
         return []
     note = tr(
-        "The built-in models from ridge on also treat each value of these columns as a category "
-        "with its own effect: {columns}. So ridge can fit the training rows better than linear.",
+        "Ridge and the built-in models below it also get a yes/no input for each value of "
+        "{columns}. Linear does not.",
         columns=join(data.names[j] for j in sorted(curves.labels)),
     )
     return [note]

@@ -125,13 +125,7 @@ def _close_seconds(findings: Sequence[Finding], choice: Finding) -> str:
             close.append(finding.name)
     if not close:
         return ""
-    if choice is comparison.lowest(findings):
-        return tr(
-            "The lead of {model} over these models could be luck: {models}.",
-            model=choice.name,
-            models=join(close),
-        )
-    return tr("These do about as well: {models}.", models=join(close))
+    return tr("These may be just as good: {models}.", models=join(close))
 
 
 def _nothing_beats_the_mean(data: Data, mean: Finding) -> str:
@@ -275,7 +269,9 @@ def _how_much_rows_help(finding: Finding) -> str:
 
 def _which_rows(data: Data) -> str:
     if data.time is not None:
-        return tr("More rows here means a longer history.")
+        return tr(
+            "More rows here means a longer history, which helps only if the pattern does not drift."
+        )
     if data.group_name:
         return tr("More rows here means new values of {group}.", group=data.group_name)
     return ""

@@ -16,18 +16,14 @@ from bias_variance_lessons.your_data.verdict import HIGH_BIAS
 from bias_variance_lessons.your_data.verdict_words import Quoted, verdict_in_words
 
 
-def two_questions() -> list[str]:
-    """Return the rule, as two translated questions."""
+def two_faults() -> list[str]:
+    """Return how to tell the two faults apart, as two translated lines."""
     return [
         tr(
-            "Does the model have a fault? Only if the best model removes over 15%, even after you "
-            'subtract the number that follows the ±. If not, it is a good fit: "neither".'
+            "High variance: it does well on its own rows, but that does not carry over to new "
+            "ones. Its training error is over 5% below the best model's cross-validated error."
         ),
-        tr(
-            "If so, which? A training error over 5% below the floor means that the model has "
-            "learnt noise: high variance. Otherwise it is too stiff to fit even its own rows: high "
-            "bias."
-        ),
+        tr("High bias: it is too stiff to do that well even on its own rows."),
     ]
 
 
@@ -36,6 +32,9 @@ def verdict_of(finding: Finding) -> str:
     verdict = finding.verdict
     if finding.name == "mean" and verdict.diagnosis == HIGH_BIAS:
         return tr("{model}: high bias. It ignores the inputs.", model=finding.name)
+    floor_name = tr("the best cross-validated error")
+    if verdict.floor != verdict.best:  # under time, the best error also holds drift
+        floor_name = tr("the mark set for later rows")
     quoted = Quoted(
         train=training_error(finding),
         held_out=typical_error(finding),
@@ -44,5 +43,6 @@ def verdict_of(finding: Finding) -> str:
         error_name=tr("squared error"),
         near_floor=5,
         wide_gap="1.7",
+        floor_name=floor_name,
     )
     return verdict_in_words(finding.name, verdict, quoted)

@@ -27,6 +27,7 @@ class Quoted(NamedTuple):
     error_name: str  # the error that the percentage is a share of
     near_floor: int  # NEAR_FLOOR in the table's units, in percent
     wide_gap: str  # WIDE_GAP in the table's units
+    floor_name: str = ""  # translated words to use in place of "the noise floor"
 
 
 def is_fault_of_gap(verdict: Verdict) -> bool:
@@ -79,22 +80,23 @@ def verdict_in_words(name: str, verdict: Verdict, quoted: Quoted, fault: str = "
 
 def _against_floor(verdict: Verdict, quoted: Quoted) -> str:
     """Place the training error. The exact limit is named only where the call is close."""
-    values = {"train": quoted.train, "floor": quoted.floor}
+    mark = quoted.floor_name or tr("the noise floor")
+    values = {"train": quoted.train, "floor": quoted.floor, "mark": mark}
     is_low = is_below_floor(verdict.train, verdict.floor)
     if is_close_call(verdict) and is_low:
         return tr(
-            "Its training error, {train}, is over {near}% below the noise floor, {floor}.",
+            "Its training error, {train}, is over {near}% below {mark}, {floor}.",
             near=quoted.near_floor,
             **values,
         )
     if is_close_call(verdict):
         return tr(
-            "Its training error, {train}, is within {near}% of the noise floor, {floor}.",
+            "Its training error, {train}, is within {near}% of {mark}, {floor}.",
             near=quoted.near_floor,
             **values,
         )
     if is_low:
-        return tr("Its training error, {train}, is well below the noise floor, {floor}.", **values)
+        return tr("Its training error, {train}, is well below {mark}, {floor}.", **values)
     if is_above_floor(verdict.train, verdict.floor):
-        return tr("Its training error, {train}, is above the noise floor, {floor}.", **values)
-    return tr("Its training error, {train}, is about at the noise floor, {floor}.", **values)
+        return tr("Its training error, {train}, is above {mark}, {floor}.", **values)
+    return tr("Its training error, {train}, is about at {mark}, {floor}.", **values)
