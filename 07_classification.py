@@ -9,7 +9,7 @@ Try this. Predict first, then edit and run; docs/exercises.md has the answers.
 2. Set NEIGHBOURS = [1, 2, 3, 4]. Are two neighbours better than one?
 3. Set SHARE = 0.5. Is there any bias left in the last table of demo 2?
 4. Set CURVE = 1, which bends the boundary. Does the linear classifier still win in demo 3?
-5. In five to ten lines of your own, take 100 inputs, and find the one whose two class means differ
+5. In five to ten lines of your own, take d = 100, and find the input whose two class means differ
    most. Let 15 neighbours vote by that input alone. Does that beat voting by all 100?
 """
 
@@ -19,12 +19,13 @@ import numpy as np
 from numpy.random import Generator
 
 from bias_variance_lessons.runner import Lesson, run
-from gen_tools import batches, progress  # these spare memory, and show how far a long run is
-from linear_models import Array, Model  # an array of floats; a function (x, y, x_new)
-from observations import lesson_07 as observations  # only prints tables, sentences and figures
+from gen_tools import progress  # shows how far a long loop is
+from linear_models import Array, Model  # an array of floats; any function like `vote`
+from observations import lesson_07 as observations  # turns results into tables and figures
 from observations import lesson_07_split as on_the_split  # the same, for the end of demo 2
 from observations.lesson_07 import Errors  # a plain record of the results
 from observations.lesson_07_split import Parts  # and another
+from other_models import in_pieces, squared_distances
 
 SEED = 0  # lesson.rng(1), lesson.rng(2), … are separate random generators made from this
 D = 2  # inputs in each row; the classes differ in the first
@@ -65,6 +66,7 @@ def true_chance(x: Array, prior: float = 0.5) -> Array:
 def bayes_error(prior: float = 0.5) -> float:
     """Return the error rate of the best possible rule, which predicts the likelier class."""
     boundary = np.log((1 - prior) / prior) / SEPARATION  # where the two heights above are equal
+    # cdf gives the share of a bell curve, centred as given, that lies left of the boundary.
     ones_on_the_left = NormalDist(SEPARATION / 2).cdf(boundary)
     zeros_on_the_right = 1 - NormalDist(-SEPARATION / 2).cdf(boundary)
     return prior * ones_on_the_left + (1 - prior) * zeros_on_the_right
@@ -75,18 +77,16 @@ def usable_ks() -> list[int]:
     return sorted({min(k, N_TRAIN) for k in NEIGHBOURS})
 
 
+@in_pieces  # only saves memory: on huge sets, it hands over some of the new points at a time
 def vote(x: Array, y: Array, x_new: Array) -> Array:
-    """Return the fraction of each new point's k nearest rows that are in class 1: (k, point)."""
-    ks = np.array(usable_ks())
-    fractions = np.zeros((len(x_new), len(ks)))
-    for some in batches(len(x_new), len(x)):  # usually all the new points; fewer if x is huge
-        # The squared distance from a new point a to a row b is a·a − 2a·b + b·b.
-        # We leave out a·a, which is the same for every row.
-        distances = np.sum(x**2, axis=1) - 2 * x_new[some] @ x.T  # (point, row)
-        nearest_first = y[distances.argsort(axis=1)]
-        ones_so_far = nearest_first.cumsum(axis=1)
-        fractions[some] = ones_so_far[:, ks - 1] / ks
-    return fractions.T
+    """Let the k nearest training rows vote on each new point, for every k.
+
+    Return the fraction of the votes for class 1: a row for each k, and a column for each point.
+    """
+    distances = squared_distances(x_new, x)  # a row for each new point, a column for each row of x
+    nearest_first = distances.argsort(axis=1)
+    votes = y[nearest_first]  # each new point's voters, from the nearest to the farthest
+    return np.array([votes[:, :k].mean(axis=1) for k in usable_ks()])
 
 
 def majority(fractions: Array, coins: Array) -> Array:
@@ -124,23 +124,25 @@ def split_error_rate(x_test: Array, rng: Generator) -> Parts:
     # times. So disagreeing with the Bayes rule there adds 0.6 to the error rate: the stake.
     stake = np.abs(2 * chance - 1)
 
-    # Count how often a fit disagrees with the Bayes rule, for each k and at each test point.
-    times_disagreed = np.zeros((len(usable_ks()), len(x_test)))
+    # Count how often a fit goes against the Bayes rule, for each k and at each test point.
+    times_against = np.zeros((len(usable_ks()), len(x_test)))
     added_errors = []
     for _ in progress(range(REPEATS)):
         x, y = draw(N_TRAIN, D, rng, SHARE)
         coins = rng.random(len(x_test)).round()
-        disagrees = majority(vote(x, y, x_test), coins) != bayes_prediction
-        times_disagreed += disagrees
-        added_errors.append(np.mean(stake * disagrees, axis=1))
-    disagreeing = times_disagreed / REPEATS
+        is_against = majority(vote(x, y, x_test), coins) != bayes_prediction
+        times_against += is_against
+        added_errors.append(np.mean(stake * is_against, axis=1))  # for the table's uncertainty
+    share_against = times_against / REPEATS
 
-    # At every point, stake × disagreeing = bias + costs − helps. The table averages the points.
-    usually_disagrees = disagreeing > 0.5
-    bias = np.where(usually_disagrees, stake, 0)
-    costs = np.where(usually_disagrees, 0, stake * disagreeing)  # the few fits that disagree
-    helps = np.where(usually_disagrees, stake * (1 - disagreeing), 0)  # the few that agree
-    return Parts(chance, disagreeing, bias, costs, helps, np.array(added_errors))
+    usual_is_against = share_against > 0.5  # is the usual prediction not the Bayes rule's?
+    share_unusual = np.minimum(share_against, 1 - share_against)  # fits that give the other answer
+
+    # At every point, stake × share_against = bias + costs − helps. The table averages the points.
+    bias = np.where(usual_is_against, stake, 0)
+    costs = np.where(usual_is_against, 0, stake * share_unusual)
+    helps = np.where(usual_is_against, stake * share_unusual, 0)
+    return Parts(chance, share_against, bias, costs, helps, np.array(added_errors))
 
 
 def nearest_mean(x: Array, y: Array, x_new: Array) -> Array:
@@ -173,8 +175,8 @@ def demo_bias_and_variance(lesson: Lesson, errors: Errors) -> None:
     """An error rate is not a squared error, and variance can even lower it."""
     observations.losses(lesson, usable_ks(), errors)
 
-    # Every training set is tested at the same points. They are picked from many drawn ones, so
-    # that their true chances are evenly spread, which leaves less luck in the table.
+    # Every training set is tested at the same points. To leave less luck in the table, this draws
+    # many points, sorts them by their true chance, and keeps every 50th.
     x_test = on_the_split.spread_points(draw, true_chance, 3 * N_TEST, D, SHARE, lesson.rng(3))
     parts = split_error_rate(x_test, lesson.rng(2))
     on_the_split.describe(lesson, usable_ks(), parts, bayes_error(SHARE), SHARE, N_TRAIN)

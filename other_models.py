@@ -11,6 +11,7 @@ A stack of training sets, x and y (..., n), gives (..., m), with the family's ax
 """
 
 from collections.abc import Sequence
+from functools import wraps
 from math import inf
 from numbers import Real
 
@@ -52,6 +53,28 @@ def neighbours(k: int | Sequence[int]) -> Model:
         return neighbours_in_space(x, y, x_new, possible_ks)
 
     return model
+
+
+def squared_distances(x_new: Array, x: Array) -> Array:
+    """Return the squared distance from each new point (m, d) to each row (n, d), shaped (m, n).
+
+    It is ‖a − b‖² = a·a − 2a·b + b·b, since one matrix product gives every a·b.
+    """
+    distances = x_new @ (-2 * x.T)
+    distances += np.sum(x**2, axis=1)
+    distances += np.sum(x_new**2, axis=1)[:, None]
+    return distances
+
+
+def in_pieces(model: Model) -> Model:
+    """Give a model that compares each new point with every row only some new points at a time."""
+
+    @wraps(model)
+    def piece_by_piece(x: Array, y: Array, x_new: Array) -> Array:
+        pieces = [model(x, y, x_new[some]) for some in batches(len(x_new), len(x))]
+        return np.concatenate(pieces, axis=-1)
+
+    return piece_by_piece
 
 
 def tree(depth: float | Sequence[float] = inf) -> Model:

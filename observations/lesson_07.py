@@ -53,9 +53,9 @@ def introduction(d: int, curve: float, bayes: float, n: int, largest_k: int) -> 
         explain("The second input bends the boundary between the classes into a curve.")
     explain(
         "A prediction is now simply right or wrong, so we measure the error rate: the share of "
-        "rows that are given the wrong class. The best possible rule knows the true chance of each "
-        "class, and predicts the likelier. It is called the Bayes rule. As the classes overlap, "
-        "even it has an error rate of {bayes}, the Bayes error.",
+        "rows that are given the wrong class. The best possible rule knows, at each point, the "
+        "true chance of each class, and predicts the likelier. It is called the Bayes rule. As "
+        "the classes overlap, even it has an error rate of {bayes}, the Bayes error.",
         bayes=bayes,
     )
     explain(
@@ -132,10 +132,6 @@ def _observe_even_ks(rows: Sequence[Row]) -> None:
             return
 
 
-def _best_ks(table: Table, column: str) -> list[int]:
-    return sorted(row["k"] for row in table.lowest(column))
-
-
 def pictures(
     lesson: Lesson,
     ks: list[int],
@@ -172,9 +168,9 @@ def pictures(
 def losses(lesson: Lesson, ks: list[int], errors: Errors) -> None:
     heading("2. Bias and variance in an error rate")
     explain(
-        "If 4 of 5 neighbours vote for class 1, then 0.8 is an estimate of its true chance. Its "
-        "squared error is (0.8 − true chance)². The error rate is cruder: it asks only "
-        "whether the estimate is on the right side of ½."
+        "If 4 of 5 neighbours vote for class 1, then 0.8 is an estimate of that class's true "
+        "chance. Its squared error is (0.8 − true chance)². The error rate is cruder: it asks "
+        "only whether the estimate is on the correct side of ½."
     )
     rows = []
     for k, test, squared in zip(ks, errors.test.T, errors.squared.T, strict=True):
@@ -182,25 +178,36 @@ def losses(lesson: Lesson, ks: list[int], errors: Errors) -> None:
     heads = {"k": tr("neighbours k"), "squared": tr("squared error"), "test": tr("test error rate")}
     table = lesson.table("classification_losses", rows, heads)
 
-    by_squared = _best_ks(table, "squared")
-    by_rate = _best_ks(table, "test")
     say(
         "The squared error is lowest at k = {squared}, and the error rate at k = {rate}.",
         squared=table.lowest("squared")[0]["k"],
         rate=table.lowest("test")[0]["k"],
     )
-    if by_rate[-1] > by_squared[-1]:
-        say(
-            "The error rate forgives a larger k. Distant rows pull the estimate towards ½. Being "
-            "off on average like that is bias, and it raises the squared error. But it changes no "
-            "prediction until the estimate crosses ½."
-        )
+    _observe_forgiveness(rows, table.lowest("squared")[0])
     lesson.figure(
         "07_losses",
         plots.losses,
         table,
         caption=tr("Both errors against k. See where each one starts to rise."),
     )
+
+
+def _observe_forgiveness(rows: Sequence[Row], best: Row) -> None:
+    """Find the largest k that doubles the squared error, yet hardly changes the error rate."""
+    for row in reversed(rows):
+        is_forgiven = row["k"] > best["k"] and row["test"] < 1.15 * best["test"]
+        if is_forgiven and clearly_below(2 * best["squared"], row["squared"]):
+            say(
+                "The error rate forgives a larger k. From k = {low} to {high} the squared error "
+                "more than doubles, yet the error rate only goes from {before} to {after}. Distant "
+                "rows pull the estimate towards ½, but while it stays on the same side, no "
+                "prediction changes.",
+                low=best["k"],
+                high=row["k"],
+                before=best["test"],
+                after=row["test"],
+            )
+            return
 
 
 def dimensions(
@@ -216,8 +223,8 @@ def dimensions(
         "error as it was. At each d, we report the k with the lowest test error."
     )
     explain(
-        "Their rival is a linear classifier. It averages each class's training rows, and predicts "
-        "the class whose average is nearer. Its boundary is always straight."
+        "We compare them with a linear classifier. It averages each class's training rows, and "
+        "predicts the class whose average is nearer. Its boundary is always straight."
     )
     rows = []
     for d, errors in by_dimension.items():

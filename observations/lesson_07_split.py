@@ -12,7 +12,7 @@ from bias_variance_lessons.numerics.estimate import (
     margin,
     mean_of,
 )
-from bias_variance_lessons.output import Term, explain, say, show_code, tr
+from bias_variance_lessons.output import Term, explain, say, show_code, show_list, tr
 from bias_variance_lessons.output.tables import Row
 from bias_variance_lessons.runner import Lesson
 from linear_models import Array
@@ -77,38 +77,46 @@ def describe(
         parts.disagreeing[both_show],
         caption=tr(
             "On the left, the table's three parts. On the right, a dot for each test point at one "
-            "k. The Bayes rule predicts class 1 in the right half, and most fits do so in the top "
-            "half. So the dots in a shaded corner have bias. A dot that is at neither the very top "
-            "nor the very bottom has variance."
+            "k. In the shaded corners, the usual prediction is not the Bayes rule's. So those "
+            "points have bias, and their variance helps. Elsewhere, variance costs."
         ),
     )
     explain(
-        "For readers of Domingos (2000): this is his split, but weighted by the stakes. That keeps "
-        "the Bayes error as a plain term of the sum."
+        "This split is adapted from Domingos (2000). He counts every disagreement with the Bayes "
+        "rule alike, where we weigh each by the error that it adds."
     )
 
 
 def _explain_the_split(prior: float, bayes: float) -> None:
     explain(
-        "So an error rate needs its own bias and variance. Equal classes would leave almost no "
-        "bias to see, so now class 1 makes up {share:.0%} of the rows. That makes the Bayes error "
-        "{bayes}.",
+        "A squared error splits into bias² and variance. An error rate can be split too, but it "
+        "needs new definitions. Draw many training sets, and fit the model to each. Then let all "
+        "those fits predict the same test point. Their commonest answer is the usual prediction."
+    )
+    show_list(
+        [
+            tr("Bias is the error that the usual prediction adds, if it is not the Bayes rule's."),
+            tr(
+                "Variance comes from the fits that give the other answer. Where the usual "
+                "prediction is the Bayes rule's, they add error: that variance costs. Where it is "
+                "not, they remove error: that variance helps."
+            ),
+        ]
+    )
+    explain(
+        "For example, take a point whose true chance of class 1 is 0.8. The Bayes rule predicts 1, "
+        "and has an error of 0.2. Predicting 0 has an error of 0.8. Suppose that 70% of the fits "
+        "predict 0. Then the bias is 0.8 − 0.2 = 0.6. The other 30% win back 0.3 × 0.6 = 0.18. So "
+        "the error at this point is 0.2 + 0.6 − 0.18 = 0.62. Over all the points:"
+    )
+    show_code(tr("test error = Bayes error + bias + variance that costs − variance that helps"))
+    explain(
+        "This kind of bias arises when one class outvotes the other. So now class 1 makes up "
+        "{share:.0%} of the rows, and the Bayes error is {bayes}. The table's parts are rounded, "
+        "so they may not add up exactly.",
         share=prior,
         bayes=bayes,
     )
-    explain(
-        "At a test point, the usual prediction is the class that most of the fits predict. Bias is "
-        "the error that it adds by disagreeing with the Bayes rule. Variance comes from the fits "
-        "that stray from the usual prediction. Straying costs where the usual prediction is right, "
-        "and helps where it is wrong."
-    )
-    explain(
-        "For example, take a point whose true chance of class 1 is 0.8. Predicting 1 errs 2 times "
-        "in 10, and predicting 0 errs 8 times, so 0.6 is at stake. If 70% of the fits predict 0, "
-        "the bias is 0.6. The other 30% stray, and win back 0.18. Averaged over all the points, "
-        "and up to rounding:"
-    )
-    show_code(tr("test error = Bayes error + bias + variance that costs − variance that helps"))
 
 
 def _without_tiny_parts(row: Row) -> dict[str, Any]:
@@ -170,8 +178,9 @@ def _observe_parts(rows: Sequence[Row], prior: float, n: int) -> None:
         )
     if nearly_all_vote and largest_k["costs"] + largest_k["helps"] < TINY:
         say(
-            "At k = {k} the same class always wins, so underfitting shows as bias. With equal "
-            "classes the winner changes from set to set, and it would count as variance.",
+            "At k = {k}, every fit predicts the commoner class, so its underfitting is bias. With "
+            "equal classes, as in exercise 3, luck decides which class is commoner in each "
+            "training set. The same underfitting would then count as variance.",
             **largest_k,
         )
 

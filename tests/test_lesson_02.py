@@ -114,7 +114,7 @@ def test_the_story_comes_in_the_courses_order(run, short_run):
         "At λ = 10 it is 7.06, and training error has risen",
         "test error is 1.5 ± 0.4",
         "lucky",
-        "tried, the best is degree 3 with λ = 0.",
+        "error came from degree 3 with λ = 0.",
         "Regularisation works",
         "Two questions",
         "The line: high bias",
@@ -202,7 +202,7 @@ def test_the_first_splits_match_a_plain_loop(run):
     many = ManySplits(sets, 5, 6, [0], 0, np.random.default_rng([0, 2]))
     rows = many.data.lines - 2
     errors = [misses(fit(6, 0, rows[train]), rows[held]).mean() for train, held in many.splits]
-    low, high = re.search(r"on 5 others, .*? runs from (\S+) to (\S+)\. ", run.text).groups()
+    low, high = re.search(r"On 5 other splits .*? runs from (\S+) to (\S+)\. ", run.text).groups()
     assert shows(low, min(errors))
     assert shows(high, max(errors))
 
@@ -363,7 +363,7 @@ def test_homework_differs_by_seed_and_gives_no_verdict_away():
     assert first["final"]["test"] == again["final"]["test"]
     for line in first.out.splitlines():
         assert not re.search(r"\d\s+(\w+ bias|high variance|good fit|both|unclear)$", line)
-    assert "tried, the best is" in first.text
+    assert "error came from" in first.text
     assert "the best removes, %" in first.text
     assert not re.search(r"(line|polynomial): (high|only a slight|a good|both|unclear)", first.text)
     assert not first.bullets

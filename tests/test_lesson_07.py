@@ -195,7 +195,7 @@ def test_the_default_tells_the_whole_story(default):
         "squared error. At k = 51",
         "squared error is lowest at k = 15,",
         "forgives a larger k",
-        "it would count as variance",
+        "would then count as variance",
         "At d = 100 the linear classifier is ahead",
         "classifier gets worse too",
         "neighbours get worse",
@@ -339,8 +339,9 @@ def test_sentences_stay_true_under_random_edits(seed):
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] > k].min()
     for k in ks_in(run, "follow the boundary. At k = #"):
         assert rates.at(k=k)["test"] > rates["test"][rates["k"] < k].min()
-    if "forgives a larger k" in run.text:
-        assert max(tied) > losses["k"][losses["squared"].argmin()]
+    for low, high in re.findall(r"From k = (\d+) to (\d+) the squared", run.text):
+        assert losses.at(k=int(high))["squared"] > 1.8 * losses.at(k=int(low))["squared"]
+        assert own.at(k=int(high))["test"] < 1.15 * own.at(k=int(low))["test"]
     for k in ks_in(run, "squared error. At k = #"):
         assert truth["classification_split"].at(k=k)["helps"] > 0 and edits["SHARE"] != 0.5
     by_d = truth["classification_dimensions"]
