@@ -126,6 +126,14 @@ def test_a_held_out_row_moves_no_other_prediction(classes):
     assert not np.allclose(after[0], before[0])
 
 
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_task_is_fitted_just_as_if_alone(classes):
+    x, y, is_category = mixed_table(700, classes)
+    tasks = [Task(x[:n], y[:n], x[-20:]) for n in (90, 650, 200)]
+    for task, stacked in zip(tasks, boosted_trees(tasks, is_category, rng(0)), strict=True):
+        assert_array_equal(stacked, boosted_trees([task], is_category, rng(0))[0])
+
+
 def test_tasks_of_any_sizes_come_back_in_order():
     x = rng(9).normal(size=(2500, 2))
     sizes = [2500, 1, 700, 3, 30]

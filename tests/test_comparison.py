@@ -10,6 +10,7 @@ from sklearn.metrics import brier_score_loss, confusion_matrix
 from benchmarks import tables
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.estimate import mean_of
+from bias_variance_lessons.numerics.ridge_path import some_rows
 from bias_variance_lessons.reading.datafile import data_from_columns
 from bias_variance_lessons.your_data import (
     comparison,
@@ -23,6 +24,7 @@ from bias_variance_lessons.your_data.classes import read_y
 from bias_variance_lessons.your_data.forecast import Forecast, forecast
 from bias_variance_lessons.your_data.own_models import on_encoded_rows
 from bias_variance_lessons.your_data.training_set import Job, prepare
+from bias_variance_lessons.your_data.uncertainty import scatter_only
 
 
 def rng(seed=0):
@@ -37,8 +39,15 @@ def by_name(findings):
     return {finding.name: finding for finding in findings}
 
 
-def scores(data, *only):
-    return by_name(comparison.quick_scores(data, 5, rng(), only=only or None))
+def scores(data, *only, own=None):
+    """Score the mean and these models, or else the whole ladder, on one cut and at full size."""
+    rungs = ladder.rungs_for(data, only)
+    if only:
+        rungs = [rung for rung in rungs if rung.name in ("mean", *only)]
+    draws = rng()
+    splits = comparison.split(data, 5, draws)[:5]
+    found = curves.train_and_score(data, splits, [1], rungs, own or {}, draws)
+    return by_name(comparison.judge(found))
 
 
 def awkward_table(kind):
@@ -113,8 +122,10 @@ def test_rows_that_are_alike_do_not_tune_one_another(kind):
     y = random.normal(size=100).repeat(4)
     data = data_from_columns(x, y, **{kind: np.arange(400) // 4})
     found = scores(data, "neighbours", "kernel", "boosting")
-    for finding in found.values():
-        assert finding.train > 0.45 * found["mean"].train, finding.name
+    by_heart = scores(data_from_columns(x, y), "neighbours", "kernel", "boosting")
+    for name in ("neighbours", "kernel", "boosting"):
+        assert by_heart[name].train < 0.1 * by_heart["mean"].train, name
+        assert found[name].train > 0.3 * found["mean"].train, name
 
 
 def test_models_get_the_most_recent_rows_oldest_first():
@@ -161,7 +172,7 @@ def test_curves_are_what_a_plain_loop_gives(friedman):
     np.testing.assert_allclose(linear.misses, misses[linear.rows])
     assert linear.train == pytest.approx(np.mean(seen))
     assert linear.cv == pytest.approx(misses.mean())
-    assert linear.cv.se == pytest.approx(misses.std(ddof=1) / 200**0.5)
+    assert scatter_only(linear.cv).se == pytest.approx(misses.std(ddof=1) / 200**0.5)
     assert linear.cv_on_half == pytest.approx(linear.cv_curve[2])
 
 
@@ -176,7 +187,7 @@ def test_friedmans_problem_needs_the_kernel(friedman):
     assert best.beats(found["linear"])
     assert not found["linear"].beats(best)
     assert best.forecast == forecast(
-        best.sizes, best.train_curve, best.cv_curve, best.cv, [200, 400, 800]
+        best.sizes, best.train_curve, best.cv_curve, scatter_only(best.cv), [200, 400, 800]
     )
 
 
@@ -189,7 +200,7 @@ def test_the_standard_error_counts_groups_not_rows():
     data = table(tables.subjects, 160)
     mean = scores(data, "mean")["mean"]
     by_group = mean.misses.reshape(20, 8).mean(axis=1)
-    assert mean.cv.se == pytest.approx(by_group.std(ddof=1) / 20**0.5)
+    assert scatter_only(mean.cv).se == pytest.approx(by_group.std(ddof=1) / 20**0.5)
 
 
 @pytest.mark.parametrize("draw", [tables.two_classes, tables.rings])
@@ -223,7 +234,7 @@ def test_class_scores_are_scikit_learns(draw):
 def test_the_ladder_gives_chances_as_good_as_logistic_regression():
     data = table(tables.two_classes, 400)
     own = {"logistic": on_encoded_rows("logistic", LogisticRegression(), data)}
-    found = by_name(comparison.quick_scores(data, 5, rng(), own))
+    found = scores(data, own=own)
     for name in ("linear", "ridge", "lasso", "quadratic", "kernel"):
         assert found[name].cv < 1.1 * found["logistic"].cv, name
     assert found["boosting"].beats(found["mean"])
@@ -396,7 +407,7 @@ def test_shortcuts_are_stated(monkeypatch):
 
     data = awkward_table("plain")
     monkeypatch.setattr(comparison, "MOST_CUTS", 1)
-    monkeypatch.setattr(ladder, "MOST_ROWS_FOR_NEIGHBOURS", 100)
+    monkeypatch.setattr(ladder, "LONG", 100)
     monkeypatch.setattr(encoding, "MOST_LEVELS", 12)
     for module in (models, ladder_notes):
         monkeypatch.setattr(module, "LANDMARKS", 50)
@@ -410,6 +421,34 @@ def test_shortcuts_are_stated(monkeypatch):
     for words in ("postcode", "sample of 30", "Folds used: 2", "neighbours", "from 50", "over 12"):
         assert words in notes
     assert "neighbours" in scores(data, "neighbours")
+
+
+@pytest.mark.parametrize("slip", [0, 1])
+def test_a_long_table_of_totals_needs_no_flexible_model(slip, monkeypatch):
+    monkeypatch.setattr(ladder, "LONG", 50)
+    x = rng().normal(size=(200, 4)) * [1e6, 1e-6, 1, 0]
+    y = x @ [1e-6, 1e6, 0, 0] + 7
+    x[3, 2] = np.nan
+    y[np.setdiff1d(np.arange(200), some_rows(200, 50))[0]] += slip  # outside the fitted sample
+    data = data_from_columns(x, y)
+    grown = comparison.grow_curves(data, comparison.split(data, 5, rng())[:2], rng())
+    assert ("boosting" in grown.names) == bool(slip)
+    assert ("weighted sum" in " ".join(grown.notes)) != bool(slip)
+    assert "kernel" in [rung.name for rung in ladder.rungs_for(data, ["kernel"])]
+
+
+def test_a_brief_comparison_gives_the_full_ones_numbers():
+    data = table(tables.thresholds, 300)
+    full = comparison.compare(data, 5, rng()).findings
+    brief = comparison.compare_briefly(data, 5, rng(), {}, ["lasso"])
+    assert comparison.recommend(brief).name == "boosting"
+    for ours, theirs in zip(brief, full, strict=True):
+        assert ours.cv == theirs.cv
+        if ours.name in ("boosting", "lasso"):
+            assert ours.cv.se == theirs.cv.se
+            assert ours.forecast == theirs.forecast
+        else:
+            assert np.isnan(ours.cv_curve[:-1]).all()
 
 
 def test_bad_requests_are_refused():

@@ -211,7 +211,9 @@ def test_the_linear_row_is_a_plain_loop(default):
         held_out[test] += misses[test] * 5 / len(splits)
     row = default["comparison"].at(model="linear")
     assert row["train"] == pytest.approx(np.mean(trained), rel=1e-3)
-    assert_allclose([row["cv"], row["cv_se"]], [held_out.mean(), held_out.std(ddof=1) / 392**0.5])
+    assert_allclose(row["cv"], held_out.mean())
+    scatter = held_out.std(ddof=1) / 392**0.5
+    assert scatter < row["cv_se"] < 1.1 * scatter  # a stiff model's flat curve adds little
     last = [of_model(default["curves"], "linear", column)[-1] for column in ("train", "cv")]
     assert_allclose(last, [row["train"], row["cv"]])
     leave_one_out = 11.371126  # which trains on all the rows but one

@@ -90,11 +90,9 @@ class Rows:
         )
 
 
-def stack_rows(
-    tasks: Sequence[Task], is_category: Sequence[bool], rng: np.random.Generator
-) -> Rows:
+def stack_rows(tasks: Sequence[Task], is_category: Sequence[bool], seed: int) -> Rows:
     """Code each task by itself, and join them."""
-    parts = [_task_rows(task, is_category, rng) for task in tasks]
+    parts = [_task_rows(task, is_category, np.random.default_rng(seed)) for task in tasks]
     labels_so_far = 0
     for part in parts:
         part.labels[part.labels > 0] += labels_so_far

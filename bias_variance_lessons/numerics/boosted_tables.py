@@ -5,7 +5,7 @@ training rows are only watched at first. Once their error has stopped falling, t
 for the last rounds.
 
 Many training sets grow as one stack, since NumPy is quickest on long arrays. Every sum stays
-within one set, and no random draw depends on the data, so no set can influence another.
+within one set, and every set gets the same random draws, so a set is fitted just as if alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -70,10 +70,11 @@ def boosted_trees(
 ) -> list[Array]:
     """Fit each task, and return its predictions: (m,), or the classes' chances (m, K)."""
     predictions: dict[int, Array] = {}
+    rows_seed, rounds_seed = rng.integers(2**63, size=2).tolist()
     for plan, members in progress(list(_stacks(tasks))):
-        stack_rng = np.random.default_rng(rng.integers(2**63))
-        rows = stack_rows([tasks[i] for i in members], is_category, stack_rng)
-        for member, predicted in _boost(rows, len(members), plan, stack_rng):
+        rows = stack_rows([tasks[i] for i in members], is_category, rows_seed)
+        rounds_rng = np.random.default_rng(rounds_seed)
+        for member, predicted in _boost(rows, len(members), plan, rounds_rng):
             predictions[members[member]] = predicted
     return [predictions[i] for i in range(len(tasks))]
 

@@ -16,7 +16,6 @@ import numpy as np
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import count
 from bias_variance_lessons.numerics.estimate import Estimate, clearly_below
-from bias_variance_lessons.numerics.held_out import mean_over_units
 from bias_variance_lessons.numerics.splitting import Split, make_splits
 from bias_variance_lessons.output import tr
 from bias_variance_lessons.reading.datafile import Data
@@ -28,6 +27,7 @@ from bias_variance_lessons.your_data.forecast import Forecast
 from bias_variance_lessons.your_data.forecast import forecast as extend
 from bias_variance_lessons.your_data.ladder_notes import notes_on
 from bias_variance_lessons.your_data.own_models import OnRows
+from bias_variance_lessons.your_data.uncertainty import scatter_only
 
 MULTIPLES = (1, 2, 4)  # of the present rows, for the forecast
 MOST_FOLDS = 20
@@ -97,7 +97,7 @@ def grow_curves(
 def judge(curves: Curves) -> list[Finding]:
     """Score each model, and give its verdict."""
     descriptions = {str(rung.name): tr(rung.description) for rung in ladder.ON_Y + ladder.ON_LOG_Y}
-    errors = [mean_over_units(misses[-1], curves.units) for misses in curves.squared.held_out]
+    errors = [curves.error(curves.squared, model) for model in range(len(curves.names))]
     best = min(errors)
     floor = _noise_floor(curves, errors)
     findings = []
@@ -110,7 +110,7 @@ def judge(curves: Curves) -> list[Finding]:
             description=descriptions.get(name, ""),
             train=float(train_curve[-1]),
             cv=errors[i],
-            cv_on_half=mean_over_units(misses[-2], curves.units) if has_half else Estimate(nan),
+            cv_on_half=curves.error(curves.squared, i, -2) if has_half else Estimate(nan),
             verdict=_verdict(name, float(train_curve[-1]), errors[i], best, floor),
             forecast=[],
             no_forecast="",
@@ -152,7 +152,7 @@ def _class_scores(curves: Curves, model: int) -> ClassScores | None:
     wrong = curves.wrong.held_out[model]
     codes = curves.y.astype(int)
     return ClassScores(
-        error_rate=mean_over_units(wrong[-1], curves.units),
+        error_rate=curves.error(curves.wrong, model),
         train_curve=curves.wrong.train[model],
         cv_curve=wrong.mean(axis=1),
         forecast=[],
@@ -173,7 +173,7 @@ def _with_forecast(finding: Finding, rows: list[int], reason: str) -> Finding:
     def ahead(curves: Finding | ClassScores, now: Estimate) -> list[Forecast]:
         if reason:
             return [Forecast(n, nan, nan, nan, nan, nan, nan) for n in rows]
-        return extend(finding.sizes, curves.train_curve, curves.cv_curve, now, rows)
+        return extend(finding.sizes, curves.train_curve, curves.cv_curve, scatter_only(now), rows)
 
     classes = finding.classes
     if classes:
@@ -270,18 +270,21 @@ def compare(
     return Comparison(forecast(judge(curves), data), curves.notes)
 
 
-def quick_scores(
+def compare_briefly(
     data: Data,
     folds: int,
     rng: np.random.Generator,
-    own: Mapping[str, OnRows] | None = None,
-    only: Sequence[str] | None = None,
+    own: Mapping[str, OnRows],
+    wanted: Sequence[str],
 ) -> list[Finding]:
-    """Score and judge the models on one cut at full size, with no curves and no forecast.
+    """Give the numbers of `compare`, sparing the curves of the ladder's other models.
 
-    `only` names the ladder's models to try. The mean is always tried, and comes first.
+    Only the recommended model and the `wanted` ones are fitted to fewer rows.
     """
-    rungs = ladder.rungs_for(data, only or ())
-    if only is not None:
-        rungs = [rung for rung in rungs if rung.name in ("mean", *only)]
-    return judge(train_and_score(data, _cut_once(data, folds, rng), [1], rungs, own or {}, rng))
+
+    def shortlist(at_full_size: Curves) -> list[str]:
+        return [recommend(judge(at_full_size)).name, *wanted]
+
+    splits = split(data, folds, rng)
+    curves = train_and_score(data, splits, SHARES, ladder.rungs_for(data), own, rng, shortlist)
+    return forecast(judge(curves), data)

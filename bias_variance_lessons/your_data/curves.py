@@ -1,6 +1,6 @@
 """Train every model on growing shares of the same splits, and record what it misses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import Array
 from bias_variance_lessons.numerics.batching import progress
-from bias_variance_lessons.numerics.held_out import independent_units
+from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.numerics.held_out import independent_units, mean_over_units
 from bias_variance_lessons.numerics.ridge_path import some_rows
 from bias_variance_lessons.numerics.splitting import Rows, Split, labels_at
 from bias_variance_lessons.reading.datafile import Data
@@ -16,6 +17,7 @@ from bias_variance_lessons.your_data.classes import all_chances, misses_of, targ
 from bias_variance_lessons.your_data.ladder import Rung
 from bias_variance_lessons.your_data.own_models import OnRows, as_targets
 from bias_variance_lessons.your_data.training_set import Job, numbers_as_labels, prepare
+from bias_variance_lessons.your_data.uncertainty import fall_ahead, widened
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)  # of each split's training rows
 MOST_SCORED = 10_000  # held-out rows whose misses are measured; every row is trained on
@@ -36,6 +38,7 @@ class Curves(NamedTuple):
 
     names: list[str]  # (M,)
     sizes: Array  # (S,) the mean number of training rows
+    table_rows: int  # how many rows the model that is finally used can train on
     squared: Losses
     wrong: Losses  # for classes: 1 where the likeliest class is not the row's own
     named: Array  # (M, K) how many scored rows each model gives each class, at the last size
@@ -45,6 +48,14 @@ class Curves(NamedTuple):
     is_forward: bool  # whether the held-out rows come later in time
     labels: set[int]  # the quantities that were also given as categories
     notes: list[str]  # what was left out, to save time
+
+    def error(self, losses: Losses, model: int, size: int = -1) -> Estimate:
+        """Return one model's cross-validated error at one size, with all of its uncertainty."""
+        misses = losses.held_out[model]
+        fall = 0.0
+        if self.sizes[size] == self.sizes[-1]:  # this error stands for a fit to the whole table
+            fall = fall_ahead(self.sizes, misses.mean(axis=1), self.table_rows)
+        return widened(mean_over_units(misses[size], self.units), losses.train[model, size], fall)
 
 
 class _Point(NamedTuple):
@@ -61,8 +72,13 @@ def train_and_score(
     rungs: Sequence[Rung],
     own: Mapping[str, OnRows],
     rng: np.random.Generator,
+    shortlist: Callable[[Curves], Collection[str]] | None = None,
 ) -> Curves:
-    """Fit the rungs and the `own` models to each share of each split's training rows."""
+    """Fit the rungs and the `own` models to each share of each split's training rows.
+
+    A `shortlist` is shown the results at the last share, and names the rungs that are worth
+    fitting to the smaller ones. The others get nan there. No result depends on it.
+    """
     if np.mean([len(split.train) for split in splits]) < FEWEST_TO_TRAIN:
         raise InputError("These groups or times leave too few rows to train on.")
     tested = np.unique(np.concatenate([split.test for split in splits]))
@@ -71,22 +87,47 @@ def train_and_score(
 
     names = [*(rung.name for rung in rungs), *own]
     curves = _blank_curves(data, names, len(shares), scored)
-    # Each model has its own random numbers, so that none depends on which others are tried.
     seed = int(rng.integers(2**62))
-    for number, batch in enumerate(progress(_in_batches(points, data.x.shape[1]))):
-        sets = [prepare(data, point.job, np.random.default_rng(seed)) for point in batch]
-        by_rung = [
-            rung.fit(sets, np.random.default_rng([seed, number])) for rung in progress(rungs)
-        ]
-        for i, point in enumerate(batch):
-            may_fail = shares[point.size] < 1
-            predictions = [fits[i].predictions for fits in by_rung]
-            for name, model in own.items():
-                predictions.append(_own_predictions(name, model, data, point.job, may_fail))
-            _record(curves, data, point, np.array(predictions), splits)
-            curves.labels.update(point.job.labels)
-        sets.clear()  # before the next batch takes its memory
+
+    def fit(points: Sequence[_Point], chosen: Collection[str]) -> None:
+        for batch in progress(_in_batches(points, data.x.shape[1])):
+            jobs = [point.job for point in batch]
+            by_job = _ladder_predictions(data, jobs, rungs, chosen, seed)
+            for point, predictions in zip(batch, by_job, strict=True):
+                may_fail = shares[point.size] < 1
+                for name, model in own.items():
+                    predictions.append(_own_predictions(name, model, data, point.job, may_fail))
+                _record(curves, data, point, np.array(predictions), splits)
+                curves.labels.update(point.job.labels)
+
+    if shortlist is None:
+        fit(points, names)
+    else:
+        last = len(shares) - 1
+        fit([point for point in points if point.size == last], names)
+        fit([point for point in points if point.size < last], shortlist(curves))
     return curves
+
+
+def _ladder_predictions(
+    data: Data, jobs: Sequence[Job], rungs: Sequence[Rung], chosen: Collection[str], seed: int
+) -> list[list[Array]]:
+    """Return each job's predictions (m, K) by each rung. They are nan unless it is chosen."""
+    # Every fit starts from the same random numbers, so none depends on which others are made.
+    sets = [prepare(data, job, np.random.default_rng(seed)) for job in jobs]
+    by_job: list[list[Array]] = [[] for _ in jobs]
+    for rung in progress(rungs):
+        if rung.name in chosen:
+            found = [fit.predictions for fit in rung.fit(sets, np.random.default_rng([seed, 1]))]
+        else:
+            found = [_no_predictions(data, job) for job in jobs]
+        for predictions, of_rung in zip(by_job, found, strict=True):
+            predictions.append(of_rung)
+    return by_job
+
+
+def _no_predictions(data: Data, job: Job) -> Array:
+    return np.full(targets_of(data, job.new).shape, np.nan)
 
 
 def _plan(
@@ -129,7 +170,7 @@ def _own_predictions(name: str, model: OnRows, data: Data, job: Job, may_fail: b
     except InputError:
         if not may_fail:
             raise
-        return np.full(targets_of(data, job.new).shape, np.nan)
+        return _no_predictions(data, job)
 
 
 def _blank_curves(data: Data, names: list[str], sizes: int, scored: Rows) -> Curves:
@@ -141,6 +182,7 @@ def _blank_curves(data: Data, names: list[str], sizes: int, scored: Rows) -> Cur
     return Curves(
         names=names,
         sizes=np.zeros(sizes),
+        table_rows=len(data.y),
         squared=no_losses(),
         wrong=no_losses(),
         named=np.zeros((len(names), len(data.y_labels))),

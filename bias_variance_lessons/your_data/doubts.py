@@ -24,7 +24,6 @@ from bias_variance_lessons.your_data.quoting import paragraph
 from bias_variance_lessons.your_data.subjects import Subjects, find_subjects
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_rows
 
-MOST_ROWS_FOR_CURVES = 10_000  # a longer table's second answer has no forecast, to save time
 MUCH_WORSE = 1.25  # on new subjects, an error this many times that on known ones is worth a word
 
 
@@ -135,27 +134,22 @@ def second_answers(
             answers.append(SecondAnswer(doubt.cause, ""))
             continue
         own = own_models(doubt.data)
+        choice = comparison.recommend(findings)
+        quoted = [choice.name, *own, *wanted]
+        # The main answer's stream, so a user who makes the change gets these very numbers.
+        rng = np.random.default_rng([seed, 1])
         try:
-            new_findings = _compare(doubt.data, folds, seed, own)
+            new_findings = comparison.compare_briefly(doubt.data, folds, rng, own, quoted)
         except InputError:  # too few rows or groups are left
             answers.append(SecondAnswer(doubt.cause, ""))
             continue
-        choice = comparison.recommend(findings)
         if doubt.about_subjects and not _is_much_worse(choice, new_findings):
             continue
         conditions.append(doubt.condition)
-        answer = _answer(conditions, doubt.data, new_findings, [choice.name, *own, *wanted])
+        answer = _answer(conditions, doubt.data, new_findings, quoted)
         answers.append(SecondAnswer(doubt.cause, answer))
         findings = new_findings
     return answers
-
-
-def _compare(data: Data, folds: int, seed: int, own: Mapping[str, OnRows]) -> list[Finding]:
-    # The same stream as the main answer's, so a user who makes the change gets these very numbers.
-    rng = np.random.default_rng([seed, 1])
-    if len(data.y) > MOST_ROWS_FOR_CURVES:
-        return comparison.quick_scores(data, folds, rng, own)
-    return comparison.compare(data, folds, rng, own).findings
 
 
 def _is_much_worse(before: Finding, findings: Sequence[Finding]) -> bool:

@@ -15,6 +15,7 @@ from bias_variance_lessons.your_data.forecast import (
     RowsNeeded,
     rows_needed,
 )
+from bias_variance_lessons.your_data.uncertainty import scatter_only
 
 
 def check_goal(goal: object, is_rate: bool) -> float:
@@ -30,7 +31,7 @@ def rows_for_goal(finding: Finding, goal: float, rows_now: int) -> RowsNeeded:
     """Return the rows that this model needs to reach a typical error, or an error rate."""
     goal = check_goal(goal, is_rate=finding.classes is not None)
     curves = finding.classes or finding
-    error = finding.classes.error_rate if finding.classes else finding.cv
+    error = scatter_only(finding.classes.error_rate if finding.classes else finding.cv)
     target = goal if finding.classes else goal**2
     if not finding.no_forecast:
         return rows_needed(

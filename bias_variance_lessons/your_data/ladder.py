@@ -13,8 +13,9 @@ import numpy as np
 
 from bias_variance_lessons.errors import InputError, Term
 from bias_variance_lessons.numerics.arguments import Array
-from bias_variance_lessons.numerics.batching import progress
+from bias_variance_lessons.numerics.batching import batches, progress
 from bias_variance_lessons.numerics.boosted_tables import Task, boosted_trees
+from bias_variance_lessons.numerics.ridge_path import some_rows
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import models
 from bias_variance_lessons.your_data.chances import calibrated
@@ -24,7 +25,9 @@ from bias_variance_lessons.your_data.training_set import TrainingSet
 from bias_variance_lessons.your_data.tuning import Fit, Learner, Trial, tuned
 
 SKEWED = 1  # log y is tried if y is positive, and its skewness is above this
-MOST_ROWS_FOR_NEIGHBOURS = 5000  # its cost grows with the square of the rows
+LONG = 5000  # past so many rows, models that are too slow or cannot win are left out
+STRAIGHT = {"mean", "linear", "ridge", "lasso"}
+EXACT = 1e-12  # a fit is exact if it leaves less than this share of y's variance
 
 # Boosted trees grow much faster side by side, so a model is given many training sets at once.
 Fitter: TypeAlias = Callable[[Sequence[TrainingSet], np.random.Generator], list[Fit]]
@@ -93,11 +96,11 @@ def kernel(training: TrainingSet) -> Fit:
 
 
 def boosting(sets: Sequence[TrainingSet], rng: np.random.Generator) -> list[Fit]:
-    """Grow boosted trees. Training sets with the same columns grow side by side."""
+    """Grow boosted trees. Training sets with equally many columns grow side by side."""
     fits = {}
-    for labels in sorted({tuple(training.labels) for training in sets}):
-        alike = [i for i, training in enumerate(sets) if tuple(training.labels) == labels]
-        is_category = sets[0].is_category + [True] * len(labels)
+    for count in sorted({len(training.labels) for training in sets}):
+        alike = [i for i, training in enumerate(sets) if len(training.labels) == count]
+        is_category = sets[0].is_category + [True] * count
         answers = boosted_trees([_task(sets[i]) for i in alike], is_category, rng)
         for i, answer in zip(alike, answers, strict=True):
             columns = answer.reshape(len(answer), -1)[:, -sets[i].y.shape[1] :]
@@ -208,9 +211,32 @@ def rungs_for(data: Data, wanted: Sequence[str] = ()) -> list[Rung]:
     suitable = {rung.name for rung in ON_Y}
     if has_logs and _is_skewed(data.y):
         suitable.update(rung.name for rung in ON_LOG_Y)
-    if len(data.y) > MOST_ROWS_FOR_NEIGHBOURS:
-        suitable -= {"neighbours"}
+    if len(data.y) > LONG:
+        suitable -= {"neighbours"}  # its cost grows with the square of the rows
+        if _is_exactly_linear(data):
+            suitable &= STRAIGHT
     return [rung for rung in ON_Y + ON_LOG_Y if rung.name in suitable or rung.name in wanted]
+
+
+def _is_exactly_linear(data: Data) -> bool:
+    """Say whether y is a weighted sum of the quantities in every row, as a total is of its parts.
+
+    Slopes from a sample of the rows must predict them all.
+    """
+    if data.y_labels:
+        return False
+    is_usable = ~np.isnan(data.x).any(axis=0) & np.logical_not(data.is_category)
+    sample = some_rows(len(data.y), LONG)
+    x = data.x[sample][:, is_usable]
+    centre = x.mean(axis=0)
+    spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+    y_mean = data.y[sample].mean()
+    slopes = np.linalg.lstsq((x - centre) / spread, data.y[sample] - y_mean)[0] / spread
+    for rows in batches(len(data.y), data.x.shape[1]):
+        misses = y_mean + (data.x[rows][:, is_usable] - centre) @ slopes - data.y[rows]
+        if np.mean(misses**2) > EXACT * data.y.var():
+            return False
+    return True
 
 
 def _is_skewed(y: Array) -> bool:

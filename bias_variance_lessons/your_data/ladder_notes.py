@@ -37,14 +37,22 @@ def _shortcuts(data: Data, folds: int, curves: Curves) -> list[str]:
                 folds=folds,
             )
         )
-    if "neighbours" not in curves.names:
+    if "kernel" not in curves.names or "boosting" not in curves.names:
+        notes.append(
+            tr(
+                "{y} is exactly a weighted sum of the inputs, so no model can beat linear. To save "
+                "time, the more flexible models are left out.",
+                y=data.y_name,
+            )
+        )
+    elif "neighbours" not in curves.names:
         notes.append(
             tr(
                 "The neighbours model is left out, as it is slow on more than {rows:,} rows.",
-                rows=ladder.MOST_ROWS_FOR_NEIGHBOURS,
+                rows=ladder.LONG,
             )
         )
-    if curves.sizes[-1] > LANDMARKS:
+    if "kernel" in curves.names and curves.sizes[-1] > LANDMARKS:
         notes.append(
             tr("To save time, the kernel is approximated from {count} rows.", count=LANDMARKS)
         )

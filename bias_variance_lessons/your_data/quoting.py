@@ -17,6 +17,7 @@ from bias_variance_lessons.output.digits import format_number
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.your_data.findings import Finding
 from bias_variance_lessons.your_data.forecast import Forecast
+from bias_variance_lessons.your_data.uncertainty import unpaired
 
 
 def paragraph(sentences: Sequence[str]) -> str:
@@ -29,12 +30,12 @@ def paragraph(sentences: Sequence[str]) -> str:
 
 def typical_error(finding: Finding) -> Estimate:
     """Return the root of the cross-validated error, set to print with its standard error."""
-    return plus_minus(root(finding.cv))
+    return plus_minus(root(unpaired(finding.cv)))
 
 
 def in_percent(rate: Estimate) -> Estimate:
     """Return a share as a number from 0 to 100, set to print with its standard error."""
-    return plus_minus(ratio(rate, 0.01))
+    return plus_minus(ratio(unpaired(rate), 0.01))
 
 
 def share_removed_of(finding: Finding) -> Estimate:
@@ -100,7 +101,7 @@ def noise_floor(finding: Finding) -> float:
     """Return the root of the floor, written as its table has it if it is some model's error."""
     floor_squared = finding.verdict.floor
     if isinstance(floor_squared, Estimate):
-        return plus_minus(root(floor_squared))
+        return plus_minus(root(unpaired(floor_squared)))
     return to_two_digits(float(np.sqrt(floor_squared)))
 
 
