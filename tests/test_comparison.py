@@ -437,6 +437,21 @@ def test_a_long_table_of_totals_needs_no_flexible_model(slip, monkeypatch):
     assert "kernel" in [rung.name for rung in ladder.rungs_for(data, ["kernel"])]
 
 
+def test_the_largest_tables_train_on_their_latest_rows_and_say_so(monkeypatch):
+    monkeypatch.setattr(encoding, "MOST_FIT_CELLS", 700)  # the table takes 500, and a row 5
+    data = table(tables.steady_in_time, 200)
+    splits = comparison.split(data, 5, rng())
+    for train, test in splits:
+        assert train.tolist() == list(range(test.min() - 40, test.min()))
+    assert "more than 40 rows" in " ".join(comparison.grow_curves(data, splits, rng()).notes)
+
+
+def test_width_counts_the_encoded_columns():
+    data = awkward_table("plain")
+    encoded = encoding.encode(data.x, data.x[:1], data.is_category)
+    assert encoding.width(data.x, data.is_category) == encoded.x.shape[1] > data.x.shape[1]
+
+
 def test_a_brief_comparison_gives_the_full_ones_numbers():
     data = table(tables.thresholds, 300)
     full = comparison.compare(data, 5, rng()).findings

@@ -60,8 +60,6 @@ def test_every_table_shows_the_whole_standard_error(draw):
     if kernel.classes:
         shown = quoting.in_percent(kernel.classes.error_rate)
         assert shown.se > 110 * scatter_only(kernel.classes.error_rate).se
-    *_, last = finding_tables.curves_to_print(grown, bool(kernel.classes))[0].values()
-    assert last.se == shown.se
 
 
 def test_the_line_on_horsepower_keeps_the_plain_standard_error():

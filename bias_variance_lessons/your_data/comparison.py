@@ -21,7 +21,7 @@ from bias_variance_lessons.output import tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import ladder, verdict
 from bias_variance_lessons.your_data.curves import MOST_SCORED, SHARES, Curves, train_and_score
-from bias_variance_lessons.your_data.encoding import width
+from bias_variance_lessons.your_data.encoding import most_training_rows, width
 from bias_variance_lessons.your_data.findings import ClassScores, Finding
 from bias_variance_lessons.your_data.forecast import Forecast
 from bias_variance_lessons.your_data.forecast import forecast as extend
@@ -51,7 +51,8 @@ def split(data: Data, folds: int, rng: np.random.Generator) -> list[Split]:
         cuts = min(round(5 * STEADY / (len(data.y) * folds)), MOST_CUTS)
         for _ in range(cuts - 1):
             splits += _cut_once(data, folds, rng)
-    return splits
+    most = most_training_rows(data.x, data.is_category)
+    return [Split(train[-most:], test) for train, test in splits]
 
 
 def _cut_once(data: Data, folds: int, rng: np.random.Generator) -> list[Split]:

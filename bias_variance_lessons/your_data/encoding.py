@@ -13,6 +13,7 @@ from bias_variance_lessons.numerics.arguments import Array
 
 MOST_LEVELS = 200  # the most 0/1 columns that the categories get between them
 MOST_LEVEL_CELLS = 10_000_000  # on a very long table they get fewer, to bound the memory
+MOST_FIT_CELLS = 21_000_000  # see `most_training_rows`
 
 
 class Encoded(NamedTuple):
@@ -118,4 +119,14 @@ def scale(encoded: Encoded) -> Encoded:
 
 def width(x: Array, is_category: Sequence[bool]) -> int:
     """Return how many columns `encode` makes of x."""
-    return int(encode(x, x[:1], is_category).x.shape[1])
+    is_quantity = np.logical_not(is_category)
+    levels = _commonest_levels(x, np.flatnonzero(is_category).tolist())
+    return int(is_quantity.sum() + _has_gaps(x)[is_quantity].sum() + len(levels))
+
+
+def most_training_rows(x: Array, is_category: Sequence[bool]) -> int:
+    """Return how many of this table's rows one fit may use, to stay under 1 GB.
+
+    A fit holds about four copies of its rows. The table is held twice if it gets a second answer.
+    """
+    return (MOST_FIT_CELLS - x.size // 2) // width(x, is_category)

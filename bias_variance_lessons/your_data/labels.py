@@ -16,10 +16,11 @@ WORTH_LABELS = 0.02  # and if as labels they explain this share of the residuals
 
 def repeating_whole_numbers(x: Array, is_category: Sequence[bool]) -> list[int]:
     """Return the quantities that could be labels, such as postcodes or hours."""
-    is_whole = ~np.any(np.abs(x - np.rint(x)) > 0, axis=0)  # a gap does not count against it
     found = []
-    for j in np.flatnonzero(is_whole & np.logical_not(is_category)):
-        if 3 <= len(np.unique(x[:, j])) <= len(x) / ROWS_PER_LABEL:
+    for j in np.flatnonzero(np.logical_not(is_category)):
+        values = np.unique(x[:, j])
+        has_fractions = np.any(np.abs(values - np.rint(values)) > 0)  # a gap is not one
+        if not has_fractions and 3 <= len(values) <= len(x) / ROWS_PER_LABEL:
             found.append(int(j))
     return found
 

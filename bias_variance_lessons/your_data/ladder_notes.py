@@ -4,7 +4,7 @@ from bias_variance_lessons.output import join, tr
 from bias_variance_lessons.reading.datafile import Data
 from bias_variance_lessons.your_data import ladder
 from bias_variance_lessons.your_data.curves import MOST_SCORED, Curves
-from bias_variance_lessons.your_data.encoding import most_levels
+from bias_variance_lessons.your_data.encoding import most_levels, most_training_rows
 from bias_variance_lessons.your_data.models import LANDMARKS
 
 
@@ -37,6 +37,9 @@ def _shortcuts(data: Data, folds: int, curves: Curves) -> list[str]:
                 folds=folds,
             )
         )
+    most = most_training_rows(data.x, data.is_category)
+    if round(curves.sizes[-1]) == most:
+        notes.append(tr("To save memory, no model trains on more than {rows:,} rows.", rows=most))
     if "kernel" not in curves.names or "boosting" not in curves.names:
         notes.append(
             tr(
