@@ -51,9 +51,11 @@ def encode(
     levels = _commonest_levels(x, spelled_out)
 
     def numbers(rows: Array) -> Array:
-        filled = rows[:, quantities]
+        filled = rows.take(quantities, axis=1)
         is_gap = np.isnan(filled)
         np.copyto(filled, fills, where=is_gap)
+        if not levels and not has_gaps.any():
+            return filled
         return np.hstack([filled, is_gap[:, has_gaps], _indicators(rows, levels)])
 
     return Encoded(numbers(x), numbers(x_new), len(quantities))
@@ -100,21 +102,28 @@ def scale(encoded: Encoded) -> Encoded:
     """Centre the columns, give the quantities equal spread, and make the total variance 1.
 
     The 0/1 columns are not stretched, or a rare category would outweigh everything else. A column
-    that is constant in the training rows is left out.
+    that is constant in the training rows is left out. `encoded` may be overwritten, as a large
+    table's copies add up.
     """
     varies = np.ptp(encoded.x, axis=0) > 0
     if not varies.any():
         return Encoded(np.zeros((len(encoded.x), 1)), np.zeros((len(encoded.x_new), 1)), 0)
     quantities = int(varies[: encoded.quantities].sum())
-    x = encoded.x.compress(varies, axis=1)
+    x = encoded.x
+    x_new = encoded.x_new
+    if not varies.all():
+        x = x.compress(varies, axis=1)
+        x_new = x_new.compress(varies, axis=1)
     centre = x.mean(axis=0)
-    x -= centre  # in place, as a large table's copies add up
+    x -= centre
     spread = np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
     unit = np.ones(len(spread))
     unit[:quantities] = spread[:quantities]
     unit *= np.linalg.norm(spread / unit)
     x /= unit
-    return Encoded(x, (encoded.x_new[:, varies] - centre) / unit, quantities)
+    x_new -= centre
+    x_new /= unit
+    return Encoded(x, x_new, quantities)
 
 
 def width(x: Array, is_category: Sequence[bool]) -> int:
@@ -125,7 +134,7 @@ def width(x: Array, is_category: Sequence[bool]) -> int:
 
 
 def most_training_rows(x: Array, is_category: Sequence[bool]) -> int:
-    """Return how many of this table's rows one fit may use, to stay under 1 GB.
+    """Return how many of this table's rows one fit may use, to bound the memory.
 
     A fit holds about four copies of its rows. The table is held twice if it gets a second answer.
     """
