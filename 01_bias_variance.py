@@ -98,6 +98,7 @@ def introduce(lesson: Lesson) -> Problem:
     """Set up the problem that every demo receives, and run the experiment for one degree."""
     problem = Problem(TARGET, NOISE_STD, N_TRAIN, INPUTS)  # these four constants, in one object
     observations.check_limits(problem, REPEATS, RIDGE_N)
+    observations.start_true_values(lesson, problem, globals())  # only saves time: a second core
 
     errors = experiment(FIRST_DEGREE, problem, lesson.rng(1))
     observations.introduction(problem, FIRST_DEGREE, errors)

@@ -17,12 +17,14 @@ from bias_variance_lessons.numerics.arguments import amounts, count, counts, ins
 from bias_variance_lessons.numerics.projection import has_jump
 from bias_variance_lessons.numerics.study import Study
 from bias_variance_lessons.numerics.truth import Truth
+from bias_variance_lessons.numerics.two_cores import may_start_early
 from datasets import Problem
 from linear_models import features, ridge
 
 __all__ = ["Truth", "has_wild_fits", "true_by_degree", "true_by_lambda"]
 
 
+@may_start_early
 def true_by_degree(
     problem: Problem, degrees: Sequence[int], rng: np.random.Generator | None = None
 ) -> list[Truth]:
@@ -35,6 +37,7 @@ def true_by_degree(
     return study.least_squares(counts("degree", degrees))
 
 
+@may_start_early
 def true_by_lambda(
     problem: Problem, degree: int, lambdas: Sequence[float], rng: np.random.Generator | None = None
 ) -> list[Truth]:

@@ -27,6 +27,7 @@ from bias_variance_lessons.your_data import comparison, ladder
 from bias_variance_lessons.your_data.curves import train_and_score
 from bias_variance_lessons.your_data.forecast import OUT_OF_REACH, Forecast, forecast, rows_needed
 from bias_variance_lessons.your_data.own_models import for_table
+from bias_variance_lessons.your_data.uncertainty import scatter_only
 
 TABLES = 6
 BIG_GAIN = 0.15
@@ -78,9 +79,9 @@ def true_errors(data, splits, names, rng):
 
 def cases_of(finding, is_recommended, rows):
     """Return a finding's curve, and for classes that of its error rate. The truth comes later."""
-    measured = [(SQUARED, finding, finding.cv)]
+    measured = [(SQUARED, finding, scatter_only(finding.cv))]
     if finding.classes:
-        measured.append((RATE, finding.classes, finding.classes.error_rate))
+        measured.append((RATE, finding.classes, scatter_only(finding.classes.error_rate)))
     return [
         Case(
             measure=measure,

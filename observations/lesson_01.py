@@ -1,6 +1,7 @@
 """Lesson 01's tables of measured errors, and the sentences that are true of them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from math import floor, log10
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from bias_variance_lessons.numerics.estimate import (
     quantile_of,
 )
 from bias_variance_lessons.numerics.rounding import without_rounding
+from bias_variance_lessons.numerics.two_cores import start_early
 from bias_variance_lessons.output import explain, heading, join, say, show_code, tr
 from bias_variance_lessons.runner import Lesson, checks
 from datasets import Problem, sine_target
@@ -29,7 +31,7 @@ from observations.lesson_01_true import Row, loses_by, lowest
 from observations.lesson_01_true import approximation as approximation
 from observations.lesson_01_true import ridge as ridge
 from plots import lesson_01 as plots
-from true_error import Truth, has_wild_fits
+from true_error import Truth, has_wild_fits, true_by_degree, true_by_lambda
 
 LIMITS: dict[str, checks.Check] = {
     "FIRST_DEGREE": checks.degree,
@@ -95,6 +97,21 @@ def check_limits(problem: Problem, repeats: int, ridge_n: int) -> None:
     """Refuse an unusable problem, and constants that would take too long."""
     checks.problem(problem)
     checks.workload("REPEATS × (N_TRAIN + RIDGE_N)", repeats * (problem.n + ridge_n), 10**9)
+
+
+def start_true_values(lesson: Lesson, problem: Problem, script: Mapping[str, Any]) -> None:
+    """Work out the demos' true values on the second core, while the script draws its own sets."""
+    if lesson.options.demo is not None:
+        return
+    ridge_problem = replace(problem, n=script["RIDGE_N"])
+    calls: list[partial[Any]] = [
+        partial(true_by_degree, problem, list(script["DEGREES"])),
+        partial(true_by_lambda, ridge_problem, script["RIDGE_DEGREE"], list(script["LAMBDAS"])),
+    ]
+    for n in script["APPROX_SIZES"]:
+        sized = replace(problem, n=n)
+        calls.append(partial(true_by_degree, sized, list(script["APPROX_DEGREES"])))
+    start_early(calls)
 
 
 def introduction(problem: Problem, k: int, errors: Errors) -> None:

@@ -11,9 +11,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from bias_variance_lessons.numerics.estimate import Estimate
+from bias_variance_lessons.numerics.two_cores import map_on_two_cores
 from bias_variance_lessons.output import fitting, style
 from bias_variance_lessons.output.figures import render_all, styled
-from bias_variance_lessons.output.two_cores import map_on_two_cores
 
 
 def wordy(figure):

@@ -19,13 +19,13 @@ except ValueError:  # MPLBACKEND names a backend that is not here, as under a no
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from bias_variance_lessons.numerics.two_cores import map_on_two_cores
 from bias_variance_lessons.output import fitting, fonts
 from bias_variance_lessons.output.blocks import Drawing
 from bias_variance_lessons.output.saving import write_whole
 from bias_variance_lessons.output.style import STYLE, plain_log_ticks
 from bias_variance_lessons.output.terminal import emit
 from bias_variance_lessons.output.text import current_language, tr, use_language
-from bias_variance_lessons.output.two_cores import map_on_two_cores
 from bias_variance_lessons.output.wrapping import wrap
 
 # Where a user's matplotlibrc has one of these, it wins over our style.

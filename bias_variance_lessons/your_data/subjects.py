@@ -23,6 +23,7 @@ FEWEST_SUBJECTS = 10
 SHARED = 0.3  # the share of the unexplained variance that a subject's rows must have in common
 ORDERLY = 0.4  # neighbouring numbers whose effects correlate this much are amounts, not names
 MOST_ROWS = 20_000  # enough that many subjects keep several rows in the sample
+MOST_CELLS = 4_000_000  # in that sample
 
 
 class Subjects(NamedTuple):
@@ -36,7 +37,7 @@ def find_subjects(data: Data) -> Subjects | None:
     """Return the column whose rows have most in common that the other inputs do not explain."""
     if data.group_name:
         return None
-    sample = data.take(sample_of(len(data.y), MOST_ROWS))
+    sample = data.take(sample_of(len(data.y), min(MOST_ROWS, MOST_CELLS // len(data.inputs))))
     y = y_as_number(sample)
     x = inputs_as_numbers(sample, y)
     found = None
