@@ -10,11 +10,8 @@ from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics import batching
 from bias_variance_lessons.numerics.threads import one_thread
 from bias_variance_lessons.output.blocks import Block, Exercises, Heading, Paragraph, Title
-from bias_variance_lessons.numerics.threads import one_thread
 from bias_variance_lessons.output.docstring import exercises_of, question_of
-from bias_variance_lessons.numerics.threads import one_thread
 from bias_variance_lessons.output.terminal import emit, use_utf8
-from bias_variance_lessons.numerics.threads import one_thread
 from bias_variance_lessons.output.text import (
     join,
     present,
@@ -78,8 +75,7 @@ def started(script: dict[str, Any], demos: int, **own: Check) -> Iterator[Lesson
     batching.on_progress = show_progress
     try:
         if _is_pasted_into_jupyter():
-            from bias_variance_lessons.numerics.threads import one_thread
-from bias_variance_lessons.output.inline import show_inline
+            from bias_variance_lessons.output.inline import show_inline
 
             lesson = prepare(script, [], demos, own, show_inline)
         else:
@@ -121,8 +117,7 @@ def _ending(docstring: str | None, is_homework: bool) -> list[Block]:
 
 def _save_tables(lesson: Lesson, folder: Path) -> list[Path]:
     """Save the tables, and return the user's own files that stood in the way of any."""
-    from bias_variance_lessons.numerics.threads import one_thread
-from bias_variance_lessons.output.exports import is_replaceable, write_csv
+    from bias_variance_lessons.output.exports import is_replaceable, write_csv
 
     kept = []
     for name, rows in lesson.exports.items():
@@ -143,8 +138,7 @@ def _save_figures(lesson: Lesson) -> None:
     are_in_place = options.save or _is_pasted_into_jupyter()
     are_wanted = options.figures or options.show or not are_in_place
     if lesson.drawings and are_wanted:
-        from bias_variance_lessons.numerics.threads import one_thread
-from bias_variance_lessons.output.figures import save_figures
+        from bias_variance_lessons.output.figures import save_figures
 
         folder = options.figures or Path("figures")
         save_figures(lesson.drawings, folder, options.format, options.show)
