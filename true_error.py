@@ -3,7 +3,7 @@
 Three ideas, explained in docs/true-values.md:
 
 1. A fit is linear in y, so the noise is averaged out by formula. Only inputs are drawn.
-2. Rare sets with a wide gap supply most of the error. They are drawn often, and weighted down.
+2. Rare sets with an empty end supply most of the error. They are drawn often, and weighted down.
 3. With too few points for its degree, a fit has no average at all. That follows from theory.
 
 Each result is a `Truth`, with the fields bias2, variance, total, approximation and estimation.

@@ -137,10 +137,11 @@ def introduction(problem: Problem, k: int, errors: Errors) -> None:
         "miss that comes from the luck of the draw."
     )
     explain("Noise is (y − target)² on average, which is σ². No model can remove it.")
+    explain("Why do they add up? A fit's miss at one point is the sum of three steps:")
+    show_code(tr("(mean fit − target) + (fit − mean fit) + (target − y)"))
     explain(
-        "Why do they add up? A miss is three steps: from y to the target, on to the mean fit, and "
-        "on to the fit. Squaring it gives the three squares, plus products of two steps. The "
-        "first and last steps average 0 and are unrelated, so the products average 0 too."
+        "Their squares give bias², variance and noise. Squaring the sum also gives products of two "
+        "steps. But the last two steps average 0 and are unrelated, so the products average 0."
     )
     explain("For a polynomial of degree {k}, the parts are:", k=k)
     show_code(

@@ -49,9 +49,9 @@ def degree(
         explain("Here are the true values, the averages over all possible training sets.")
     else:
         explain(
-            "The sets that we drew can miss rare ones with a wide gap between inputs, whose fits "
-            "are very bad. So here are the true values, the averages over all possible training "
-            "sets. To find them we draw gaps on purpose, and weight each set by its real chance."
+            "A rare training set has no points near one end, and its fit can swing very far there. "
+            "The sets that we drew may miss such cases. So here are the true values: averages over "
+            "all possible training sets, found by a surer method that lesson 04 describes."
         )
     lesson.table("degree_true", rows, {"k": tr("degree"), **_true_heads()})
 
@@ -86,7 +86,8 @@ def _explain_a_fall_in_variance(rows: list[Row]) -> None:
         if follows_better and clearly_below(higher["variance"], lower["variance"]):
             say(
                 "Variance usually rises with the degree, but degree {higher} has less than degree "
-                "{lower}. A fit that cannot follow the target varies more with its inputs.",
+                "{lower}. A fit that cannot follow the whole target leans towards wherever its "
+                "points happen to cluster.",
                 lower=lower["k"],
                 higher=higher["k"],
             )
@@ -122,8 +123,8 @@ def _symmetry(problem: Problem, wasted: list[int]) -> str:
     tolerance = 1e-6 * np.ptp(f)
     if all(k % 2 == 0 for k in wasted) and np.ptp(f + f[::-1]) < tolerance:
         return tr(
-            "The reason is symmetry. Turn the target half a circle about its centre, and it looks "
-            "the same. Only odd powers of (x − {middle}) have that shape.",
+            "The reason is symmetry. Turn the graph of the target upside down, and it looks the "
+            "same. Only odd powers of (x − {middle}) have that shape.",
             middle=middle,
         )
     if all(k % 2 == 1 for k in wasted) and np.ptp(f - f[::-1]) < tolerance:
@@ -273,7 +274,8 @@ def approximation(
     heading("3. What more data can and cannot do")
     explain(
         "The noise cannot be removed, so look at the rest of the test error, called the excess "
-        "risk. Here is a second way to split it, a close cousin of bias² + variance:"
+        "risk. Here is a second way to split it. It is like bias² + variance, but measures from "
+        "the polynomial closest to the target, in place of the mean fit:"
     )
     show_code(tr("excess risk = approximation error + estimation error"))
     explain(

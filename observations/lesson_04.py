@@ -219,8 +219,8 @@ def _show_the_worst_set(
         fit,
         (start, end),
         caption=tr(
-            "The worst of the {sets:,} training sets, and its fit. The shaded gap between inputs "
-            "is where the fit is furthest from the target.",
+            "The worst of the {sets:,} training sets, and its fit. The shaded gap, which has no "
+            "training point, is where the fit is furthest from the target.",
             sets=len(errors),
         ),
         notice=notice,
