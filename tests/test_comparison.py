@@ -22,6 +22,7 @@ from bias_variance_lessons.your_data import (
 )
 from bias_variance_lessons.your_data.classes import read_y
 from bias_variance_lessons.your_data.forecast import Forecast, forecast
+from bias_variance_lessons.your_data.goals import rows_for_goal
 from bias_variance_lessons.your_data.own_models import on_encoded_rows
 from bias_variance_lessons.your_data.training_set import Job, prepare
 from bias_variance_lessons.your_data.uncertainty import scatter_only
@@ -316,6 +317,20 @@ def test_a_rival_must_overtake_even_if_its_forecast_is_lucky(friedman):
     assert best_later(0.25, 0.4, 0.5) == "boosting"
     assert best_later(0.1, 0.4, 0.5) == "ridge"
     assert best_later(0.25, 0.3, 0.5) == "ridge"
+
+
+def test_a_model_that_is_catching_up_is_not_forecast_to_beat_the_noise():
+    for seed in range(3):
+        draws = rng(seed)
+        codes = draws.integers(7, size=200)
+        x = draws.normal(size=200)
+        y = 3 * draws.normal(size=7)[codes] + x + draws.normal(size=200) / 2
+        data = data_from_columns({"shop": np.array(list("abcdefg"))[codes], "x": x}, y)
+        findings = comparison.compare(data, 5, draws).findings
+        noise = by_name(findings)["linear"].cv  # the line is the true model
+        assert min(finding.forecast[-1].error for finding in findings) > 0.8 * noise
+        assert comparison.best_with_more_rows(findings) is comparison.recommend(findings)
+        assert rows_for_goal(by_name(findings)["boosting"], 0.35, 200).rows == np.inf
 
 
 def test_noise_is_left_to_the_mean():

@@ -167,14 +167,39 @@ def forecast(findings: Sequence[Finding], data: Data) -> list[Finding]:
     """Extend each model's curve to MULTIPLES of the present rows, where that can be trusted."""
     rows = [len(data.y) * multiple for multiple in MULTIPLES]
     columns = width(data.x, data.is_category)
-    return [_with_forecast(f, rows, _why_no_forecast(f, data, columns)) for f in findings]
+    choice = recommend(findings)
+    leader = _with_forecast(choice, rows, _why_no_forecast(choice, data, columns))
+    extended = []
+    for finding in findings:
+        if finding is not choice:
+            finding = _with_floors(finding, leader)
+        extended.append(_with_forecast(finding, rows, _why_no_forecast(finding, data, columns)))
+    return extended
+
+
+def _with_floors(finding: Finding, leader: Finding) -> Finding:
+    classes = finding.classes
+    if classes and leader.classes:
+        classes = classes._replace(floor=_floor(classes, leader.classes))
+    return finding._replace(floor=_floor(finding, leader), classes=classes)
+
+
+def _floor(curves: Finding | ClassScores, leader: Finding | ClassScores) -> float:
+    """Return how low to forecast a model that trails the recommended one.
+
+    A model that is catching up falls steeply until it meets the noise, which its own curve does
+    not show. So it passes the leader only as far as the midpoint of its own two errors.
+    """
+    halfway = (curves.train_curve[-1] + curves.cv_curve[-1]) / 2
+    return float(np.fmin(halfway, leader.forecast[-1].error))
 
 
 def _with_forecast(finding: Finding, rows: list[int], reason: str) -> Finding:
     def ahead(curves: Finding | ClassScores, now: Estimate) -> list[Forecast]:
         if reason:
             return [Forecast(n, nan, nan, nan, nan, nan, nan) for n in rows]
-        return extend(finding.sizes, curves.train_curve, curves.cv_curve, scatter_only(now), rows)
+        cv = scatter_only(now)
+        return extend(finding.sizes, curves.train_curve, curves.cv_curve, cv, rows, curves.floor)
 
     classes = finding.classes
     if classes:

@@ -19,6 +19,7 @@ class ClassScores(NamedTuple):
     members: Array  # (K,) the rows of each class
     found: Array  # (K,) how many of them were named rightly, on average over the splits
     named: Array  # (K,) how many rows were given each class, rightly or not
+    floor: float = 0  # where the forecast of the error rate stops falling
 
 
 class Finding(NamedTuple):
@@ -39,6 +40,7 @@ class Finding(NamedTuple):
     rows: Rows  # (t,) which rows those are
     units: Rows  # (t,) equal for rows whose misses are not independent
     classes: ClassScores | None
+    floor: float = 0  # where the forecast stops falling
 
     def beats(self, other: "Finding") -> bool:
         """Say whether this error is lower beyond chance, comparing the two on the same rows."""

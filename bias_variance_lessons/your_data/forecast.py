@@ -69,9 +69,15 @@ class _Trend(NamedTuple):
     train_rate: float  # the training error falls like m^(−train_rate)
     train_drop: float  # how much it fell since half the size
     bump: float  # how much the held-out error rose since half the size, on a log scale
+    floor: float  # an error that the curve is not expected to pass
 
     def fall(self, rows: float) -> float:
         """Return the fall from the last size to so many rows."""
+        to_floor = -log(self.floor) if self.floor > 0 else inf
+        return min(self.free_fall(rows), to_floor)
+
+    def free_fall(self, rows: float) -> float:
+        """Return the fall that the curve's shape suggests, with no floor."""
         times = rows / self.size
         fitted = 1 - self.removable * (1 - times**-self.c)
         # At best the gap closes like 1/m, while a falling training error goes on more slowly.
@@ -86,6 +92,7 @@ class _Trend(NamedTuple):
         reach = log(rows / now, 4)
         # Curves turn out better than forecast by more than they turn out worse.
         better = 0.7 * fall + reach * (0.03 + 0.04 * self.gap + 0.2 * self.luck + 3 * self.bump)
+        better += self.free_fall(rows) - self.fall(rows)  # the floor is a guess, and may be passed
         # The noisier the curve, the more of its fall may be luck.
         doubtful_share = min(0.35 + 3 * self.luck, 1)
         worse = doubtful_share * fall + reach * (0.015 + 1.2 * self.bump)
@@ -127,32 +134,32 @@ def extend_curve(
 
 
 def forecast(
-    sizes: Array, train: Array, held_out: Array, cv: float, rows: Sequence[int]
+    sizes: Array, train: Array, held_out: Array, cv: float, rows: Sequence[int], floor: float = 0
 ) -> list[Forecast]:
     """Extend the curves `train` and `held_out` over `sizes` to `rows`, the present size first.
 
     `cv` is the last held-out error, with its standard error. A size whose error is nan is skipped,
-    and the forecasts are nan unless two sizes remain.
+    and the forecasts are nan unless two sizes remain. The best guess stops falling at `floor`.
     """
     if cv == 0:
         return [Forecast(n, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0) for n in rows]
     if np.count_nonzero(~np.isnan(held_out)) < 2:
         return [Forecast(n, nan, nan, nan, nan, nan, nan) for n in rows]
-    trend = _read_trend(sizes, train, held_out, cv)
+    trend = _read_trend(sizes, train, held_out, cv, floor)
     return [trend.forecast(rows[0], n) for n in rows]
 
 
 def rows_needed(
-    sizes: Array, train: Array, held_out: Array, cv: float, goal: float, now: int
+    sizes: Array, train: Array, held_out: Array, cv: float, goal: float, now: int, floor: float = 0
 ) -> RowsNeeded:
     """Say how many rows bring the error down to `goal`, for a table that has `now` rows."""
     ladder = np.geomspace(now, FARTHEST * now, 200)
     counts = [now, *(max(_two_digits(rows), now) for rows in ladder)]
-    forecasts = forecast(sizes, train, held_out, cv, counts)
+    forecasts = forecast(sizes, train, held_out, cv, counts, floor)
     likely = min((one.rows for one in forecasts if one.error <= goal), default=inf)
     at_best = min((one.rows for one in forecasts if one.low <= goal), default=inf)
     at_worst = min((one.rows for one in forecasts if one.high <= goal), default=inf)
-    with_endless_rows = forecast(sizes, train, held_out, cv, [now, 10**6 * now])[-1].error
+    with_endless_rows = forecast(sizes, train, held_out, cv, [now, 10**6 * now], floor)[-1].error
 
     if likely == now:
         answer = REACHED
@@ -169,7 +176,7 @@ def _two_digits(rows: float) -> int:
     return int(float(f"{rows:.2g}"))
 
 
-def _read_trend(sizes: Array, train: Array, held_out: Array, cv: float) -> _Trend:
+def _read_trend(sizes: Array, train: Array, held_out: Array, cv: float, floor: float) -> _Trend:
     known = ~np.isnan(held_out)
     m = sizes[known] / sizes[-1]
     train = train[known] / cv
@@ -194,6 +201,7 @@ def _read_trend(sizes: Array, train: Array, held_out: Array, cv: float) -> _Tren
         train_rate=float(np.clip(_rate_of_fall(m, train), 0, FASTEST)),
         train_drop=float(np.clip(train_at_half - train[-1], 0, 1)),
         bump=float(np.clip(-log(held_out_at_half), 0, 0.5)),
+        floor=min(float(floor / cv), 1),
     )
 
 

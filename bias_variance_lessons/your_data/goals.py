@@ -35,7 +35,13 @@ def rows_for_goal(finding: Finding, goal: float, rows_now: int) -> RowsNeeded:
     target = goal if finding.classes else goal**2
     if not finding.no_forecast:
         return rows_needed(
-            finding.sizes, curves.train_curve, curves.cv_curve, error, target, rows_now
+            finding.sizes,
+            curves.train_curve,
+            curves.cv_curve,
+            error,
+            target,
+            rows_now,
+            curves.floor,
         )
     if error <= target:
         return RowsNeeded(REACHED, rows_now, rows_now, inf)
