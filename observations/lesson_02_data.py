@@ -12,6 +12,7 @@ from bias_variance_lessons.your_data import one_column
 from bias_variance_lessons.your_data.holding_out import how_rows_are_held_out
 from bias_variance_lessons.your_data.many_splits import RIVAL_DEGREES, ManySplits, Polynomial
 from bias_variance_lessons.your_data.three_sets import Sets, reservoir_data, without_rows
+from bias_variance_lessons.your_data.verdict_words import verdict_in_short
 from bias_variance_lessons.your_data.wild_rows import describe_wild_rows, wild_rows
 from observations.lesson_02_curves import Tuning, error_on_test_rows
 from plots import lesson_02 as plots
@@ -125,8 +126,8 @@ def _answer_without(
     say(
         "On the other rows alone, the line's verdict is {line}, and the polynomial's is {other}. "
         "λ = {lam} is chosen, with a test error of {error}.",
-        line=line.diagnosis,
-        other=polynomial.diagnosis,
+        line=verdict_in_short(line),
+        other=verdict_in_short(polynomial),
         lam=tuning.chosen.lam,
         error=plus_minus(error_on_test_rows(sets, tuning)),
     )

@@ -304,6 +304,20 @@ def test_a_model_that_needs_many_rows_still_gets_its_score(plane):
     assert "nan" not in repr(result)
 
 
+def test_the_reason_for_no_forecast_is_given_once(rng):
+    x = rng.normal(size=(40, 20))
+    result = diagnose("mean", x, 5 * x[:, 0] + rng.normal(size=40))
+    assert result.model is not result.recommended
+    assert " ".join(result.advice).count("The table is wide") == 1
+
+
+def test_a_rare_class_is_counted_even_if_no_model_beats_the_commonest(rng):
+    labels = np.repeat(["ill", "well"], [12, 188])
+    result = diagnose(rng.normal(size=(200, 2)), labels)
+    assert result.recommended.name == "mean"
+    assert re.search(r"Class ill is rare.* Of its 12 held-out rows, \w+ finds 0", text_of(result))
+
+
 def test_a_classifier_means_classes_and_a_regressor_an_amount(rng):
     codes = rng.integers(5, size=150)
     x = np.column_stack([codes + rng.normal(0, 0.3, 150), rng.normal(size=150)])

@@ -477,6 +477,7 @@ def test_a_code_for_a_missing_value_is_named_beside_the_answer_without_it(tmp_pa
     text = Run(2, "--data", path, "--demo", 6, **QUICK).text
     assert f"line {row + 2} " in text
     assert "other rows alone, the line's verdict is high bias" in text
+    assert "is neither" not in text
     lam, error = re.search(r"λ = (\S+) is chosen, with a test error of (\S+)", text).groups()
     assert float(lam) == clean["lambda"]
     assert shows(error, clean["test"][0])

@@ -15,7 +15,7 @@ from bias_variance_lessons.your_data.quoting import (
     training_error,
     typical_error,
 )
-from bias_variance_lessons.your_data.verdict import NEITHER
+from bias_variance_lessons.your_data.verdict_words import verdict_in_short
 
 Row = dict[str, Any]
 
@@ -51,8 +51,7 @@ def comparison_to_print(findings: Sequence[Finding]) -> list[Row]:
         if finding.classes:
             row[tr("error rate, %")] = in_percent(finding.classes.error_rate)
         row[tr("best model removes, %")] = share_removed_of(finding)
-        diagnosis = finding.verdict.diagnosis
-        row[tr("diagnosis")] = tr("good fit") if diagnosis == NEITHER else diagnosis
+        row[tr("diagnosis")] = verdict_in_short(finding.verdict)
         rows.append(row)
     return rows
 

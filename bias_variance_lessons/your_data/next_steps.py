@@ -69,7 +69,11 @@ def advice(data: Data, findings: Sequence[Finding], present: Finding) -> list[st
     mean = findings[0]
     choice = comparison.recommend(findings)
     if choice is mean:
-        sentences = [_nothing_beats_the_mean(data, mean), _why_nothing_is_learnt(data, present)]
+        sentences = [
+            _nothing_beats_the_mean(data, mean),
+            _rare_class(data, comparison.lowest(findings)),
+            _why_nothing_is_learnt(data, present),
+        ]
     else:
         rival = comparison.best_with_more_rows(findings)
         sentences = [

@@ -79,7 +79,8 @@ class Diagnosis:
         sentences = next_steps.advice(self._data, self.findings, present)
         if self._given is None:
             return sentences
-        if self._given is not self.recommended:
+        is_explained = bool(self._given.no_forecast) and self._given.no_forecast in sentences
+        if self._given is not self.recommended and not is_explained:
             sentences.append(next_steps.if_you_keep(self._given))
         verdict = verdict_of(self._given)
         return [sentence for sentence in [verdict, *sentences] if sentence]

@@ -30,6 +30,11 @@ class Quoted(NamedTuple):
     floor_name: str = ""  # translated words to use in place of "the noise floor"
 
 
+def verdict_in_short(verdict: Verdict) -> str:
+    """Return a verdict's name as it is printed. Only exports and attributes say "neither"."""
+    return tr("good fit") if verdict.diagnosis == NEITHER else verdict.diagnosis
+
+
 def is_fault_of_gap(verdict: Verdict) -> bool:
     """Say whether high variance was found by a wide gap, and not by a low training error."""
     is_low = is_below_floor(verdict.train, verdict.floor)
