@@ -309,14 +309,15 @@ def test_a_rival_must_overtake_even_if_its_forecast_is_lucky(friedman):
         later = Forecast(800, error * (1 - gain), 0, 9, gain, gain_low, gain_high)
         return with_misses(friedman[2][0], name, error * luck)._replace(forecast=[now, later])
 
-    def best_later(*gains):
+    def best_later(*gains, at_most=0.2):
         rival = model("boosting", 1.2, *gains)
-        findings = [model("mean", 5, 0, 0, 0), model("ridge", 1, 0, 0.02, 0.2), rival]
+        findings = [model("mean", 5, 0, 0, 0), model("ridge", 1, 0, 0.02, at_most), rival]
         return comparison.best_with_more_rows(findings).name
 
     assert best_later(0.25, 0.4, 0.5) == "boosting"
     assert best_later(0.1, 0.4, 0.5) == "ridge"
     assert best_later(0.25, 0.3, 0.5) == "ridge"
+    assert best_later(0.24, 0.25, 0.26, at_most=0.03) == "ridge"  # surely ahead, but by only 8%
 
 
 def test_a_model_that_is_catching_up_is_not_forecast_to_beat_the_noise():

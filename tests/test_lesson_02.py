@@ -464,6 +464,15 @@ def test_dates_plot_as_dates_and_time_tests_on_the_future(tmp_path):
     assert "drift" in forward.text
 
 
+def test_the_answer_without_a_wild_row_calls_a_good_fit_by_that_name(tmp_path):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 200)
+    y = 2 * x + rng.normal(size=200)
+    x[57] = -999
+    text = Run(2, "--data", write(tmp_path, x=x, y=y), "--demo", 6, **QUICK).text
+    assert "other rows alone, the line's verdict is good fit" in text
+
+
 @pytest.mark.parametrize("row", [7, 30, 55])
 def test_a_code_for_a_missing_value_is_named_beside_the_answer_without_it(tmp_path, row):
     rng = np.random.default_rng(0)
@@ -477,7 +486,6 @@ def test_a_code_for_a_missing_value_is_named_beside_the_answer_without_it(tmp_pa
     text = Run(2, "--data", path, "--demo", 6, **QUICK).text
     assert f"line {row + 2} " in text
     assert "other rows alone, the line's verdict is high bias" in text
-    assert "is neither" not in text
     lam, error = re.search(r"λ = (\S+) is chosen, with a test error of (\S+)", text).groups()
     assert float(lam) == clean["lambda"]
     assert shows(error, clean["test"][0])

@@ -271,15 +271,17 @@ def best_with_more_rows(findings: Sequence[Finding]) -> Finding:
     """Return the recommended model, or one that should overtake it by the last forecast.
 
     The best of many forecasts is a lucky one. So a rival must win if its own gain is the least
-    in its range, and also if the recommended model's is the most.
+    in its range, and also if the recommended model's is the most. It must also win by enough to
+    be worth a change.
     """
     choice = recommend(findings)
     expected = choice.forecast[-1].error
     at_best = choice.forecast[0].error * (1 - choice.forecast[-1].gain_high)
+    to_beat = min(at_best, (1 - verdict.WORTHWHILE) * expected)
     rivals = []
     for finding in findings:
         at_worst = finding.forecast[0].error * (1 - finding.forecast[-1].gain_low)
-        if finding.forecast[-1].error < at_best and at_worst < expected:
+        if finding.forecast[-1].error < to_beat and at_worst < expected:
             rivals.append(finding)
     return min(rivals, key=lambda finding: finding.forecast[-1].error, default=choice)
 
