@@ -1,4 +1,4 @@
-"""Keep NumPy's linear algebra on one thread while a lesson runs.
+"""Keep NumPy's linear algebra on one thread while a lesson or `diagnose` runs.
 
 The lessons' matrices are small, so more threads gain little. They wait for one another by
 spinning, and that makes a lesson several times slower whenever another process is using a core.

@@ -8,6 +8,7 @@ from bias_variance_lessons.errors import InputError
 from bias_variance_lessons.numerics.arguments import count, shown
 from bias_variance_lessons.numerics.estimators import is_estimator
 from bias_variance_lessons.numerics.lifting import is_model
+from bias_variance_lessons.numerics.threads import one_thread
 from bias_variance_lessons.output.text import tr
 from bias_variance_lessons.reading.datafile import Data, data_from_columns
 from bias_variance_lessons.your_data import comparison
@@ -19,6 +20,7 @@ from bias_variance_lessons.your_data.result import Diagnosis
 from bias_variance_lessons.your_data.row_checks import check_rows
 
 
+@one_thread()
 def diagnose(
     model: Any = None,
     X: Any = None,
