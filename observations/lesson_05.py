@@ -130,8 +130,8 @@ def sizes(lesson: Lesson, measured: dict[int, Errors], exact: dict[int, Exact], 
         d,
         caption=tr(
             "The lines are exact, and the dots are measured. A triangle at the top stands for a "
-            "value that is off the scale. The risk is wide, so that the variance shows on top of "
-            "it."
+            "value that is off the scale. The risk's line is thick, so that the variance shows "
+            "on top of it."
         ),
     )
 

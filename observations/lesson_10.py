@@ -73,9 +73,9 @@ def introduction(sets: Sets) -> None:
     explain(
         "We fit each model to the same {sets} training sets of {n} points. Its test error is its "
         "mean squared miss of y at {m} other points. As in lesson 01, that is bias² + variance + "
-        "noise. Bias² is how far the mean of all its fits is from the target, and variance is how "
-        "much the fits differ. The noise adds σ² = {noise}. Numbers show only the digits that we "
-        "can trust, so sums are not exact.",
+        "noise. Bias² is the squared distance from the mean of all its fits to the target, and "
+        "variance is how much the fits differ. The noise adds σ² = {noise}. Numbers show only the "
+        "digits that we can trust, so sums are not exact.",
         sets=repeats,
         n=n,
         m=len(sets.target),
@@ -182,9 +182,10 @@ def _name_the_best_forest(table: Table, inputs: int) -> None:
         return
     if best == [inputs] and clearly_below(most["variance"], most["bias2"]):
         say(
-            "Plain bagging wins here, because its bias² is larger than its variance. A random "
-            "forest pays when variance is the larger part, as with very noisy data (exercise 1). "
-            "Here we need something that lowers bias²."
+            "Plain bagging wins here: trying fewer inputs costs more bias² than it saves in "
+            "variance. A random forest pays when variance is the main problem, as with very noisy "
+            "data (exercise 1). Bagging needs another cure, as its bias² is larger than its "
+            "variance."
         )
     elif most["setting"] == inputs and inputs not in best:
         say(

@@ -74,7 +74,7 @@ def rounds(
         [parts.fits for parts in stages],
         caption=tr(
             "Above: one training set, and its fit as the rounds go on. The next tree is fitted "
-            "to the grey residuals. Below: the fits to many training sets. Bias² is the gap "
+            "to the grey residuals. Below: the fits to many training sets. Bias is the gap "
             "between their mean and the target, and variance is their spread."
         ),
     )
@@ -149,8 +149,8 @@ def _judge_rates(rows: Sequence[Row], most_rounds: int) -> None:
         )
     elif clearly_below(slow["total"], fast["total"]):
         say(
-            "Small steps pay: rate {slow} beats rate {fast} by {gain}. Each tree fits some noise, "
-            "and a small rate adds only a little of it.",
+            "Small steps pay. Going from a rate of {fast} to {slow} lowers the test error by "
+            "{gain}. Each tree fits some noise, and a small rate adds only a little of it.",
             slow=slow["rate"],
             fast=fast["rate"],
             gain=difference(fast["total"], slow["total"]),
@@ -171,8 +171,8 @@ def more_trees(
     explain(
         "A model overfits when it follows the noise in its training set so closely that its test "
         "error rises. To see whether that happens, we add more and more trees to each ensemble. "
-        "For boosting, each round adds one tree. The forest has just one input to try, so it is "
-        "the same as bagging."
+        "For boosting, each round adds one tree. The sine has only one input, so there is nothing "
+        "to pick from, and a forest is just bagging."
     )
     forest = [mean_of(errors) for errors in forest_errors]
     boosted = [mean_of(errors) for errors in boosting_errors]
@@ -236,7 +236,7 @@ def early_stopping(lesson: Lesson, errors: Array, stops: Indices, n_validation: 
     rows = [
         {"rule": Term("after the last round"), "total": never},
         {"rule": Term("early, by the validation set"), "total": early},
-        {"rule": Term("at the true curve's lowest point"), "total": ideal},
+        {"rule": Term("at the lowest test error"), "total": ideal},
     ]
     lesson.table("early_stopping", rows, {"rule": tr("when to stop"), "total": tr("test error")})
     if _is_well_below(early, never):

@@ -59,7 +59,7 @@ def worst_set(
     f = problem.f(grid)
     near, far = style.panels(figure, 2)
     for axes in (near, far):
-        axes.axvspan(*gap, color="0.92", linewidth=0, label=tr("gap"))
+        axes.axvspan(*gap, color="0.92", linewidth=0, label=tr("gap in x"))
         axes.plot(grid, f, "--", color=style.TARGET, label=tr("target"))
         axes.plot(grid, fit, color=style.FIT, label=tr("fit"))
         label = tr("training points")

@@ -174,7 +174,7 @@ def test_the_default_run_makes_its_points(run):
     table, rates = run["ensembles"], run["boosting_rates"]
     for words, value in {
         "meanwhile, by": np.ptp(run["boosting_rounds"]["variance"][[0, -1]]),
-        "rate 0.03 beats rate 1 by": rates["total"][2] - rates["total"][0],
+        "rate of 1 to 0.03 lowers the test error by": rates["total"][2] - rates["total"][0],
         "lowest near": rates.at(rate=0.1)["rounds"],
         "Early stopping lowers the test error by": -np.diff(run["early_stopping"]["total"])[0],
         "Before rounding, its test error is": table["total"][4] - table["total"][5],
