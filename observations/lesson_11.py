@@ -161,7 +161,8 @@ def best_of_many(lesson: Lesson, results: dict[tuple[int, int], Gaps], delta: fl
     explain(
         "Learning means trying many rules, and keeping the best. To see what that does, take M "
         "rules that only guess, so that each has a true error of 0.5. Score them all on n rows, "
-        "and keep the winner."
+        "and keep the winner. As before, the measured gap is not an average. It is the gap that "
+        "only a share δ of the training sets go over."
     )
     explain(
         "Each rule has its own small chance to be very lucky. At worst these M chances add up, "
@@ -298,8 +299,10 @@ def learnt_rule(lesson: Lesson, results: list[Gaps], best_error: float, delta: f
     _say_whether_it_holds(results, delta)
     _observe_looseness(rows)
     say(
-        "Estimation error is at most twice the bound. The learnt rule's training error is no "
-        "higher than the true rule's, and each of the two is within one bound of its true error."
+        "Estimation error is at most twice the bound. To see why, compare the learnt interval "
+        "with the one that made the labels. The learnt one is at least as good on the training "
+        "rows. Going from training error to true error can then cost it one bound, and can gain "
+        "the other interval one bound."
     )
     say(
         "A more flexible family has a larger d, and so needs more rows for the same promise. That "
