@@ -92,7 +92,7 @@ def exact_errors(n: int, p: int) -> Exact:
 
     unseen = max(1 - n / p, 0)  # the share of the signal that n rows say nothing about
     bias2 = unseen**2 * signal + left_out
-    variance = unseen * (1 - unseen) * signal
+    variance = unseen * (1 - unseen) * signal  # each training set leaves another part unseen
 
     # The fit also magnifies the noise, the more so as n nears p.
     if abs(n - p) > 1:

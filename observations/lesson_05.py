@@ -236,9 +236,9 @@ def _observe_descents(rows: Sequence[Row], n: int) -> None:
         return
     if first and clearly_below(first.low["exact_risk"], second.high["exact_risk"]):
         say(
-            "At first, more inputs help. The exact risk falls to {a} at p = {p}, climbs to a peak "
-            "at p = n, and falls a second time, to {b} at p = {q}. This shape is called double "
-            "descent.",
+            "At first, more inputs help. Read down the table. The exact risk falls to {a} at "
+            "p = {p}, climbs to a peak at p = n, and falls a second time, to {b} at p = {q}. This "
+            "shape is called double descent.",
             a=first.low["exact_risk"],
             p=first.low["p"],
             b=second.low["exact_risk"],
@@ -311,8 +311,9 @@ def ridge(
         say("With ridge, more data is never worse in this table.")
     if had_peak and not any(clearly_below(a, b) for a, b in combinations(ridge_risks, 2)):
         say(
-            "Ridge removes the peak. It need not pass through every label, so θ stays short. A "
-            "peak needs both a perfect fit, and barely enough inputs to make one."
+            "Ridge removes the peak. It need not pass through every label, so θ stays short. The "
+            "peak comes from forcing a perfect or nearly perfect fit, with barely enough inputs "
+            "to make one."
         )
     say("This λ needs σ and the length of β. On real data, use cross-validation (lesson 03).")
     lesson.figure(
