@@ -107,6 +107,7 @@ def test_a_random_state_serves_as_a_generator():
     assert first[0].total == again[0].total == pytest.approx(0.1113, rel=0.02)
 
 
+@pytest.mark.skipif(not hasattr(stats, "Normal"), reason="SciPy has two kinds from 1.15")
 def test_both_of_scipys_kinds_of_distribution_serve_as_inputs():
     new, old = (
         measure_degrees(Problem(np.sin, 0.3, 30, inputs), [1], 50, rng())[0]
