@@ -58,12 +58,6 @@ def predict(Phi: Array, theta: Array) -> Array:
     return np.asarray(Phi @ theta[..., None])[..., 0]
 
 
-def mean_squared_error(predictions: Array, y: Array) -> Array:
-    """Average (prediction − y)² over the last axis."""
-    misses = predictions - y
-    return np.asarray(np.vecdot(misses, misses) / misses.shape[-1])
-
-
 def fit_least_squares(Phi: ArrayLike, y: ArrayLike) -> Array:
     """Minimise ‖Φθ − y‖², so that ΦᵀΦθ = Φᵀy. Where many θ do, return the shortest."""
     return least_squares(features_and_labels(Phi, y))

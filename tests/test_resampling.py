@@ -14,11 +14,11 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from bias_variance_lessons.numerics.estimate import clearly_below
 from bias_variance_lessons.numerics.held_out import (
+    Scorer,
     curve_over_splits,
     mean_over_rows,
     misses_by_row,
     model_scorer,
-    row_scorer,
 )
 from bias_variance_lessons.numerics.polynomials import leave_one_out, ridge_on_powers
 from datasets import make_sine
@@ -263,10 +263,10 @@ def test_a_curve_trains_on_the_most_recent_rows_oldest_first():
     seen = []
 
     def spy(train, new):
-        seen.append(time[train].tolist())
-        return np.zeros(len(new))
+        seen.extend(time[train].tolist())
+        return np.zeros(new.shape)
 
-    curve_over_splits(row_scorer(spy, 40), make_splits(40, 2, rng(1), time=time), [3, 0.5])
+    curve_over_splits(Scorer(spy, 40, 40), make_splits(40, 2, rng(1), time=time), [3, 0.5])
     assert seen == [[17, 18, 19], [27, 28, 29], list(range(10, 20)), list(range(15, 30))]
 
 

@@ -46,16 +46,6 @@ def model_scorer(model: Any, x: Array, y: Array) -> Scorer:
     return Scorer(misses, y.shape[-1], FLOATS_PER_POINT * x.size)
 
 
-def row_scorer(misses_of: Callable[[Rows, Rows], Array], n: int) -> Scorer:
-    """Score by any function from rows to train on (a,) and to score (b,) to misses (..., b)."""
-
-    def misses(train: Rows, new: Rows) -> Array:
-        by_split = [misses_of(train[i], new[i]) for i in progress(range(len(train)))]
-        return np.stack(by_split, axis=-2)
-
-    return Scorer(misses, n, FLOATS_PER_POINT * n)
-
-
 def take(x: Array, y: Array, rows: Rows | slice) -> tuple[Array, Array]:
     """Return these rows of x and y."""
     has_columns = x.ndim > y.ndim
