@@ -49,3 +49,12 @@ def test_a_second_answer_keeps_the_folds_seed_groups_and_time(monkeypatch, answe
     assert {finding.name: float(finding.cv) for finding in second} == pytest.approx(expected)
     said = spoilt.notes[0] if answer is through_diagnose else spoilt.doubts[0].answer
     assert in_short(data_from_columns(X, y), mended.findings) in said
+
+
+def test_a_second_answer_reports_on_a_model_that_was_asked_for_by_name():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(ROWS, 2))
+    y = 20 + X @ [1, 2] + rng.normal(size=ROWS)
+    y[WILD] = 9999  # without this row y is not skewed, so log y is not tried unasked
+    second_answer = diagnose("ridge on log y", X, y).notes[0].split("Without")[1]
+    assert "ridge on log y" in second_answer

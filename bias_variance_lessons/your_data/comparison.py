@@ -303,16 +303,18 @@ def compare_briefly(
     folds: int,
     rng: np.random.Generator,
     own: Mapping[str, OnRows],
-    wanted: Sequence[str],
+    quoted: Sequence[str],
+    wanted: Sequence[str] = (),
 ) -> list[Finding]:
     """Give the numbers of `compare`, sparing the curves of the ladder's other models.
 
-    Only the recommended model and the `wanted` ones are fitted to fewer rows.
+    Only the recommended model and the `quoted` ones are fitted to fewer rows.
     """
 
     def shortlist(at_full_size: Curves) -> list[str]:
-        return [recommend(judge(at_full_size)).name, *wanted]
+        return [recommend(judge(at_full_size)).name, *quoted]
 
     splits = split(data, folds, rng)
-    curves = train_and_score(data, splits, SHARES, ladder.rungs_for(data), own, rng, shortlist)
+    rungs = ladder.rungs_for(data, wanted)
+    curves = train_and_score(data, splits, SHARES, rungs, own, rng, shortlist)
     return forecast(judge(curves), data)

@@ -139,7 +139,7 @@ def second_answers(
         # The main answer's stream, so a user who makes the change gets these very numbers.
         rng = np.random.default_rng([seed, 1])
         try:
-            new_findings = comparison.compare_briefly(doubt.data, folds, rng, own, quoted)
+            new_findings = comparison.compare_briefly(doubt.data, folds, rng, own, quoted, wanted)
         except InputError:  # too few rows or groups are left
             answers.append(SecondAnswer(doubt.cause, ""))
             continue
