@@ -111,7 +111,7 @@ def check_verdicts(run):
         assert len(placed) == said.count("Its training error")
         for cells in placed:
             assert shows_column(cells, [train, floor])
-            assert ("well below" in said) == (train <= 0.8**0.5 * floor)
+            assert ("well below" in said) == (train < 0.8**0.5 * floor)
             assert ("over 5% below" in said) == (0.8**0.5 * floor < train < 0.9**0.5 * floor)
             assert ("is above" in said) == (train > 1.1**0.5 * floor)
         for cell in re.findall(f"removes (?:only )?{NUMBER}", said):
