@@ -122,8 +122,8 @@ def one_rule(lesson: Lesson, results: list[Gaps], rule: Interval, delta: float) 
         results,
         caption=tr(
             "Each dot is the rule's training error on one of the first hundred training sets, "
-            "moved a little sideways. The bound promises that nearly all of them lie between the "
-            "dashed lines."
+            "moved a little sideways. The bound promises that each has a chance of at most δ to "
+            "lie outside the dashed lines."
         ),
     )
 
